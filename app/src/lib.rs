@@ -1,0 +1,1 @@
+//! The `tenon` program: the window and the command line.

@@ -1,0 +1,208 @@
+//! Runs procedures on values.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Shown, Step, Trace};
+use crate::program::{
+    Call, ClauseId, Data, Event, Exit, Graph, Named, ProcedureId, Program, Statement,
+};
+use crate::source::{MAX_NESTING, Origin};
+use crate::term::{Op, Term, Value, Var, Variable, Walker};
+
+/// Why a run ended before its procedure returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// A watched clause failed.
+    Failed(ClauseId),
+    /// The program ended the run.
+    Halted,
+    /// An assumption was false, so this is no run of the program.
+    Discarded,
+    /// A havoc got no value of its type.
+    BadChoice,
+    /// A procedure without a body was called.
+    Abstract,
+    /// The fuel ran out, or calls nest too deeply.
+    Exhausted,
+}
+
+/// The state of a run. `Choose` gives each havoc its value.
+pub struct Interpreter<'a, Choose> {
+    /// The clauses whose failure ends the run.
+    pub watched: FxHashSet<ClauseId>,
+    /// How many more blocks may run.
+    pub fuel: u64,
+    /// The steps so far.
+    pub trace: Trace,
+    program: &'a Program,
+    choose: Choose,
+    values: FxHashMap<Var, Value>,
+    arbitrary: FxHashSet<Var>,
+    walker: Walker<Value>,
+    active: Vec<ProcedureId>,
+    path: Vec<String>,
+}
+
+impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
+    /// A run in which all variables are zero and no clause is watched.
+    pub fn new(program: &'a Program, choose: Choose) -> Self {
+        Self {
+            watched: FxHashSet::default(),
+            fuel: u64::MAX,
+            trace: Trace::default(),
+            program,
+            choose,
+            values: FxHashMap::default(),
+            arbitrary: FxHashSet::default(),
+            walker: Walker::new(&program.terms),
+            active: vec![],
+            path: vec![],
+        }
+    }
+
+    /// Runs the body of `procedure`; its specification plays no part.
+    pub fn run(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
+        if self.active.len() > 4 * MAX_NESTING {
+            return Err(Stop::Exhausted);
+        }
+        let graph = self.program[procedure].body.as_ref().ok_or(Stop::Abstract)?;
+        self.active.push(procedure);
+        let mut next = Graph::ENTRY;
+        loop {
+            self.fuel = self.fuel.checked_sub(1).ok_or(Stop::Exhausted)?;
+            let block = &graph.blocks[next.0];
+            block.invariants.iter().try_for_each(|&clause| self.check(clause))?;
+            block.statements.iter().try_for_each(|statement| self.execute(statement))?;
+            next = match block.exit {
+                Exit::Goto(target) => target,
+                Exit::Branch(condition, then, _) if self.value(condition).is_true() => then,
+                Exit::Branch(_, _, otherwise) => otherwise,
+                Exit::Return => break,
+                Exit::Halt => return Err(Stop::Halted),
+            };
+        }
+        self.active.pop();
+        Ok(())
+    }
+
+    /// The value of `term` now.
+    pub fn value(&mut self, term: Term) -> Value {
+        let (program, values) = (self.program, &self.values);
+        self.walker.walk(&program.terms, term, &mut |var| read(program, values, var))
+    }
+
+    /// Gives `var` a value.
+    pub fn set(&mut self, var: Var, value: Value) {
+        self.values.insert(var, value);
+        self.arbitrary.remove(&var);
+        self.walker.forget();
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Result<(), Stop> {
+        match statement {
+            Statement::Assign(assignments) => {
+                let values = self.compute(assignments);
+                self.set_all(values);
+            }
+            Statement::Havoc(var) => {
+                let variable = self.program.terms.variable(*var);
+                let choice = (self.choose)(variable).filter(|value| value.is_of(&variable.ty));
+                self.set(*var, choice.ok_or(Stop::BadChoice)?);
+                self.arbitrary.insert(*var);
+            }
+            Statement::Assume(condition) | Statement::Given(_, condition) => {
+                if !self.value(*condition).is_true() {
+                    return Err(Stop::Discarded);
+                }
+            }
+            Statement::Rely(_) => {}
+            Statement::Check(clause) => self.check(*clause)?,
+            Statement::Call(call) => self.call(call)?,
+            Statement::Note(note) => {
+                self.note(note.event.clone(), note.origin.clone(), &note.values)
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, id: ClauseId) -> Result<(), Stop> {
+        let clause = &self.program[id];
+        if self.watched.contains(&id) && !self.value(clause.condition).is_true() {
+            let failure = Event::Failure(clause.text.clone());
+            self.note(failure, Some(clause.origin.clone()), &clause.parts);
+            return Err(Stop::Failed(id));
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, call: &Call) -> Result<(), Stop> {
+        let recursive = self.active.contains(&call.callee);
+        let locals = self.program[call.callee].locals.iter().filter(|_| recursive);
+        let saved = locals.map(|&var| (var, read(self.program, &self.values, var))).collect();
+        let inputs = self.compute(&call.inputs);
+        self.set_all(inputs);
+        call.preconditions.iter().try_for_each(|&clause| self.check(clause))?;
+        let depth = self.path.len();
+        self.path.extend(call.instance.clone());
+        self.run(call.callee)?;
+        self.path.truncate(depth);
+        let outputs = self.compute(&call.outputs);
+        self.set_all(saved);
+        self.set_all(outputs);
+        Ok(())
+    }
+
+    fn compute(&mut self, assignments: &[(Var, Term)]) -> Vec<(Var, Value)> {
+        assignments.iter().map(|&(var, term)| (var, self.value(term))).collect()
+    }
+
+    fn set_all(&mut self, values: Vec<(Var, Value)>) {
+        values.into_iter().for_each(|(var, value)| self.set(var, value));
+    }
+
+    fn note(&mut self, event: Event, origin: Option<Origin>, named: &[Named]) {
+        let show = |(name, data): &Named| Shown {
+            name: name.clone(),
+            value: self.show(data),
+            arbitrary: data.leaves().into_iter().any(|leaf| self.is_arbitrary(leaf)),
+        };
+        let values = named.iter().map(show).collect();
+        let time = read(self.program, &self.values, self.program.clock).to_string();
+        self.trace.steps.push(Step { event, path: self.path.clone(), origin, time, values });
+    }
+
+    fn is_arbitrary(&self, term: Term) -> bool {
+        let node = self.program.terms.node(term);
+        match node.op {
+            Op::Var(var) => self.arbitrary.contains(&var),
+            Op::SignedToInt | Op::UnsignedToInt | Op::Select => {
+                self.is_arbitrary(node.operands()[0])
+            }
+            _ => false,
+        }
+    }
+
+    fn show(&mut self, data: &Data) -> String {
+        match data {
+            Data::Scalar(term) => self.value(*term).to_string(),
+            Data::Enum(term, names) => {
+                let value = self.value(*term);
+                let member = names.members.iter().find(|it| Some(&it.1) == value.signed().as_ref());
+                member.map_or_else(|| value.to_string(), |(name, _)| name.clone())
+            }
+            Data::Array(elements) => {
+                let shown: Vec<_> = elements.iter().map(|element| self.show(element)).collect();
+                format!("[{}]", shown.join(", "))
+            }
+            Data::Record(fields) => {
+                let show = |(name, data): &Named| format!("{name}: {}", self.show(data));
+                format!("{{{}}}", fields.iter().map(show).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}
+
+fn read(program: &Program, values: &FxHashMap<Var, Value>, var: Var) -> Value {
+    let unset = || Value::zero(program.terms.variable(var).ty.sort());
+    values.get(&var).cloned().unwrap_or_else(unset)
+}

@@ -1,0 +1,53 @@
+//! A model: the components to verify, over one program.
+
+use serde::{Deserialize, Serialize};
+
+use crate::program::{ClauseId, Named, ProcedureId, Program};
+use crate::term::{Term, Var};
+
+/// Everything that the readers hand to the verifier.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Model {
+    /// All procedures and clauses.
+    pub program: Program,
+    /// The components, each after those that it has instances of.
+    pub components: Vec<Component>,
+}
+
+/// A design with its parameters fixed, or the functions of a source file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Component {
+    /// The first part of its checks' ids, such as `Tank<CAPACITY=500>`; empty for a source file.
+    pub name: String,
+    /// The design that it is made from; empty for a source file.
+    pub design: String,
+    /// Whether it is built from instances, which makes its checks horizontal.
+    pub composite: bool,
+    /// The variables that last from one call to the next, with copies of its instances' state.
+    pub state: Vec<Var>,
+    /// The state as contracts name it and traces show it.
+    pub shown_state: Vec<Named>,
+    /// Sets up the initial state. An instance is set up by a call that names no instance.
+    pub initialise: Option<ProcedureId>,
+    /// True initially and kept by every operation. Open ones are assumed instead.
+    pub invariants: Vec<ClauseId>,
+    /// The invariants of its instances at every depth, restated over its own `state`.
+    pub inherited: Vec<(ClauseId, Term)>,
+    /// What callers can ask of it.
+    pub operations: Vec<Operation>,
+}
+
+/// An entry point of a component.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Operation {
+    /// What runs, with its name and specification.
+    pub procedure: ProcedureId,
+    /// Plays the caller: gives the procedure any inputs, before its `requires` are assumed.
+    pub prepare: ProcedureId,
+    /// The inputs, as they are at entry.
+    pub inputs: Vec<Named>,
+    /// The outputs, as they are at return.
+    pub outputs: Vec<Named>,
+    /// Whether callers look into the body, because it is a composite that states no contract.
+    pub transparent: bool,
+}

@@ -1,0 +1,1 @@
+//! Readers that lower source languages to the core. They share `syntax`, and nothing else.

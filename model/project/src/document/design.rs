@@ -1,0 +1,153 @@
+//! Designs: interfaces, contracts and implementations.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Composite, Table, is_default};
+
+/// A reusable component.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Design {
+    /// What it is for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: String,
+    /// Constants that each instance may set, with their default values. C sees them as macros.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameters: Table<String>,
+    /// State that lasts between calls. The globals of a C source are state without being listed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: Table<StateVariable>,
+    /// Named expressions for use in its contracts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub predicates: Table<Predicate>,
+    /// Conditions on the state that hold initially and after every operation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub invariants: Table<String>,
+    /// What callers can ask of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub operations: Table<Operation>,
+    /// With none, the design is abstract and does whatever its contracts allow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub implementation: Option<Implementation>,
+}
+
+impl Design {
+    /// Its instances and connectors, if it is a composite.
+    pub fn composite(&self) -> Option<&Composite> {
+        match &self.implementation {
+            Some(Implementation::Composite(composite)) => Some(composite),
+            _ => None,
+        }
+    }
+}
+
+/// What a design is made of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Implementation {
+    /// C functions.
+    C(CSource),
+    /// Instances of other designs.
+    Composite(Composite),
+}
+
+/// An implementation in C.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct CSource {
+    /// The files, relative to the project file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sources: Vec<String>,
+    /// A function without parameters that runs once, before any operation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub initialiser: String,
+}
+
+/// A variable that lasts between calls.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StateVariable {
+    /// Its type. A range on a C global is proved as an invariant.
+    #[serde(rename = "type", skip_serializing_if = "is_default")]
+    pub ty: String,
+    /// Its first value, unless C gives it one. With none, any value that the invariants allow.
+    #[serde(skip_serializing_if = "is_default")]
+    pub initial: String,
+    /// Whether it exists only for contracts, and is set by the `updates` of operations.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ghost: bool,
+}
+
+/// A named expression.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Predicate {
+    /// The names of its arguments.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parameters: Vec<String>,
+    /// The expression.
+    #[serde(skip_serializing_if = "is_default")]
+    pub body: String,
+}
+
+/// A service of a design.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Operation {
+    /// The inputs with their types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: Table<String>,
+    /// The outputs with their types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outputs: Table<String>,
+    /// Conditions that every caller must establish.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requires: Table<String>,
+    /// What it promises.
+    #[serde(skip_serializing_if = "is_default")]
+    pub contracts: Table<Contract>,
+    /// The state that it may change; by default all of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frame: Option<Vec<String>>,
+    /// For ghost variables, their values after the call, written like a postcondition.
+    #[serde(skip_serializing_if = "is_default")]
+    pub updates: Table<String>,
+    /// The time that a call takes, on top of any costs stated in its source.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost: Option<Cost>,
+    /// In C, the function; by default the one with the name of the operation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub function: String,
+    /// In a composite, the connector or instance that gets the call; by default the only one
+    /// that no connector calls.
+    #[serde(skip_serializing_if = "is_default")]
+    pub root: String,
+}
+
+/// A promise: where `pre` holds at the call, `post` holds at the return.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Contract {
+    /// The id of the requirement that it comes from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requirement: String,
+    /// When it applies; always, if empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pre: String,
+    /// What then holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub post: String,
+}
+
+/// The least and greatest time of a call, as expressions over parameters and inputs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cost {
+    /// The least time; 0, if empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub min: String,
+    /// The greatest time.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max: String,
+}

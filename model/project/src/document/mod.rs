@@ -1,0 +1,93 @@
+//! The content of a `.tenon` file. Names refer to things, and types and expressions are the text
+//! that the user typed, so a half-finished project is a valid document.
+
+mod composite;
+mod design;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use composite::{Channel, Composite, Connector, ConnectorKind, Instance, Link};
+pub use design::{
+    CSource, Contract, Cost, Design, Implementation, Operation, Predicate, StateVariable,
+};
+
+/// The format version that this build writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// Things by name, in the user's order.
+pub type Table<T> = IndexMap<String, T>;
+
+/// A Tenon project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Document {
+    /// The version of the file format.
+    pub tenon: u32,
+    /// The design that is the whole system; the window opens on it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub top: String,
+    /// How sources are read and checked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settings: Settings,
+    /// Types that all designs can name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub types: Table<TypeDefinition>,
+    /// Constant expressions that all designs can name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub constants: Table<String>,
+    /// The designs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub designs: Table<Arc<Design>>,
+    /// For each composite, the centres of its instances and connectors. It has no meaning.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub layout: Table<Arc<Table<[i32; 2]>>>,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self {
+            tenon: FORMAT_VERSION,
+            top: String::new(),
+            settings: Settings::default(),
+            types: Table::new(),
+            constants: Table::new(),
+            designs: Table::new(),
+            layout: Table::new(),
+        }
+    }
+}
+
+/// How sources are read and checked. Flags on the command line add to these or replace them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The C data model: `lp64` (the default), `ilp32` or `ip16`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target: String,
+    /// Folders to search for headers, relative to the project file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub include: Vec<String>,
+    /// Macros, each `NAME` or `NAME=VALUE`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub defines: Vec<String>,
+}
+
+/// A named type.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TypeDefinition {
+    /// Another name for a type, such as `0..100` or `int32[4]`.
+    Alias(String),
+    /// Names for 0, 1, 2 and so on.
+    Enum(Vec<String>),
+    /// Fields with their types.
+    Record(Table<String>),
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
