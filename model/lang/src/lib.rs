@@ -1,1 +1,3 @@
 //! Readers that lower source languages to the core. They share `syntax`, and nothing else.
+
+pub mod c;
