@@ -4,3 +4,4 @@
 
 pub mod document;
 pub mod elaborate;
+pub mod store;

@@ -1,0 +1,12 @@
+//! The `.tenon` file: reading it, writing it, and finding places in its text.
+
+mod locate;
+mod read;
+mod write;
+
+pub use locate::locate;
+pub use read::{load, parse};
+pub use write::{save, to_text, write_atomically};
+
+#[cfg(test)]
+mod tests;
