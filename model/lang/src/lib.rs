@@ -1,3 +1,5 @@
 //! Readers that lower source languages to the core. They share `syntax`, and nothing else.
 
 pub mod c;
+pub mod contract;
+pub mod syntax;
