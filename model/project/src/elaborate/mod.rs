@@ -1,9 +1,17 @@
 //! From a document to a model: names, types, and diagnostics with their places.
 
+mod assist;
+mod interface;
+mod propose;
+
 use std::path::PathBuf;
 
 use tenon_core::source::Diagnostic;
 use tenon_core::system::Model;
+
+pub use assist::{Direction, Pin, channel_sources, names_in_scope, pins, rename_in_expression};
+pub use interface::{Offered, offered_operations};
+pub use propose::propose_channels;
 
 use crate::document::Document;
 

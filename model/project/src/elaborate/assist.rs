@@ -1,0 +1,161 @@
+//! What an editor needs to know of a half-finished document: pins, names and renaming.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+use tenon_lang::contract::FUNCTIONS;
+use tenon_lang::syntax::{TokenKind, tokens};
+
+use super::interface::Interfaces;
+use crate::document::{Channel, Document, TypeDefinition};
+
+/// Which way a port faces, seen from its own operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// The caller sets it.
+    Input,
+    /// The operation sets it.
+    Output,
+}
+
+/// An end of a channel in a composite.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pin {
+    /// The instance; none for a port of the composite itself.
+    pub owner: Option<String>,
+    /// The operation.
+    pub operation: String,
+    /// The port.
+    pub port: String,
+    /// Which way the port faces.
+    pub direction: Direction,
+    /// Its type, as text.
+    pub ty: String,
+    /// The shortest unambiguous way to write it.
+    pub spelling: String,
+}
+
+impl Pin {
+    /// Whether channels start here: at an input of the composite, or an output of an instance.
+    pub fn is_source(&self) -> bool {
+        self.owner.is_some() == (self.direction == Direction::Output)
+    }
+
+    /// Whether `path`, such as `Tank.level.high[0]`, names this pin or a part of it.
+    pub fn is_named_by(&self, path: &str) -> bool {
+        let names: Vec<_> = path.split(['.', '[']).map(str::trim).collect();
+        match &self.owner {
+            None => names[0] == self.port,
+            Some(owner) => {
+                names.starts_with(&[owner, &self.port])
+                    || names.starts_with(&[owner, &self.operation, &self.port])
+            }
+        }
+    }
+}
+
+/// The pins of a composite: its own ports, then those of each instance.
+pub fn pins(document: &Document, design: &str) -> Vec<Pin> {
+    let Some(composite) = document.designs.get(design).and_then(|it| it.composite()) else {
+        return vec![];
+    };
+    let mut interfaces = Interfaces::new(document);
+    let instances = composite.instances.iter().map(|(name, it)| (Some(name), it.design.as_str()));
+    let mut pins = vec![];
+    for (owner, design) in [(None, design)].into_iter().chain(instances) {
+        let offered = interfaces.offered(design);
+        let ports = offered.iter().flat_map(|(operation, it)| {
+            let inputs = it.inputs.iter().map(move |port| (operation, Direction::Input, port));
+            inputs.chain(it.outputs.iter().map(move |port| (operation, Direction::Output, port)))
+        });
+        let mut counts = FxHashMap::<_, usize>::default();
+        ports.clone().for_each(|(_, way, (port, _))| *counts.entry((way, port)).or_default() += 1);
+        pins.extend(ports.map(|(operation, direction, (port, ty))| Pin {
+            owner: owner.cloned(),
+            operation: operation.clone(),
+            port: port.clone(),
+            direction,
+            ty: ty.clone(),
+            spelling: match owner {
+                None => port.clone(),
+                Some(owner) if counts[&(direction, port)] == 1 => format!("{owner}.{port}"),
+                Some(owner) => format!("{owner}.{operation}.{port}"),
+            },
+        }));
+    }
+    pins
+}
+
+/// The dotted names that a channel reads, each once. [`Pin::is_named_by`] tells which are pins.
+pub fn channel_sources(channel: &Channel) -> Vec<String> {
+    let text = &channel.from;
+    let spell = |path: Vec<std::ops::Range<usize>>| {
+        path.into_iter().map(|range| &text[range]).collect::<Vec<_>>().join(".")
+    };
+    paths(text).into_iter().map(spell).collect::<IndexSet<_>>().into_iter().collect()
+}
+
+/// `text` with the last name of `old_path`, such as `Tank` or `Tank.level`, replaced wherever a
+/// dotted name begins with that path. Everything else stays as it was typed.
+pub fn rename_in_expression(text: &str, old_path: &str, new_name: &str) -> String {
+    let old: Vec<_> = old_path.split('.').collect();
+    let (mut renamed, mut copied) = (String::new(), 0);
+    for path in paths(text) {
+        if path.iter().take(old.len()).map(|range| &text[range.clone()]).eq(old.iter().copied()) {
+            let last = &path[old.len() - 1];
+            renamed.extend([&text[copied..last.start], new_name]);
+            copied = last.end;
+        }
+    }
+    renamed + &text[copied..]
+}
+
+/// The bytes of the names of each `a.b.c` in a text, which need not be well formed.
+pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
+    let tokens = tokens(text);
+    let word = |index: usize| tokens.get(index).and_then(|it| text.get(it.range.clone()));
+    let is_name = |index: usize| tokens.get(index).is_some_and(|it| it.kind == TokenKind::Name);
+    let starts = (0..tokens.len()).filter(|&index| {
+        let before = index.checked_sub(1).and_then(word);
+        let is_label = matches!(before, Some("{" | ",")) && word(index + 1) == Some(":");
+        is_name(index) && before != Some(".") && !is_label
+    });
+    let next =
+        |&index: &usize| (word(index + 1) == Some(".") && is_name(index + 2)).then_some(index + 2);
+    let path = |start| std::iter::successors(Some(start), next).map(|it| tokens[it].range.clone());
+    starts.map(|start| path(start).collect()).collect()
+}
+
+/// What a contract of `operation` can name, as far as the document tells, the nearest first.
+pub fn names_in_scope(
+    document: &Document,
+    design: &str,
+    operation: &str,
+    is_post: bool,
+) -> Vec<String> {
+    let mut names = IndexSet::new();
+    if let Some(offered) = Interfaces::new(document).offered(design).get(operation) {
+        names.extend(offered.inputs.keys().cloned());
+        names.extend(offered.outputs.keys().filter(|_| is_post).cloned());
+        names.insert("preTime".to_owned());
+        names.extend(is_post.then(|| "postTime".to_owned()));
+    }
+    if let Some(design) = document.designs.get(design) {
+        names.extend(design.state.keys().cloned());
+        for (name, instance) in design.composite().iter().flat_map(|it| &it.instances) {
+            let inner = document.designs.get(&instance.design);
+            names.insert(name.clone());
+            names.extend(
+                inner.iter().flat_map(|it| it.state.keys()).map(|it| format!("{name}.{it}")),
+            );
+        }
+        names.extend(design.parameters.keys().chain(design.predicates.keys()).cloned());
+    }
+    names.extend(document.constants.keys().cloned());
+    for definition in document.types.values() {
+        if let TypeDefinition::Enum(members) = definition {
+            names.extend(members.iter().cloned());
+        }
+    }
+    names.extend(FUNCTIONS.into_iter().filter(|&it| is_post || it != "old").map(str::to_owned));
+    names.into_iter().collect()
+}
