@@ -50,6 +50,11 @@ impl Unit {
         vec![]
     }
 
+    /// The `typedef` names and the tags at file scope that have a shape, which ports may name.
+    pub fn types(&self) -> Vec<(String, Shape)> {
+        vec![]
+    }
+
     /// Adds a fresh copy of all that `entries` reach to `program`.
     pub fn lower(
         &self,

@@ -1,19 +1,40 @@
 //! From a document to a model: names, types, and diagnostics with their places.
 
 mod assist;
+mod composite;
+mod definitions;
+mod design;
+mod effects;
+mod hierarchy;
 mod interface;
+mod names;
+mod native;
+mod order;
+mod output;
+mod ports;
+mod promises;
 mod propose;
+mod reader;
+mod state;
+mod types;
 
 use std::path::PathBuf;
 
-use tenon_core::source::Diagnostic;
+use tenon_core::source::{Diagnostic, Place};
 use tenon_core::system::Model;
+use tenon_lang::c;
 
 pub use assist::{Direction, Pin, channel_sources, names_in_scope, pins, rename_in_expression};
 pub use interface::{Offered, offered_operations};
 pub use propose::propose_channels;
 
+use self::design::Context;
+use self::interface::Interfaces;
+use self::output::Output;
 use crate::document::Document;
+
+/// Enough stack for values, connectors and designs that all nest as deep as they may.
+const STACK_BYTES: usize = 64 << 20;
 
 /// What the command line may change about how a project is read.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +52,44 @@ pub struct Options {
 }
 
 /// The meaning of `document`, or all that is wrong with it.
-pub fn elaborate(_document: &Document, _options: &Options) -> Result<Model, Vec<Diagnostic>> {
-    Ok(Model::default())
+pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Diagnostic>> {
+    stacker::grow(STACK_BYTES, || {
+        let mut out = Output::default();
+        let c_options = c_options(document, options)
+            .map_err(|fault| out.diagnostics.insert(fault))
+            .unwrap_or_default();
+        let project = definitions::project_names(&mut out, document);
+        let variants = hierarchy::variants(&mut out, document, &project, options.top.as_deref());
+        let units = native::read_sources(&mut out, &variants, &options.folder, &c_options);
+        let mut interfaces = Interfaces::new(document);
+        let (mut components, mut built) = (vec![], vec![]);
+        for (variant, unit) in variants.iter().zip(units) {
+            let context = Context {
+                project: &project,
+                interfaces: &mut interfaces,
+                built: &built,
+                unit: unit.as_ref(),
+            };
+            let (component, lowered) = design::lower(&mut out, variant, context);
+            components.push(component);
+            built.push(lowered);
+        }
+        match out.diagnostics.is_empty() {
+            true => Ok(Model { program: out.program, components }),
+            false => Err(out.diagnostics.into_iter().collect()),
+        }
+    })
+}
+
+/// How the C of a project is read: by its settings, and then by `options`.
+pub fn c_options(document: &Document, options: &Options) -> Result<c::Options, Diagnostic> {
+    let settings = &document.settings;
+    let place = Place::default().child("settings").child("target");
+    let target = match options.target.as_deref().unwrap_or(&settings.target) {
+        "" => c::Target::default(),
+        named => named.parse().map_err(|message: String| Diagnostic::new(place, message))?,
+    };
+    let own = settings.include.iter().map(|folder| options.folder.join(folder));
+    let include = options.include.iter().cloned().chain(own).collect();
+    Ok(c::Options { target, include, defines: [&settings.defines[..], &options.defines].concat() })
 }
