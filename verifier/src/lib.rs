@@ -1,1 +1,22 @@
-//! What is true of a model.
+//! What is true of a model. This crate depends on the core alone, and knows no language and no
+//! window.
+//!
+//! A module imports only those before it: `solver`, `claim`, `encode`, `check`, `engine`, `infer`,
+//! `plan`, `schedule`.
+
+mod check;
+mod claim;
+mod encode;
+mod engine;
+mod infer;
+mod plan;
+mod schedule;
+mod solver;
+
+pub use infer::Inference;
+pub use plan::{Assumption, Key, Obligation, Phase, Plan};
+pub use schedule::{Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, infer, serve};
+
+/// A fault of Tenon itself, such as evidence that fails its re-check. It is never a verdict.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Fault(String);

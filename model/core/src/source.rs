@@ -34,6 +34,12 @@ impl Position {
             column: before[line_start..].chars().count() as u32 + 1,
         }
     }
+
+    /// The position without the file's folder, such as `tank.c:12:9`.
+    pub fn short(&self) -> String {
+        let name = self.file.file_name().unwrap_or_default();
+        format!("{}:{}:{}", name.display(), self.line, self.column)
+    }
 }
 
 impl fmt::Display for Position {

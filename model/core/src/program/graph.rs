@@ -106,6 +106,16 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// Goes to `new` wherever it went to `old`.
+    pub fn redirect(&mut self, old: BlockId, new: BlockId) {
+        let swap = |target: BlockId| if target == old { new } else { target };
+        *self = match *self {
+            Self::Goto(next) => Self::Goto(swap(next)),
+            Self::Branch(test, then, otherwise) => Self::Branch(test, swap(then), swap(otherwise)),
+            other => other,
+        };
+    }
+
     /// The blocks that may come next.
     pub fn successors(self) -> impl Iterator<Item = BlockId> {
         match self {
@@ -144,6 +154,14 @@ impl Graph {
     /// A graph without branches.
     pub fn straight(statements: Vec<Statement>) -> Self {
         Self { blocks: vec![Block { statements, ..Block::default() }] }
+    }
+
+    /// Runs `statements` first, and once, even if the entry block heads a loop.
+    pub fn prepend(&mut self, statements: Vec<Statement>) {
+        let moved = BlockId(self.blocks.len());
+        self.blocks.iter_mut().for_each(|block| block.exit.redirect(Self::ENTRY, moved));
+        self.blocks.push(Block { invariants: vec![], statements, exit: Exit::Goto(moved) });
+        self.blocks.swap(Self::ENTRY.0, moved.0);
     }
 
     /// Every statement, block by block.

@@ -1,0 +1,88 @@
+//! The checker. Engines only propose evidence; a [`Proof`] or a [`Counterexample`] is made here
+//! and nowhere else.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use tenon_core::program::{ClauseId, Program};
+use tenon_core::run::{Interpreter, Stop, Trace};
+use tenon_core::term::Value;
+
+use crate::Fault;
+use crate::claim::{Claim, Harness};
+use crate::encode::{Depth, Unrolling};
+use crate::solver::{Answer, Budget, Solver};
+
+/// That a goal never fails, as long as its premises hold.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proof {
+    given: Vec<ClauseId>,
+    relied: Vec<ClauseId>,
+}
+
+impl Proof {
+    /// The premises that another proof might do without.
+    pub fn given(&self) -> &[ClauseId] {
+        &self.given
+    }
+
+    /// All premises.
+    pub fn premises(&self) -> impl Iterator<Item = ClauseId> {
+        self.given.iter().chain(&self.relied).copied()
+    }
+}
+
+/// A run that the interpreter has seen break a goal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counterexample(Trace);
+
+impl Counterexample {
+    /// The run.
+    pub fn into_trace(self) -> Trace {
+        self.0
+    }
+}
+
+/// Accepts an unrolling of a claim's proof harness if no run leaves it and none breaks `goals`.
+pub fn complete_unwinding(
+    solver: &mut Solver,
+    budget: Budget,
+    claim: &Claim,
+    unrolling: &Unrolling,
+    goals: &[ClauseId],
+) -> Result<Vec<Proof>, Fault> {
+    let leaves = unrolling.incompleteness(&mut solver.terms);
+    let breaks = unrolling.violation(&mut solver.terms, goals);
+    for formula in [leaves, breaks] {
+        if !matches!(solver.check(formula, budget)?, Answer::Unsatisfiable) {
+            return Err(Fault("an unwinding failed its re-check".into()));
+        }
+    }
+    let siblings: FxHashSet<_> = claim.goals.iter().copied().collect();
+    let proof = |&goal: &ClauseId| {
+        let (given, relied) = unrolling.premises(goal, &siblings);
+        Proof { given: given.to_vec(), relied: relied.to_vec() }
+    };
+    Ok(goals.iter().map(proof).collect())
+}
+
+/// Accepts the values of a run's havocs if the interpreter, given them, breaks `goal`.
+pub fn replay(
+    program: &Program,
+    harness: Harness,
+    depth: Depth,
+    choices: &[Value],
+    goal: ClauseId,
+) -> Result<Counterexample, Fault> {
+    let mut choices = choices.iter().cloned();
+    let mut interpreter = Interpreter::new(program, |_: &_| choices.next());
+    interpreter.watched.insert(goal);
+    let steps = if harness.repeats { depth.steps } else { 1 };
+    let mut procedures = [harness.setup].into_iter().chain((0..steps).map(|_| harness.step));
+    match procedures.try_for_each(|procedure| interpreter.run(procedure)) {
+        Err(Stop::Failed(_)) => Ok(Counterexample(interpreter.trace)),
+        end => {
+            let name = &program[goal].name;
+            Err(Fault(format!("a counterexample to {name} failed its replay: {end:?}")))
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Closes each operation into the programs that the engines check.
+
+use rustc_hash::FxHashMap;
+use tenon_core::program::{
+    Builder, Call, Clause, ClauseId, Event, Exit, Kind, Named, Procedure, ProcedureId, Standing,
+    Statement,
+};
+use tenon_core::source::Origin;
+use tenon_core::system::{Component, Operation};
+use tenon_core::term::{Term, Type};
+
+use super::link::{Linker, Policy};
+use super::reach::{self, Follow};
+use crate::claim::{Claim, Harness, Observed};
+
+/// A claim, with what the plan needs to know about it.
+pub struct Drafted<'a> {
+    /// The claim, with all its goals.
+    pub claim: Claim,
+    /// Whose claim it is.
+    pub component: &'a Component,
+    /// The name of the operation; empty for the initial state.
+    pub operation: String,
+    /// The procedure of the operation.
+    pub procedure: Option<ProcedureId>,
+    /// All that a proof may assume or rely on.
+    pub premises: Vec<ClauseId>,
+    /// The sanity goal that the operation can be called at all.
+    pub entered: Option<ClauseId>,
+    /// For a promise, the sanity goal that it ever applies.
+    pub sanity: FxHashMap<ClauseId, ClauseId>,
+}
+
+impl Drafted<'_> {
+    /// The part of a check's id before the clause.
+    pub fn title(&self) -> String {
+        let parts = [&self.component.name[..], &self.operation];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
+    }
+}
+
+/// What the proof of an operation does besides checking it.
+#[derive(Default)]
+struct Extras {
+    on_entry: Vec<Statement>,
+    on_return: Vec<Statement>,
+}
+
+impl Linker<'_> {
+    /// The claims about `component`: its initial state, then each operation.
+    pub fn claims<'c>(&mut self, component: &'c Component) -> Vec<Drafted<'c>> {
+        let initial = component.initialise.map(|_| self.initial_claim(component));
+        let operations = component.operations.iter().map(|it| self.operation_claim(component, it));
+        initial.into_iter().chain(operations).collect()
+    }
+
+    fn initial_claim<'c>(&mut self, component: &'c Component) -> Drafted<'c> {
+        let mut step = self.initial_state(component, Policy::Real);
+        self.checked_invariants(component).for_each(|it| step.push(Statement::Check(it)));
+        let entered = component.invariants.first().map(|&first| {
+            let text = "the invariants allow an initial state";
+            self.sanity_goal("sanity:initial", text, self.program[first].origin.clone(), Term::TRUE)
+        });
+        entered.into_iter().for_each(|goal| step.push(Statement::Check(goal)));
+        let proof = self.harness(Builder::default(), step, false);
+        Drafted { entered, ..self.draft(component, proof) }
+    }
+
+    fn operation_claim<'c>(
+        &mut self,
+        component: &'c Component,
+        operation: &Operation,
+    ) -> Drafted<'c> {
+        let mut extras = Extras::default();
+        let (entered, sanity) = self.sanity_goals(component, operation, &mut extras);
+        let observed = self.observe(component, operation, &mut extras);
+
+        let mut setup = Builder::default();
+        for &var in component.state.iter().chain([&self.program.clock]) {
+            setup.push(Statement::Havoc(var));
+        }
+        self.assume_invariants(&mut setup, component, |_| true);
+        note_start(&mut setup, component);
+        let mut step = Builder::default();
+        self.checked_call(&mut step, component, operation, Policy::Proof, extras);
+        let proof = self.harness(setup, step, false);
+
+        let mut draft = self.draft(component, proof);
+        if !component.state.is_empty() || self.is_inexact(proof.step) {
+            draft.claim.real = Some(self.real_harness(component, operation));
+        }
+        draft.claim.observed = observed;
+        let (name, procedure) =
+            (self.program[operation.procedure].name.clone(), operation.procedure);
+        Drafted { operation: name, procedure: Some(procedure), entered, sanity, ..draft }
+    }
+
+    fn draft<'c>(&self, component: &'c Component, proof: Harness) -> Drafted<'c> {
+        let program = &self.program;
+        let roots =
+            || [proof.setup, proof.step].into_iter().flat_map(|it| reach::body(program, it));
+        let mut goals = reach::checks(&reach::blocks(program, roots(), Follow::Own));
+        goals.sort_by_key(|&goal| program[goal].kind);
+        Drafted {
+            claim: Claim { proof, real: None, goals, observed: vec![] },
+            component,
+            operation: String::new(),
+            procedure: None,
+            premises: reach::premises(program, &reach::blocks(program, roots(), Follow::All)),
+            entered: None,
+            sanity: FxHashMap::default(),
+        }
+    }
+
+    fn is_inexact(&self, step: ProcedureId) -> bool {
+        let blocks = reach::blocks(&self.program, reach::body(&self.program, step), Follow::Own);
+        reach::statements(&blocks)
+            .any(|it| matches!(it, Statement::Call(call) if self.inexact.contains(&call.callee)))
+    }
+
+    /// From the initial state, each step calls `operation` with its checks, or any other without.
+    fn real_harness(&mut self, component: &Component, operation: &Operation) -> Harness {
+        let setup = self.initial_state(component, Policy::Unchecked);
+        let repeats = !component.state.is_empty();
+        let mut step = Builder::default();
+        let others = component.operations.iter().filter(|it| it.procedure != operation.procedure);
+        for other in others.filter(|_| repeats) {
+            let choice = self.program.terms.declare("choice", Type::BOOL);
+            step.push(Statement::Havoc(choice));
+            let otherwise = step.branch(self.program.terms.var(choice));
+            self.prepare(&mut step, other, Policy::Unchecked);
+            step.call(Call::plain(self.entry(component, other, Policy::Unchecked)));
+            step.finish(Exit::Return, otherwise);
+        }
+        self.checked_call(&mut step, component, operation, Policy::Real, Extras::default());
+        self.harness(setup, step, repeats)
+    }
+
+    fn harness(&mut self, setup: Builder, step: Builder, repeats: bool) -> Harness {
+        let setup = self.program.add_procedure(Procedure::with_body("setup", setup.graph));
+        let step = self.program.add_procedure(Procedure::with_body("step", step.graph));
+        Harness { setup, step, repeats }
+    }
+
+    fn initial_state(&mut self, component: &Component, policy: Policy) -> Builder {
+        let mut body = Builder::default();
+        body.push(Statement::Havoc(self.program.clock));
+        if let Some(initialise) = component.initialise {
+            body.call(Call::plain(self.link(initialise, policy)));
+        }
+        self.assume_invariants(&mut body, component, |standing| standing == Standing::Open);
+        note_start(&mut body, component);
+        body
+    }
+
+    fn prepare(&mut self, body: &mut Builder, operation: &Operation, policy: Policy) {
+        body.call(Call::plain(self.link(operation.prepare, policy)));
+        for &clause in &self.program[operation.procedure].specification.requires {
+            body.push(Statement::Assume(self.program[clause].condition));
+        }
+    }
+
+    fn checked_call(
+        &mut self,
+        body: &mut Builder,
+        component: &Component,
+        operation: &Operation,
+        policy: Policy,
+        extras: Extras,
+    ) {
+        self.prepare(body, operation, policy);
+        extras.on_entry.into_iter().for_each(|statement| body.push(statement));
+        self.begin(body, operation);
+        if self.program[operation.procedure].body.is_some() {
+            body.call(Call::plain(self.link(operation.procedure, policy)));
+        } else {
+            self.follow_contract(body, operation);
+            self.assume_invariants(body, component, |_| true);
+        }
+        self.end(body, component, operation);
+        let promises = self.promises(operation.procedure).into_iter();
+        promises
+            .chain(self.checked_invariants(component))
+            .for_each(|it| body.push(Statement::Check(it)));
+        // What is only assumed of the operation may still contradict itself.
+        for &clause in &self.program[operation.procedure].specification.ensures {
+            if self.program[clause].standing == Standing::Open {
+                body.push(Statement::Given(clause, self.program[clause].condition));
+            }
+        }
+        extras.on_return.into_iter().for_each(|statement| body.push(statement));
+    }
+
+    fn checked_invariants(&self, component: &Component) -> impl Iterator<Item = ClauseId> {
+        component
+            .invariants
+            .iter()
+            .copied()
+            .filter(|&it| self.program[it].standing != Standing::Open)
+    }
+
+    fn sanity_goals(
+        &mut self,
+        component: &Component,
+        operation: &Operation,
+        extras: &mut Extras,
+    ) -> (Option<ClauseId>, FxHashMap<ClauseId, ClauseId>) {
+        let procedure = self.program[operation.procedure].clone();
+        let specification = &procedure.specification;
+        let entered = specification.requires.first().map(|&first| {
+            let text = format!("what {} requires can hold", procedure.name);
+            self.sanity_goal(
+                "sanity:requires",
+                &text,
+                self.program[first].origin.clone(),
+                Term::TRUE,
+            )
+        });
+        extras.on_entry.extend(entered.map(Statement::Check));
+
+        let mut by_trigger = FxHashMap::default();
+        let mut sanity = FxHashMap::default();
+        for &promise in specification.ensures.iter().chain(&component.invariants) {
+            let Clause { name, origin, trigger, .. } = self.program[promise].clone();
+            let goal = *by_trigger.entry(trigger).or_insert_with(|| {
+                let goal = if trigger == Term::TRUE {
+                    let text = format!("a call of {} can return", procedure.name);
+                    let origin = procedure.origin.clone().unwrap_or(origin);
+                    self.sanity_goal("sanity:returns", &text, origin, trigger)
+                } else {
+                    let text = format!("the precondition of {name} can hold");
+                    self.sanity_goal(&format!("sanity:{name}"), &text, origin, trigger)
+                };
+                extras.on_return.push(Statement::Check(goal));
+                goal
+            });
+            sanity.insert(promise, goal);
+        }
+        (entered, sanity)
+    }
+
+    /// A goal that fails, as it should, where `occurs` holds.
+    fn sanity_goal(&mut self, name: &str, text: &str, origin: Origin, occurs: Term) -> ClauseId {
+        let never = self.program.terms.not(occurs);
+        self.program.add_clause(Clause::new(Kind::Sanity, name, text, origin, never))
+    }
+
+    /// The interface of a composite's operation, for inference. The last scalar is its duration.
+    fn observe(
+        &mut self,
+        component: &Component,
+        operation: &Operation,
+        extras: &mut Extras,
+    ) -> Vec<Observed> {
+        if !component.composite {
+            return vec![];
+        }
+        let leaves = |named: &[Named]| -> Vec<_> {
+            named.iter().flat_map(|(name, data)| data.named_leaves(name)).collect()
+        };
+        let terms = &mut self.program.terms;
+        let now = terms.var(self.program.clock);
+        let (state, outputs) = (leaves(&component.shown_state), leaves(&operation.outputs));
+        let is_output = |name: &String| outputs.iter().any(|output| output.0 == *name);
+        let old = |(name, term)| (format!("old({name})"), term);
+        let inputs = leaves(&operation.inputs)
+            .into_iter()
+            .map(|it| if is_output(&it.0) { old(it) } else { it });
+        let at_call = inputs.chain(state.iter().cloned().map(old)).chain([("preTime".into(), now)]);
+
+        let mut saved = vec![];
+        let mut observed: Vec<_> = at_call
+            .map(|(name, term)| {
+                let copy = terms.declare(&name, Type::Any(terms.sort(term)));
+                saved.push((copy, term));
+                Observed { name, term: terms.var(copy), at_call: true }
+            })
+            .collect();
+        extras.on_entry.push(Statement::Assign(saved));
+        let duration = observed.pop().map(|start| ("duration".into(), terms.sub(now, start.term)));
+        let at_return = outputs.iter().cloned().chain(state).chain(duration);
+        observed.extend(at_return.map(|(name, term)| Observed { name, term, at_call: false }));
+        observed
+    }
+}
+
+fn note_start(body: &mut Builder, component: &Component) {
+    if !component.shown_state.is_empty() {
+        body.note(Event::Start, None, component.shown_state.clone());
+    }
+}

@@ -1,0 +1,165 @@
+//! Keys: a hash of all that can decide a goal, and of no name, position or unrelated clause.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+use tenon_core::program::{Block, ClauseId, Exit, ProcedureId, Program, Standing, Statement};
+use tenon_core::term::{Op, Term, Var};
+
+use super::reach;
+use crate::claim::Claim;
+
+/// Equal keys mean equal verdicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key([u8; 32]);
+
+/// The key of each goal of `claim`.
+pub fn keys(program: &Program, claim: &Claim) -> Vec<Key> {
+    if claim.goals.is_empty() {
+        return vec![];
+    }
+    let mut writer =
+        Writer { program, bytes: Bytes::default(), names: Names::default(), sites: vec![] };
+    env!("CARGO_PKG_VERSION").hash(&mut writer.bytes);
+    for harness in [Some(claim.proof), claim.real].into_iter().flatten() {
+        harness.repeats.hash(&mut writer.bytes);
+        writer.procedure(harness.setup);
+        writer.procedure(harness.step);
+    }
+    let mut next = 0;
+    while let Some(&procedure) = writer.names.procedures.get_index(next) {
+        program[procedure].locals.iter().for_each(|&var| writer.variable(var));
+        reach::body(program, procedure).for_each(|block| writer.block(block));
+        writer.bytes.write_u8(b'.');
+        next += 1;
+    }
+    let shared = blake3::hash(&writer.bytes.0);
+    let mut sites: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    writer
+        .sites
+        .drain(..)
+        .for_each(|(clause, offset)| sites.entry(clause).or_default().push(offset));
+
+    let known = (writer.names.terms.len(), writer.names.variables.len());
+    let key = |&goal: &ClauseId| {
+        writer.bytes = Bytes(shared.as_bytes().to_vec());
+        sites.get(&goal).hash(&mut writer.bytes);
+        writer.term(program[goal].condition);
+        writer.term(program[goal].trigger);
+        writer.names.terms.truncate(known.0);
+        writer.names.variables.truncate(known.1);
+        Key(blake3::hash(&writer.bytes.0).into())
+    };
+    claim.goals.iter().map(key).collect()
+}
+
+#[derive(Default)]
+struct Bytes(Vec<u8>);
+
+impl Hasher for Bytes {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
+
+type Numbering<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
+
+/// Handles are numbered as they are met, so the rest of the program does not show in them.
+#[derive(Default)]
+struct Names {
+    procedures: Numbering<ProcedureId>,
+    variables: Numbering<Var>,
+    terms: Numbering<Term>,
+}
+
+struct Writer<'a> {
+    program: &'a Program,
+    bytes: Bytes,
+    names: Names,
+    /// Where in the bytes each clause is checked.
+    sites: Vec<(ClauseId, usize)>,
+}
+
+impl Writer<'_> {
+    fn procedure(&mut self, procedure: ProcedureId) {
+        self.names.procedures.insert_full(procedure).0.hash(&mut self.bytes);
+    }
+
+    fn variable(&mut self, var: Var) {
+        let (number, is_new) = self.names.variables.insert_full(var);
+        (number, is_new.then(|| &self.program.terms.variable(var).ty)).hash(&mut self.bytes);
+    }
+
+    fn term(&mut self, root: Term) {
+        let terms = &self.program.terms;
+        let mut pending = vec![root];
+        while let Some(term) = pending.pop() {
+            let (number, is_new) = self.names.terms.insert_full(term);
+            number.hash(&mut self.bytes);
+            let node = terms.node(term);
+            match node.op {
+                _ if !is_new => {}
+                Op::Constant(_) => ('c', terms.value(term)).hash(&mut self.bytes),
+                Op::Var(var) => {
+                    'v'.hash(&mut self.bytes);
+                    self.variable(var);
+                }
+                op => {
+                    ('o', op).hash(&mut self.bytes);
+                    pending.extend(node.operands());
+                }
+            }
+        }
+    }
+
+    fn assignments(&mut self, assignments: &[(Var, Term)]) {
+        assignments.len().hash(&mut self.bytes);
+        for &(var, term) in assignments {
+            self.variable(var);
+            self.term(term);
+        }
+    }
+
+    fn check(&mut self, clause: ClauseId) {
+        self.sites.push((clause, self.bytes.0.len()));
+        if self.program[clause].standing == Standing::Essential {
+            self.term(self.program[clause].condition);
+        }
+    }
+
+    fn block(&mut self, block: &Block) {
+        block.invariants.iter().for_each(|&clause| self.check(clause));
+        for statement in &block.statements {
+            if !matches!(statement, Statement::Note(_) | Statement::Check(_)) {
+                std::mem::discriminant(statement).hash(&mut self.bytes);
+            }
+            match statement {
+                Statement::Assign(assignments) => self.assignments(assignments),
+                Statement::Havoc(var) => self.variable(*var),
+                Statement::Assume(condition) => self.term(*condition),
+                Statement::Given(clause, condition) => {
+                    self.program[*clause].standing.hash(&mut self.bytes);
+                    self.term(*condition);
+                }
+                Statement::Rely(clause) => self.term(self.program[*clause].condition),
+                Statement::Check(clause) => self.check(*clause),
+                Statement::Call(call) => {
+                    self.procedure(call.callee);
+                    self.assignments(&call.inputs);
+                    call.preconditions.iter().for_each(|&clause| self.check(clause));
+                    self.assignments(&call.outputs);
+                }
+                Statement::Note(_) => {}
+            }
+        }
+        (';', std::mem::discriminant(&block.exit)).hash(&mut self.bytes);
+        block.exit.successors().for_each(|next| next.hash(&mut self.bytes));
+        if let Exit::Branch(condition, ..) = block.exit {
+            self.term(condition);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The state of a run: what is known of each obligation, and which jobs are left.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use tenon_core::program::{ClauseId, Kind, Standing};
+use tenon_core::run::Trace;
+
+use crate::check::Proof;
+use crate::engine::{Effort, Finding, Job, Update};
+use crate::plan::Plan;
+
+/// What is known of one obligation by itself.
+#[derive(Clone, Debug, Default)]
+pub enum Knowledge {
+    /// Nothing.
+    #[default]
+    Nothing,
+    /// It holds for this many rounds of each loop.
+    HoldsFor(u32),
+    /// It follows from the premises of any one of these.
+    Holds(Vec<Proof>),
+    /// Contracts allow this failure, and no sequence of this many real calls has one.
+    Suspect(Arc<Trace>, u32),
+    /// It fails in this run.
+    Fails(Arc<Trace>),
+}
+
+/// One obligation on the board.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    /// What is known.
+    pub knowledge: Knowledge,
+    /// Whether no job is working on it.
+    pub settled: bool,
+    /// Why work on it ended early, if it did.
+    pub interrupted: Option<&'static str>,
+    /// The time spent on it.
+    pub spent: Duration,
+    /// The premises that the latest attempt did without.
+    excluded: Vec<ClauseId>,
+}
+
+/// The state of a run.
+pub struct Board {
+    /// One for each obligation.
+    pub entries: Vec<Entry>,
+    /// An internal error, which voids the run.
+    pub error: Option<String>,
+    index: FxHashMap<(usize, ClauseId), usize>,
+    queue: BTreeSet<Job>,
+    running: usize,
+}
+
+impl Board {
+    /// A board with one job for each claim that has goals.
+    pub fn new(plan: &Plan) -> Self {
+        let claims = plan.problem.claims.iter().enumerate().filter(|(_, it)| !it.goals.is_empty());
+        Self {
+            entries: vec![Entry::default(); plan.obligations().len()],
+            error: None,
+            index: plan.obligations().iter().map(|it| (it.claim, it.clause)).zip(0..).collect(),
+            queue: claims
+                .map(|(claim, it)| Job { claim, goals: it.goals.clone(), ..Job::default() })
+                .collect(),
+            running: 0,
+        }
+    }
+
+    /// How many jobs wait.
+    pub fn queued(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// Whether no job waits or runs.
+    pub fn is_finished(&self) -> bool {
+        self.queue.is_empty() && self.running == 0
+    }
+
+    /// The cheapest job, so that a hard one cannot starve the rest.
+    pub fn take(&mut self) -> Option<Job> {
+        self.queue.pop_first().inspect(|_| self.running += 1)
+    }
+
+    /// Takes in news from `job`.
+    pub fn record(&mut self, job: &Job, update: Update, spent: Duration) {
+        let entry = &mut self.entries[self.index[&(job.claim, update.goal)]];
+        entry.spent += spent;
+        entry.settled = update.settled;
+        match (update.finding, &mut entry.knowledge) {
+            (Finding::Holds(proof), Knowledge::Holds(proofs)) => proofs.push(proof),
+            (Finding::Fails(_), Knowledge::Holds(_)) => {
+                self.fail("a goal both holds and fails".into())
+            }
+            (Finding::Holds(proof), known) => *known = Knowledge::Holds(vec![proof]),
+            (Finding::Fails(run), known) => *known = Knowledge::Fails(run.into_trace().into()),
+            (Finding::Suspect(run, calls), known) => {
+                *known = Knowledge::Suspect(run.into_trace().into(), calls);
+            }
+            (Finding::HoldsFor(rounds), Knowledge::HoldsFor(known)) => *known = rounds.max(*known),
+            (Finding::HoldsFor(rounds), known @ Knowledge::Nothing) => {
+                *known = Knowledge::HoldsFor(rounds)
+            }
+            (Finding::HoldsFor(_) | Finding::Undecided, _) => {}
+        }
+    }
+
+    /// Ends `job`, and queues what it left open with more effort.
+    pub fn complete(&mut self, plan: &Plan, mut job: Job, spent: Duration) {
+        job.goals.retain(|&goal| !self.entries[self.index[&(job.claim, goal)]].settled);
+        for &goal in &job.goals {
+            self.entries[self.index[&(job.claim, goal)]].spent += spent / job.goals.len() as u32;
+        }
+        if !job.goals.is_empty() && job.effort < Effort::GREATEST {
+            job.effort.0 += 1;
+            self.queue.insert(job);
+            self.running -= 1;
+        } else {
+            self.abandon(plan, job, "the solver gave up");
+        }
+    }
+
+    /// Ends `job`, and leaves its open goals for `reason`.
+    pub fn abandon(&mut self, plan: &Plan, job: Job, reason: &'static str) {
+        for goal in job.goals {
+            self.entries[self.index[&(job.claim, goal)]].interrupt(reason);
+        }
+        self.running -= 1;
+        if self.is_finished() {
+            self.retry_without_unproved(plan);
+        }
+    }
+
+    /// Ends the run for `reason`.
+    pub fn end(&mut self, reason: &'static str) {
+        self.entries.iter_mut().for_each(|entry| entry.interrupt(reason));
+        self.queue.clear();
+        self.running = 0;
+    }
+
+    /// Ends the run with an internal error.
+    pub fn fail(&mut self, error: String) {
+        self.error = Some(error);
+        self.end("an internal error ended the run");
+    }
+
+    /// For each obligation, a proof of it whose premises are all established in turn.
+    ///
+    /// Premises are used only for what happened earlier in a run, so a cycle of them is an
+    /// induction: this is the greatest such set.
+    pub fn established(&self, plan: &Plan) -> Vec<Option<&Proof>> {
+        let mut proofs = vec![];
+        let mut users = vec![vec![]; self.entries.len()];
+        let mut standing = vec![0; self.entries.len()];
+        for (index, entry) in self.entries.iter().enumerate() {
+            let Knowledge::Holds(own) = &entry.knowledge else { continue };
+            for proof in own {
+                let needs =
+                    proof.premises().map(|it| needs(plan, it, index)).collect::<Option<Vec<_>>>();
+                let Some(needs) = needs else { continue };
+                needs.into_iter().flatten().for_each(|needed| users[needed].push(proofs.len()));
+                proofs.push(Some((index, proof)));
+                standing[index] += 1;
+            }
+        }
+        let mut fallen: Vec<_> =
+            (0..standing.len()).filter(|&index| standing[index] == 0).collect();
+        while let Some(index) = fallen.pop() {
+            for (owner, _) in users[index].iter().filter_map(|&user| proofs[user].take()) {
+                standing[owner] -= 1;
+                fallen.extend((standing[owner] == 0).then_some(owner));
+            }
+        }
+        let mut established = vec![None; self.entries.len()];
+        proofs.into_iter().flatten().for_each(|(index, proof)| established[index] = Some(proof));
+        established
+    }
+
+    /// A proof assumes every contract in reach. Where some are not proved, it may not need them.
+    fn retry_without_unproved(&mut self, plan: &Plan) {
+        let established = self.established(plan);
+        let mut jobs: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (index, (entry, obligation)) in self.entries.iter().zip(plan.obligations()).enumerate()
+        {
+            let Knowledge::Holds(proofs) = &entry.knowledge else { continue };
+            let is_unproved = |premise: &ClauseId| {
+                needs(plan, *premise, index)
+                    .is_none_or(|all| all.iter().any(|&it| established[it].is_none()))
+            };
+            let excluded: Vec<_> = proofs[0].given().iter().copied().filter(is_unproved).collect();
+            let is_new = !excluded.is_empty() && excluded != entry.excluded;
+            if is_new && established[index].is_none() && obligation.kind != Kind::Sanity {
+                jobs.entry((obligation.claim, excluded)).or_default().push(obligation.clause);
+            }
+        }
+        for ((claim, excluded), goals) in jobs {
+            for &goal in &goals {
+                let entry = &mut self.entries[self.index[&(claim, goal)]];
+                (entry.settled, entry.excluded) = (false, excluded.clone());
+            }
+            self.queue.insert(Job { effort: Effort::default(), claim, goals, excluded });
+        }
+    }
+}
+
+impl Entry {
+    fn interrupt(&mut self, reason: &'static str) {
+        if !self.settled {
+            (self.settled, self.interrupted) = (true, Some(reason));
+        }
+    }
+}
+
+/// The obligations that `premise` stands for in a proof of the one at `index`: none for an open
+/// assumption, and `None` if nothing establishes it.
+pub fn needs(plan: &Plan, premise: ClauseId, index: usize) -> Option<Vec<usize>> {
+    let all = plan.establishing(premise, plan.obligations()[index].claim);
+    (!all.is_empty() || plan.problem.program[premise].standing == Standing::Open).then_some(all)
+}

@@ -1,0 +1,212 @@
+//! Verdicts, derived from what is known of each obligation and of all that it rests on.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+use tenon_core::program::{Event, Kind, Standing};
+use tenon_core::run::Trace;
+
+use super::board::{Board, Knowledge, needs};
+use crate::check::Proof;
+use crate::engine;
+use crate::plan::{Obligation, Phase, Plan};
+
+/// The answer to a check. The least of several is their overall verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// A real run breaks it.
+    Refuted,
+    /// The contracts and invariants do not imply it, but no real run was found to break it.
+    Weak,
+    /// It holds only because its premise never occurs.
+    Vacuous,
+    /// It was not decided.
+    Unknown,
+    /// It holds up to some depth.
+    Bounded,
+    /// It follows from checks that are not proved.
+    Conditional,
+    /// It holds, and so does all that it rests on.
+    Proved,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// The result of one check.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The verdict.
+    pub verdict: Verdict,
+    /// Why, as a sentence without a full stop; empty where the verdict says it all.
+    pub reason: String,
+    /// The engine that decided it.
+    pub engine: &'static str,
+    /// The time that it took.
+    pub seconds: f64,
+    /// The indices of the obligations that its proof uses.
+    pub rests_on: Vec<usize>,
+    /// The open assumptions that its proof uses.
+    pub assumptions: Vec<String>,
+    /// The run that breaks it, if it is refuted or weak.
+    pub trace: Option<Arc<Trace>>,
+}
+
+/// The results of a run so far.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// One for each obligation of the plan, absent while it is pending.
+    pub checks: Vec<Option<Outcome>>,
+    /// An internal error, which voids the run.
+    pub error: Option<String>,
+}
+
+impl Report {
+    /// The overall verdict; a pending check counts as unknown.
+    pub fn verdict(&self) -> Verdict {
+        let verdicts =
+            self.checks.iter().map(|it| it.as_ref().map_or(Verdict::Unknown, |it| it.verdict));
+        verdicts.min().unwrap_or(Verdict::Proved)
+    }
+
+    pub(super) fn of(plan: &Plan, board: &Board) -> Self {
+        let established = board.established(plan);
+        let judge = Judge { plan, board, established };
+        let checks = (0..board.entries.len()).map(|index| judge.outcome(index)).collect();
+        Self { checks, error: board.error.clone() }
+    }
+}
+
+struct Judge<'a> {
+    plan: &'a Plan,
+    board: &'a Board,
+    established: Vec<Option<&'a Proof>>,
+}
+
+impl Judge<'_> {
+    fn outcome(&self, index: usize) -> Option<Outcome> {
+        let (entry, obligation) = (&self.board.entries[index], &self.plan.obligations()[index]);
+        let mut outcome = entry.settled.then(|| Outcome {
+            verdict: Verdict::Unknown,
+            reason: entry.interrupted.unwrap_or_default().to_owned(),
+            engine: engine::NAME,
+            seconds: entry.spent.as_secs_f64(),
+            rests_on: vec![],
+            assumptions: vec![],
+            trace: None,
+        })?;
+        let is_sanity = obligation.kind == Kind::Sanity;
+        (outcome.verdict, outcome.reason) = match &entry.knowledge {
+            _ if self.board.error.is_some() => {
+                (Verdict::Unknown, "an internal error ended the run".into())
+            }
+            Knowledge::Nothing => return Some(outcome),
+            Knowledge::Fails(_) if is_sanity => (Verdict::Proved, String::new()),
+            Knowledge::Holds(_) if is_sanity => (Verdict::Vacuous, "no run gets there".into()),
+            Knowledge::HoldsFor(rounds) if is_sanity => {
+                (Verdict::Unknown, format!("no run gets there within {rounds} rounds of each loop"))
+            }
+            Knowledge::HoldsFor(rounds) => {
+                (Verdict::Bounded, format!("no violation within {rounds} rounds of each loop"))
+            }
+            Knowledge::Fails(trace) => {
+                outcome.trace = Some(trace.clone());
+                (Verdict::Refuted, String::new())
+            }
+            Knowledge::Suspect(trace, calls) => {
+                outcome.trace = Some(trace.clone());
+                (Verdict::Weak, weakness(obligation, trace, *calls))
+            }
+            Knowledge::Holds(proofs) => {
+                self.add_premises(
+                    index,
+                    self.established[index].unwrap_or(&proofs[0]),
+                    &mut outcome,
+                );
+                self.standing(index, &outcome.rests_on)?
+            }
+        };
+        Some(outcome)
+    }
+
+    fn add_premises(&self, index: usize, proof: &Proof, outcome: &mut Outcome) {
+        let mut rests_on = BTreeSet::new();
+        for premise in proof.premises() {
+            rests_on.extend(needs(self.plan, premise, index).into_iter().flatten());
+            let clause = &self.plan.problem.program[premise];
+            if clause.standing == Standing::Open && !outcome.assumptions.contains(&clause.text) {
+                outcome.assumptions.push(clause.text.clone());
+            }
+        }
+        outcome.rests_on = rests_on.into_iter().filter(|&other| other != index).collect();
+    }
+
+    /// The verdict of an obligation that holds by itself, once that can be told.
+    fn standing(&self, index: usize, rests_on: &[usize]) -> Option<(Verdict, String)> {
+        let obligations = self.plan.obligations();
+        for &guard in &obligations[index].sanity {
+            match &self.board.entries[guard] {
+                entry if !entry.settled => return None,
+                entry if matches!(entry.knowledge, Knowledge::Fails(_)) => {}
+                entry if matches!(entry.knowledge, Knowledge::Holds(_)) => {
+                    return Some((
+                        Verdict::Vacuous,
+                        format!("it is false that {}", obligations[guard].text),
+                    ));
+                }
+                _ => {
+                    return Some((
+                        Verdict::Conditional,
+                        format!("it rests on {}", obligations[guard].id),
+                    ));
+                }
+            }
+        }
+        if self.established[index].is_some() {
+            return Some((Verdict::Proved, String::new()));
+        }
+        let open = rests_on.iter().filter(|&&other| self.established[other].is_none());
+        let open = listed(open.map(|&other| obligations[other].id.clone()));
+        self.board.is_finished().then(|| (Verdict::Conditional, format!("it rests on {open}")))
+    }
+}
+
+/// What to strengthen.
+fn weakness(obligation: &Obligation, trace: &Trace, calls: u32) -> String {
+    let callees = trace.steps.iter().filter_map(|step| match &step.event {
+        Event::Call(operation) if !step.path.is_empty() => {
+            Some(format!("{}.{operation}", step.path.join(".")))
+        }
+        _ => None,
+    });
+    let mut seen = BTreeSet::new();
+    let callees = listed(callees.filter(|callee| seen.insert(callee.clone())));
+    let advice = match obligation.phase {
+        Phase::Horizontal if !callees.is_empty() => {
+            format!("the contracts of {callees}, or an invariant")
+        }
+        _ if obligation.design.is_empty() => "the loop invariants".to_owned(),
+        _ => format!("the invariants of {}", obligation.design),
+    };
+    let search = match calls {
+        0 => "no real run was found to break it".to_owned(),
+        1 => "no first call breaks it".to_owned(),
+        _ => format!("no {calls} calls from the initial state break it"),
+    };
+    format!("{search}; strengthen {advice}")
+}
+
+fn listed(names: impl Iterator<Item = String>) -> String {
+    const SHOWN: usize = 6;
+    let names: Vec<_> = names.collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..SHOWN].join(", ")),
+    }
+}

@@ -1,0 +1,143 @@
+//! Satisfiability of terms. A formula is restated over bit-vectors or over integers, whichever
+//! suits it, and any model is checked against the formula as it was asked.
+
+mod arrays;
+mod interval;
+mod rewrite;
+mod to_bits;
+mod to_integers;
+mod z3_backend;
+mod z3_terms;
+
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tenon_core::term::{Op, Sort, Term, Terms, Value, Var, Walker};
+
+use crate::Fault;
+use arrays::Reads;
+use rewrite::Restated;
+
+/// A limit on one query, in Z3's units of work, so that it ends alike on every machine.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget(pub u32);
+
+/// What the solver says of a formula.
+#[derive(Debug)]
+pub enum Answer {
+    /// These values make it true.
+    Satisfiable(Assignment),
+    /// No values make it true.
+    Unsatisfiable,
+    /// The budget ran out, or the solver gave up.
+    Unknown,
+}
+
+/// Values for variables; any other variable has the simplest value of its type.
+#[derive(Clone, Debug, Default)]
+pub struct Assignment(FxHashMap<Var, Value>);
+
+impl Assignment {
+    /// The value of `var`.
+    pub fn get(&self, terms: &Terms, var: Var) -> Value {
+        self.0.get(&var).cloned().unwrap_or_else(|| Value::simplest(&terms.variable(var).ty))
+    }
+
+    /// A function that evaluates terms, and remembers their parts.
+    pub fn evaluator<'a>(&'a self, terms: &'a Terms) -> impl FnMut(Term) -> Value + 'a {
+        let mut walker = Walker::new(terms);
+        move |term| walker.walk(terms, term, &mut |var| self.get(terms, var))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Encoding {
+    Bits,
+    Integers,
+}
+
+/// An arena of terms, and what is known of its formulas.
+#[derive(Debug, Default)]
+pub struct Solver {
+    /// The arena. A variable of a bounded type is always within its bounds.
+    pub terms: Terms,
+    unsatisfiable: FxHashSet<Term>,
+}
+
+impl Solver {
+    /// Decides `formula`, giving each encoding that applies the whole `budget`.
+    pub fn check(&mut self, formula: Term, budget: Budget) -> Result<Answer, Fault> {
+        if formula == Term::FALSE || self.unsatisfiable.contains(&formula) {
+            return Ok(Answer::Unsatisfiable);
+        }
+        let simplest = Assignment::default();
+        if simplest.evaluator(&self.terms)(formula).is_true() {
+            return Ok(Answer::Satisfiable(simplest));
+        }
+        for encoding in self.encodings(formula) {
+            match self.check_as(encoding, formula, budget)? {
+                Answer::Unknown => {}
+                answer => return Ok(answer),
+            }
+        }
+        Ok(Answer::Unknown)
+    }
+
+    /// `formula` over integers alone, with each old variable as a term over the new ones.
+    pub fn over_integers(&mut self, formula: Term) -> Option<Term> {
+        let restated = to_integers::restate(&mut self.terms, formula)?;
+        restated.definitions.is_empty().then_some(restated.formula)
+    }
+
+    fn check_as(
+        &mut self,
+        encoding: Encoding,
+        formula: Term,
+        budget: Budget,
+    ) -> Result<Answer, Fault> {
+        let (scalar, reads) = Reads::eliminate(&mut self.terms, formula);
+        let restated = match encoding {
+            Encoding::Bits => Some(to_bits::restate(&mut self.terms, scalar)),
+            Encoding::Integers => to_integers::restate(&mut self.terms, scalar),
+        };
+        let Some(Restated { formula: asked, definitions }) = restated else {
+            return Ok(Answer::Unknown);
+        };
+        let mut answer = z3_backend::check(&self.terms, asked, budget)?;
+        match &mut answer {
+            Answer::Satisfiable(model) => {
+                let defined: Vec<_> = {
+                    let mut value = model.evaluator(&self.terms);
+                    definitions.iter().map(|&(var, term)| (var, value(term))).collect()
+                };
+                model.0.extend(defined);
+                reads.rebuild_arrays(&self.terms, model);
+                if !model.evaluator(&self.terms)(formula).is_true() {
+                    return Err(Fault(format!("a model of the {encoding:?} encoding is false")));
+                }
+            }
+            Answer::Unsatisfiable => _ = self.unsatisfiable.insert(formula),
+            Answer::Unknown => {}
+        }
+        Ok(answer)
+    }
+
+    /// Linear arithmetic is far easier over integers; control flow and products suit bits.
+    fn encodings(&self, formula: Term) -> [Encoding; 2] {
+        let (mut arithmetic, mut nonlinear) = (false, false);
+        for term in self.terms.post_order([formula]) {
+            let node = self.terms.node(term);
+            arithmetic |= node.sort == Sort::Int;
+            if let Op::Mul | Op::Div | Op::Rem | Op::SignedDiv | Op::SignedRem = node.op {
+                arithmetic = true;
+                nonlinear |= self.terms.value(node.operands()[1]).is_none();
+            }
+        }
+        if arithmetic && !nonlinear {
+            [Encoding::Integers, Encoding::Bits]
+        } else {
+            [Encoding::Bits, Encoding::Integers]
+        }
+    }
+}
