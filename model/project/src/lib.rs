@@ -1,7 +1,10 @@
 //! Projects: the document that a user edits, its file, and its meaning as a model.
 //!
-//! A module imports only those before it: [`document`], `edit`, `store`, [`elaborate`], `import`.
+//! A module imports only those before it: [`document`], [`elaborate`], `import`, [`edit`],
+//! [`store`], [`repository`].
 
 pub mod document;
+pub mod edit;
 pub mod elaborate;
+pub mod repository;
 pub mod store;

@@ -23,6 +23,13 @@ pub struct Composite {
     pub defaults: Table<String>,
 }
 
+impl Composite {
+    /// Whether an instance or a connector has this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.instances.contains_key(name) || self.connectors.contains_key(name)
+    }
+}
+
 /// One copy of a design, with state of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -52,6 +59,17 @@ pub enum ConnectorKind {
     Guard,
     /// Its one child, for as long as `condition` holds.
     Loop,
+}
+
+impl ConnectorKind {
+    /// Every kind.
+    pub const ALL: [Self; 6] =
+        [Self::Pipe, Self::Sequencer, Self::Selector, Self::Aggregator, Self::Guard, Self::Loop];
+
+    /// Its name in a file.
+    pub fn name(self) -> &'static str {
+        ["pipe", "sequencer", "selector", "aggregator", "guard", "loop"][self as usize]
+    }
 }
 
 /// A node in the flow of control.

@@ -40,6 +40,22 @@ impl Design {
             _ => None,
         }
     }
+
+    /// As [`Self::composite`], for changing them.
+    pub fn composite_mut(&mut self) -> Option<&mut Composite> {
+        match &mut self.implementation {
+            Some(Implementation::Composite(composite)) => Some(composite),
+            _ => None,
+        }
+    }
+
+    /// The files that implement it.
+    pub fn sources(&self) -> &[String] {
+        match &self.implementation {
+            Some(Implementation::C(c)) => &c.sources,
+            _ => &[],
+        }
+    }
 }
 
 /// What a design is made of.

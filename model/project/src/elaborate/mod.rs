@@ -25,11 +25,12 @@ use tenon_core::system::Model;
 use tenon_lang::c;
 
 pub use assist::{Direction, Pin, channel_sources, names_in_scope, pins, rename_in_expression};
+pub(crate) use interface::Interfaces;
 pub use interface::{Offered, offered_operations};
 pub use propose::propose_channels;
 
 use self::design::Context;
-use self::interface::Interfaces;
+
 use self::output::Output;
 use crate::document::Document;
 

@@ -1,9 +1,11 @@
 //! The `.tenon` file: reading it, writing it, and finding places in its text.
 
+mod bundle;
 mod locate;
 mod read;
 mod write;
 
+pub use bundle::carry;
 pub use locate::locate;
 pub use read::{load, parse};
 pub use write::{save, to_text, write_atomically};

@@ -1,0 +1,97 @@
+//! Control links: down from a connector, along its own track, and down into each child.
+
+use std::collections::{BTreeMap, HashMap};
+
+use egui::emath::{Align, Pos2, Rangef, Vec2, pos2, vec2};
+use tenon_project::document::{Composite, Connector, ConnectorKind, Table};
+
+use super::node::Node;
+use super::{Element, Figure, Font, Ink, Part, elide, tracks};
+
+const STEM: f32 = 18.0;
+const TRACK: f32 = 10.0;
+/// The room above a box for an arrow and a label.
+const LABEL: f32 = 42.0;
+
+/// The room below a layer of connectors whose last track has this number.
+pub fn gap(last_track: usize) -> f32 {
+    STEM + TRACK * last_track as f32 + LABEL
+}
+
+/// The order or the condition of a link, and the operation that it asks for.
+pub fn link_label(connector: &Connector, index: usize) -> String {
+    let link = &connector.children[index];
+    let order = (index + 1).to_string();
+    let label = match connector.kind {
+        ConnectorKind::Pipe | ConnectorKind::Sequencer => order,
+        ConnectorKind::Selector if link.when.trim().is_empty() => format!("{order}: otherwise"),
+        ConnectorKind::Selector => format!("{order}: {}", link.when),
+        ConnectorKind::Aggregator => String::new(),
+        ConnectorKind::Guard => format!("if {}", connector.condition),
+        ConnectorKind::Loop if connector.condition.is_empty() => {
+            format!("{} times", connector.bound)
+        }
+        ConnectorKind::Loop => format!("while {}", connector.condition),
+    };
+    format!("{} {}", elide(&label, 26), elide(&link.operation, 16)).trim().to_owned()
+}
+
+/// A part for each link whose target exists.
+pub fn route(nodes: &Table<Node>, composite: &Composite) -> Vec<Part> {
+    let entrances: HashMap<_, _> = nodes.values().flat_map(Node::entrances).collect();
+    let mut levels = BTreeMap::<_, Vec<_>>::new();
+    for (caller, (name, connector)) in composite.connectors.iter().enumerate() {
+        let start = nodes[name].rect.center_bottom();
+        let ends =
+            (0..connector.children.len()).filter_map(|index| entrances.get(&(caller, index)));
+        let span = ends.fold(Rangef::point(start.x), |span, end| {
+            Rangef::new(span.min.min(end.x), span.max.max(end.x))
+        });
+        levels.entry(start.y as i64).or_default().push(((caller, name, connector), span));
+    }
+    let mut parts = vec![];
+    for level in levels.into_values() {
+        let (connectors, spans): (Vec<_>, Vec<_>) = level.into_iter().unzip();
+        for ((caller, name, connector), track) in connectors.into_iter().zip(tracks::assign(&spans))
+        {
+            let rect = nodes[name].rect;
+            let turn = rect.center_bottom() + vec2(0.0, STEM + TRACK * track as f32);
+            for (index, link) in connector.children.iter().enumerate() {
+                let Some(&end) = entrances.get(&(caller, index)) else { continue };
+                let mut points = vec![rect.center_bottom(), turn];
+                points.extend(way(turn, end, rect.width() / 2.0));
+                let mut figures = vec![Figure::Line(points), Figure::Arrow(end, Vec2::DOWN)];
+                let mut badge = end - vec2(0.0, 22.0);
+                let label = link_label(connector, index);
+                if !label.is_empty() {
+                    let text = Figure::text(badge, Align::Center, Font::Caption, &label);
+                    let tag = text.bounds().expand2(vec2(7.0, 3.5));
+                    badge = tag.right_top();
+                    figures.extend([Figure::Box(tag, tag.height() / 2.0), text]);
+                }
+                let label =
+                    format!("{name} calls {} {} {}", link.target, link.operation, link.when);
+                let label = label.split_whitespace().collect::<Vec<_>>().join(" ");
+                let mut part = Part::new(
+                    Element::Link(name.clone(), index),
+                    label,
+                    Ink::Control,
+                    figures,
+                    badge,
+                );
+                part.ends = vec![nodes[name].element.clone()];
+                parts.push(part);
+            }
+        }
+    }
+    parts
+}
+
+/// The corners from `turn` to `end`. A child that was moved up is reached round the side.
+fn way(turn: Pos2, end: Pos2, half_width: f32) -> Vec<Pos2> {
+    if end.y >= turn.y + 8.0 {
+        return vec![pos2(end.x, turn.y), end];
+    }
+    let side = turn.x + (half_width + 16.0).copysign(end.x - turn.x);
+    vec![pos2(side, turn.y), pos2(side, end.y - LABEL), pos2(end.x, end.y - LABEL), end]
+}

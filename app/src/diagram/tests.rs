@@ -1,0 +1,80 @@
+use egui::emath::Rect;
+use serde_json::{Value, json};
+
+use super::*;
+
+/// A composite whose connectors call earlier nodes, picked by a small generator from `seed`.
+fn tangle(mut seed: usize) -> Document {
+    let mut below = move |limit: usize| {
+        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (seed >> 33) % limit
+    };
+    let mut names: Vec<_> = (0..2 + below(7)).map(|index| format!("I{index}")).collect();
+    let instances: Value =
+        names.iter().map(|name| (name.clone(), json!({"design": "Part"}))).collect();
+    let mut pin = |port| format!("{}.{port}", names[below(names.len())]);
+    let channels: Vec<_> =
+        (0..8).map(|_| json!({"from": pin("level"), "to": pin("flow")})).collect();
+    let mut connectors = json!({});
+    for index in 0..1 + below(6) {
+        let link =
+            |_| json!({"target": names[below(names.len())], "when": "x > 1 && ".repeat(below(4))});
+        let children: Vec<_> = (0..1 + index % 4).map(link).collect();
+        let kind = ["pipe", "selector", "sequencer"][below(3)];
+        names.push(format!("Connector{index}"));
+        connectors[&names[names.len() - 1]] = json!({"kind": kind, "children": children});
+    }
+    let operations = json!({"run": {"inputs": {"flow": "int"}, "outputs": {"level": "int"}}});
+    let composite = json!({"instances": instances, "connectors": connectors, "channels": channels});
+    let top = json!({"operations": operations, "implementation": {"composite": composite}});
+    serde_json::from_value(
+        json!({"tenon": 1, "designs": {"Part": {"operations": operations}, "Top": top}}),
+    )
+    .unwrap()
+}
+
+#[test]
+fn an_automatic_layout_has_no_overlap_and_no_edge_through_a_box() {
+    for seed in 0..200 {
+        let diagram = draw(&tangle(seed), "Top", true).unwrap();
+        let boxes = diagram.parts.iter().filter(|part| part.element.box_name().is_some());
+        let boxes: Vec<_> = boxes.map(|part| part.figures[0].bounds().shrink(1.0)).collect();
+        let figures = diagram.parts.iter().flat_map(|part| &part.figures);
+        let texts: Vec<_> = figures
+            .clone()
+            .filter(|it| matches!(it, Figure::Text(..)))
+            .map(Figure::bounds)
+            .collect();
+        for rects in [&boxes, &texts] {
+            for (index, rect) in rects.iter().enumerate() {
+                assert!(!rects[..index].iter().any(|other| other.intersects(*rect)), "seed {seed}");
+            }
+        }
+        for figure in figures {
+            let Figure::Line(points) = figure else { continue };
+            for segment in points.windows(2).map(Rect::from_points) {
+                assert!(!boxes.iter().any(|rect| rect.intersects(segment)), "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn pinning_the_automatic_positions_moves_nothing() {
+    let mut document = tangle(5);
+    let automatic = draw(&document, "Top", true).unwrap();
+    document.layout.insert("Top".into(), automatic.centres.clone().into());
+    assert!(draw(&document, "Top", true).unwrap() == automatic);
+}
+
+#[test]
+fn a_circle_of_connectors_and_names_that_do_not_exist_are_drawn() {
+    let calls =
+        |target| json!({"kind": "loop", "children": [{"target": target}, {"target": "Nowhere"}]});
+    let composite = json!({"instances": {"A": {"design": "Nothing"}, "B": {"design": "Top"}},
+        "connectors": {"A": calls("C"), "C": calls("A")}, "channels": [{"from": "(", "to": "X.y"}]});
+    let document =
+        json!({"tenon": 1, "designs": {"Top": {"implementation": {"composite": composite}}}});
+    let diagram = draw(&serde_json::from_value(document).unwrap(), "Top", true).unwrap();
+    assert!(diagram.bounds.is_finite() && diagram.centres.len() == 3);
+}

@@ -1,0 +1,144 @@
+//! Where a project lives, and getting it there.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tempfile::TempDir;
+use tenon_core::source::{Diagnostic, Position, read_text};
+use tenon_project::document::Document;
+use tenon_project::edit::{self, Edit, History, place};
+use tenon_project::store;
+
+use super::{Session, Sources, Wake};
+
+/// The folder that the paths of a document start from.
+pub enum Home {
+    /// A project that has no file yet, with a name to propose for it.
+    Scratch(TempDir, String),
+    /// A project file, with its text as it was last read or written.
+    File(PathBuf, String),
+}
+
+impl Session {
+    /// A project with one empty composite.
+    pub fn blank(wake: Wake) -> Result<Self, String> {
+        let mut document = Document { top: "System".into(), ..Document::default() };
+        let system = json!({"operations": {"run": {}}, "implementation": {"composite": {}}});
+        edit::apply(&mut document, &Edit::Set(place::design("System"), system))?;
+        Ok(Self::new(document, Home::Scratch(scratch()?, "untitled".into()), wake))
+    }
+
+    /// The project in the file `path`.
+    pub fn open(path: &Path, wake: Wake) -> Result<Self, Diagnostic> {
+        let unreadable = |error| {
+            let start = Position::at_offset(path.into(), "", 0);
+            Diagnostic::new(start, format!("cannot read the file: {error}"))
+        };
+        let text = read_text(path).map_err(unreadable)?;
+        let file = std::path::absolute(path).map_err(unreadable)?;
+        Ok(Self::new(store::parse(&text, &file)?, Home::File(file, text), wake))
+    }
+
+    /// A project that starts as a copy of the one in the file `path`.
+    pub fn copy_of(path: &Path, wake: Wake) -> Result<Self, String> {
+        let document = store::load(path).map_err(|fault| fault.message)?;
+        let (folder, name) = (scratch()?, stem(path));
+        let document = store::carry(&document, folder_of(path), folder.path(), &name)
+            .map_err(|error| format!("cannot copy the sources: {error}"))?;
+        Ok(Self::new(document, Home::Scratch(folder, name), wake))
+    }
+
+    /// Its file, once it has one.
+    pub fn file(&self) -> Option<&Path> {
+        match &self.home {
+            Home::Scratch(..) => None,
+            Home::File(file, _) => Some(file),
+        }
+    }
+
+    /// The name of its file, without the extension.
+    pub fn name(&self) -> String {
+        match &self.home {
+            Home::Scratch(_, name) => name.clone(),
+            Home::File(file, _) => stem(file),
+        }
+    }
+
+    /// The folder of its sources.
+    pub fn folder(&self) -> &Path {
+        match &self.home {
+            Home::Scratch(folder, _) => folder.path(),
+            Home::File(file, _) => folder_of(file),
+        }
+    }
+
+    /// Saves the project and its sources in place, unless another program has changed them.
+    pub fn save(&mut self) -> Result<(), String> {
+        let Home::File(file, known) = &self.home else { return Err("it has no file yet".into()) };
+        if read_text(file).is_ok_and(|text| text != *known) {
+            return Err(format!(
+                "{} was changed by another program; use Save as to keep both, or to replace it",
+                file.display()
+            ));
+        }
+        self.save_as(&file.clone())
+    }
+
+    /// Saves the project as `file`, with copies of its sources if that is in another folder.
+    pub fn save_as(&mut self, file: &Path) -> Result<(), String> {
+        let fault = |error| format!("cannot save {}: {error}", file.display());
+        let file = std::path::absolute(file).map_err(fault)?;
+        self.save_sources()?;
+        let moves = folder_of(&file).canonicalize().ok() != self.folder().canonicalize().ok();
+        let document = store::carry(self.document(), self.folder(), folder_of(&file), &stem(&file));
+        let document = document.map_err(fault)?;
+        store::save(&document, &file).map_err(fault)?;
+        self.home = Home::File(file, store::to_text(&document));
+        if moves {
+            // Undo must not bring back paths that lead nowhere from the new folder.
+            let paths = |it: &Document| {
+                let sources = it.designs.values().flat_map(|design| design.sources());
+                sources.chain(&it.settings.include).cloned().collect::<Vec<_>>()
+            };
+            let carried = paths(&document);
+            if !self.history.states().flat_map(paths).all(|path| carried.contains(&path)) {
+                self.history = History::new(document);
+            }
+            self.sources = Sources::default();
+            self.reread();
+        }
+        self.history.end_gesture();
+        self.saved = Some(self.document().clone());
+        Ok(())
+    }
+
+    /// Saves one open source; `overwrite` says whether even over an outside change.
+    pub fn save_source(&mut self, path: &Path, overwrite: bool) -> Result<(), String> {
+        self.sources.save(path, overwrite)?;
+        if self.file().is_none() {
+            self.saved = None;
+        }
+        self.invalidate();
+        Ok(())
+    }
+
+    /// Saves every source that has unsaved changes.
+    pub fn save_sources(&mut self) -> Result<(), String> {
+        let modified = self.sources.open().iter().filter(|(_, source)| source.is_modified());
+        let paths: Vec<_> = modified.map(|(path, _)| path.clone()).collect();
+        paths.iter().try_for_each(|path| self.save_source(path, false))
+    }
+}
+
+/// A folder that is removed when it is dropped.
+pub fn scratch() -> Result<TempDir, String> {
+    TempDir::with_prefix("tenon-").map_err(|error| format!("cannot make a scratch folder: {error}"))
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}

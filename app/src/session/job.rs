@@ -1,0 +1,42 @@
+//! Work that runs beside the window.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+
+/// Asks, from any thread, for the owner of a session to poll it.
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+/// A result that is being computed on a thread of its own.
+pub struct Job<T>(mpsc::Receiver<Result<T, String>>);
+
+impl<T: Send + 'static> Job<T> {
+    /// Starts `work`, and calls `wake` when it is done.
+    pub fn start(wake: &Wake, work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        let wake = wake.clone();
+        // The readers recurse as deep as the input nests.
+        let thread = std::thread::Builder::new().stack_size(256 << 20);
+        drop(thread.spawn(move || {
+            let result = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+                let cause = panic.downcast_ref::<String>().map(String::as_str);
+                let cause = cause.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+                format!("internal error: {cause}")
+            });
+            if sender.send(result).is_ok() {
+                wake();
+            }
+        }));
+        Self(receiver)
+    }
+
+    /// Empties `slot` if its job has ended, and returns the result or the reason for having none.
+    pub fn finish(slot: &mut Option<Self>) -> Option<Result<T, String>> {
+        let result = match slot.as_ref()?.0.try_recv() {
+            Ok(result) => result,
+            Err(mpsc::TryRecvError::Empty) => return None,
+            Err(mpsc::TryRecvError::Disconnected) => Err("cannot start a thread".to_owned()),
+        };
+        *slot = None;
+        Some(result)
+    }
+}

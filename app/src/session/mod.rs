@@ -1,0 +1,204 @@
+//! An open project: its document and history, its files, and what is known about it. Nothing here
+//! draws, and nothing waits for elaboration or verification.
+
+mod analysis;
+mod files;
+mod job;
+mod library;
+mod reading;
+mod results;
+mod sources;
+mod verification;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use job::{Job, Wake};
+pub use library::{Library, Sample};
+pub use results::{Results, Status};
+pub use sources::{Source, Sources};
+use tenon_core::source::{Diagnostic, Origin, Place};
+use tenon_project::document::Document;
+use tenon_project::edit::{self, Edit, History};
+use tenon_project::elaborate;
+pub use verification::Inference;
+
+use self::analysis::Analysis;
+use self::files::Home;
+use self::reading::Reading;
+use self::verification::Verification;
+
+/// Something that happened in the background, and that the user should hear of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Verification did not start, because the project has problems.
+    Refused,
+    /// Verification has ended.
+    Finished,
+    /// C has been read into the design of this name, or could not be.
+    Read(Result<String, Vec<Diagnostic>>),
+}
+
+/// One open project.
+pub struct Session {
+    history: History,
+    /// The document as it was opened or last saved.
+    saved: Option<Arc<Document>>,
+    home: Home,
+    sources: Sources,
+    analysis: Analysis,
+    reading: Option<Reading>,
+    verification: Verification,
+    wake: Wake,
+}
+
+impl Session {
+    fn new(document: Document, home: Home, wake: Wake) -> Self {
+        let history = History::new(document);
+        let mut session = Self {
+            saved: Some(history.current().clone()),
+            history,
+            home,
+            sources: Sources::default(),
+            analysis: Analysis::default(),
+            reading: None,
+            verification: Verification::default(),
+            wake,
+        };
+        session.reread();
+        session
+    }
+
+    /// The document as it is now.
+    pub fn document(&self) -> &Arc<Document> {
+        self.history.current()
+    }
+
+    /// Its earlier and later states.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The open source files.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Whether closing the project would lose work.
+    pub fn is_dirty(&self) -> bool {
+        let saved = self.saved.as_ref().is_some_and(|saved| Arc::ptr_eq(saved, self.document()));
+        !saved || self.sources.is_modified()
+    }
+
+    /// Applies `edit`. Edits of one `gesture` in a row are one undo step.
+    pub fn edit(&mut self, edit: &Edit, gesture: Option<u64>) -> Result<(), String> {
+        self.change(gesture, |document, _| edit::apply(document, edit))
+    }
+
+    /// Changes the document, which lies in the given folder, wholly or not at all.
+    pub fn change<T>(
+        &mut self,
+        gesture: Option<u64>,
+        change: impl FnOnce(&mut Document, &Path) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let mut document = Document::clone(self.document());
+        let result = change(&mut document, self.folder())?;
+        self.travel(|history| history.commit(document, gesture));
+        Ok(result)
+    }
+
+    /// Moves through the history, as by undo or redo.
+    pub fn travel(&mut self, step: impl FnOnce(&mut History)) {
+        let before = self.document().clone();
+        step(&mut self.history);
+        if !edit::same_meaning(&before, self.document()) {
+            self.invalidate();
+        }
+    }
+
+    /// Reads the sources again, in case another program has changed them.
+    pub fn reread(&mut self) {
+        self.sources.refresh();
+        self.analysis.request(self.document().clone(), self.options());
+        (self.wake)();
+    }
+
+    fn invalidate(&mut self) {
+        self.analysis.plan = None;
+        self.judge();
+        self.analysis.request(self.document().clone(), self.options());
+        (self.wake)();
+    }
+
+    /// How the project is elaborated.
+    pub fn options(&self) -> elaborate::Options {
+        elaborate::Options { folder: self.folder().to_owned(), ..Default::default() }
+    }
+
+    /// What is wrong with the project.
+    pub fn problems(&self) -> &[Diagnostic] {
+        &self.analysis.problems
+    }
+
+    /// The problems of the value at `place` itself.
+    pub fn problems_at(&self, place: &Place) -> impl Iterator<Item = &Diagnostic> {
+        self.problems_where(|keys| keys == place.keys)
+    }
+
+    /// The problems at `place` or inside it.
+    pub fn problems_within(&self, place: &Place) -> impl Iterator<Item = &Diagnostic> {
+        self.problems_where(|keys| keys.starts_with(&place.keys))
+    }
+
+    fn problems_where(
+        &self,
+        test: impl Fn(&[String]) -> bool,
+    ) -> impl Iterator<Item = &Diagnostic> {
+        let problems = self.problems().iter();
+        problems.filter(move |it| matches!(&it.origin, Origin::Project(place) if test(&place.keys)))
+    }
+
+    /// The names that an expression at `place` may use.
+    pub fn names_at(&self, place: &Place) -> Vec<String> {
+        let (document, design) =
+            (self.document(), edit::place::design_of(place).unwrap_or_default());
+        match edit::place::keys(place)[..] {
+            ["designs", _, "operations", operation, table, .., key] => elaborate::names_in_scope(
+                document,
+                design,
+                operation,
+                key == "post" || table == "updates",
+            ),
+            ["designs", _, "implementation", "composite", .., key] => {
+                let pins = elaborate::pins(document, design).into_iter();
+                let pins =
+                    pins.filter(|pin| pin.is_source() != (key == "to")).map(|pin| pin.spelling);
+                pins.chain(elaborate::names_in_scope(document, design, "", false)).collect()
+            }
+            _ => elaborate::names_in_scope(document, design, "", false),
+        }
+    }
+
+    /// Opens a source file, and returns the path under which it is open. If it is open already,
+    /// `discard` says whether to drop its unsaved changes.
+    pub fn open_source(&mut self, path: &Path, discard: bool) -> Result<PathBuf, String> {
+        let path = self.sources.load(path, discard)?;
+        if discard {
+            self.invalidate();
+        }
+        Ok(path)
+    }
+
+    /// Replaces the text of an open source.
+    pub fn type_source(&mut self, path: &Path, text: String) {
+        if let Some(source) = self.sources.0.get_mut(path) {
+            source.text = text;
+            self.judge();
+        }
+    }
+
+    /// Closes a source that has no unsaved changes.
+    pub fn close_source(&mut self, path: &Path) {
+        self.sources.0.retain(|open, source| open != path || source.is_modified());
+    }
+}

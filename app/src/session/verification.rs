@@ -1,0 +1,150 @@
+//! Verification and inference for the open project.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tenon_core::source::Place;
+use tenon_verifier::{Options, Plan, Report, Run};
+
+use super::{Event, Job, Results, Session, Status};
+use crate::infer::{Inferred, infer};
+
+/// The contracts that are inferred for one operation. Dropping it stops the work.
+pub struct Inference {
+    /// The composite.
+    pub design: String,
+    /// Its operation.
+    pub operation: String,
+    /// The contracts, or why there are none; absent while the work goes on.
+    pub result: Option<Result<Vec<Inferred>, String>>,
+    job: Option<Job<Result<Vec<Inferred>, String>>>,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Drop for Inference {
+    fn drop(&mut self) {
+        self.cancel.store(true, Ordering::Relaxed);
+    }
+}
+
+#[derive(Default)]
+pub struct Verification {
+    /// A run that waits for the project to be read.
+    wanted: Option<Options>,
+    run: Option<Run>,
+    results: Option<Arc<Results>>,
+    inference: Option<Inference>,
+}
+
+impl Session {
+    /// Saves the sources, reads everything afresh, and then verifies it.
+    pub fn verify(&mut self, options: Options) -> Result<(), String> {
+        self.save_sources()?;
+        self.reread();
+        self.verification.wanted = Some(options);
+        Ok(())
+    }
+
+    /// Ends verification; what is undecided becomes unknown.
+    pub fn stop(&mut self) {
+        self.verification.wanted = None;
+        self.verification.run.iter().for_each(Run::stop);
+    }
+
+    /// Whether verification has been asked for and has not ended.
+    pub fn is_verifying(&self) -> bool {
+        self.verification.wanted.is_some() || self.verification.run.is_some()
+    }
+
+    /// Whether any work is going on in the background.
+    pub fn is_busy(&self) -> bool {
+        let inferring = self.inference().is_some_and(|inference| inference.result.is_none());
+        self.analysis.is_busy() || self.reading.is_some() || self.is_verifying() || inferring
+    }
+
+    /// The results of the last run.
+    pub fn results(&self) -> Option<&Arc<Results>> {
+        self.verification.results.as_ref()
+    }
+
+    /// The overall status of the checks at `place` or inside it.
+    pub fn status_at(&self, place: &Place) -> Option<Status> {
+        self.results()?.status_at(place)
+    }
+
+    /// Starts inferring the contracts of an operation of a composite.
+    pub fn infer(
+        &mut self,
+        design: String,
+        operation: String,
+        options: Options,
+    ) -> Result<(), String> {
+        self.save_sources()?;
+        let cancel = Arc::new(AtomicBool::new(false));
+        let work = (
+            self.document().clone(),
+            self.options(),
+            design.clone(),
+            operation.clone(),
+            cancel.clone(),
+        );
+        let job = Some(Job::start(&self.wake, move || {
+            let (document, reading, design, operation, cancel) = work;
+            infer(&document, &reading, &design, &operation, &options, &cancel)
+        }));
+        self.verification.inference =
+            Some(Inference { design, operation, result: None, job, cancel });
+        Ok(())
+    }
+
+    /// The inference that was last asked for.
+    pub fn inference(&self) -> Option<&Inference> {
+        self.verification.inference.as_ref()
+    }
+
+    /// Stops or forgets it.
+    pub fn close_inference(&mut self) {
+        self.verification.inference = None;
+    }
+
+    /// Takes up what the background has done. Call it whenever the session wakes its owner.
+    pub fn poll(&mut self) -> Vec<Event> {
+        [self.finish_reading(), self.poll_verification()].into_iter().flatten().collect()
+    }
+
+    fn poll_verification(&mut self) -> Option<Event> {
+        if let Some(inference) = &mut self.verification.inference
+            && let Some(result) = Job::finish(&mut inference.job)
+        {
+            inference.result = Some(result.flatten());
+        }
+        if self.analysis.poll(&self.wake) {
+            self.judge();
+            if let Some(options) = self.verification.wanted.take() {
+                let Some(plan) = self.analysis.plan.clone() else { return Some(Event::Refused) };
+                let wake = self.wake.clone();
+                let run = Run::start(plan.clone(), options, move || wake());
+                self.set_results(plan, run.report());
+                self.verification.run = Some(run);
+            }
+        }
+        let (run, results) = (self.verification.run.as_ref()?, self.results()?);
+        let (finished, report) = (run.is_finished(), run.report());
+        if !Arc::ptr_eq(&report, &results.report) {
+            self.set_results(results.plan.clone(), report);
+        }
+        self.verification.run.take_if(|_| finished).map(|_| Event::Finished)
+    }
+
+    /// Works out afresh which results are stale.
+    pub(super) fn judge(&mut self) {
+        if let Some(results) = self.results() {
+            self.set_results(results.plan.clone(), results.report.clone());
+        }
+    }
+
+    fn set_results(&mut self, plan: Arc<Plan>, report: Arc<Report>) {
+        let newest = self.analysis.plan.as_deref().filter(|_| !self.sources.is_modified());
+        self.verification.results = Some(Arc::new(Results::new(plan, report, newest)));
+    }
+}

@@ -1,0 +1,51 @@
+//! The transform from a drawing to the screen.
+
+use egui::emath::TSTransform;
+use egui::{Pos2, Rect, Vec2};
+
+const LEAST_ZOOM: f32 = 0.002;
+const MOST_ZOOM: f32 = 3.0;
+
+/// What part of one drawing is in sight.
+#[derive(Clone, Copy)]
+pub struct Camera {
+    centre: Pos2,
+    zoom: f32,
+    /// Whether it keeps the whole drawing in sight, as it does until the user takes over.
+    pub fits: bool,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { centre: Pos2::ZERO, zoom: 0.8, fits: true }
+    }
+}
+
+impl Camera {
+    /// The transform for showing a drawing with these `bounds` in `screen`.
+    pub fn transform(&mut self, screen: Rect, bounds: Rect) -> TSTransform {
+        if self.fits && bounds.is_positive() {
+            let room = (screen.size() - Vec2::splat(32.0)) / bounds.size();
+            (self.centre, self.zoom) = (bounds.center(), room.min_elem().clamp(LEAST_ZOOM, 1.0));
+        }
+        TSTransform::new(screen.center().to_vec2() - self.centre.to_vec2() * self.zoom, self.zoom)
+    }
+
+    /// Moves the drawing by `delta` on the screen.
+    pub fn pan(&mut self, delta: Vec2) {
+        self.centre -= delta / self.zoom;
+        self.fits = false;
+    }
+
+    /// Zooms about the point that is `offset` from the middle of the screen.
+    pub fn zoom(&mut self, factor: f32, offset: Vec2) {
+        self.pan(-offset);
+        self.zoom = (self.zoom * factor).clamp(LEAST_ZOOM, MOST_ZOOM);
+        self.pan(offset);
+    }
+
+    /// Puts a point of the drawing in the middle.
+    pub fn look_at(&mut self, point: Pos2) {
+        self.centre = point;
+    }
+}

@@ -1,0 +1,164 @@
+//! Panning, zooming, selecting, moving, joining and dropping.
+
+use egui::emath::TSTransform;
+use egui::{CursorIcon, PointerButton, Pos2, Response, Vec2};
+use tenon_project::edit::{Assembly, Edit};
+
+use super::camera::Camera;
+use crate::diagram::{Diagram, Element, Part};
+use crate::window::command::Command;
+use crate::window::message::{self, Build, Go};
+use crate::window::view::View;
+
+/// A drag that is under way.
+pub enum Gesture {
+    Pan,
+    /// Moves the box of this name, whose centre is at this offset from the pointer.
+    Move(String, Vec2),
+    /// Draws a link or a channel from this element and point.
+    Join(Element, Pos2),
+}
+
+/// The wheel pans, and with Ctrl it zooms about the pointer.
+pub fn steer(response: &Response, camera: &mut Camera) {
+    let Some(pointer) = response.hover_pos() else { return };
+    let (scroll, zoom) =
+        response.ctx.input(|input| (input.smooth_scroll_delta(), input.zoom_delta()));
+    if zoom != 1.0 {
+        camera.zoom(zoom, pointer - response.rect.center());
+    } else if scroll != Vec2::ZERO {
+        camera.pan(scroll);
+    }
+}
+
+/// What joining `from` to `to` would add, if they can be joined.
+pub fn joint(from: &Element, to: &Element) -> Option<Assembly> {
+    match (from, to) {
+        (Element::Pin(a), Element::Pin(b)) if a.is_source() != b.is_source() => {
+            let (from, to) = if a.is_source() { (a, b) } else { (b, a) };
+            Some(Assembly::Wire { from: from.spelling.clone(), to: to.spelling.clone() })
+        }
+        (Element::Handle(connector), _) => {
+            let target = match to {
+                Element::Instance(name) | Element::Connector(name) | Element::Handle(name) => name,
+                Element::Pin(pin) => pin.owner.as_ref()?,
+                _ => return None,
+            };
+            (target != connector)
+                .then(|| Assembly::Link { connector: connector.clone(), target: target.clone() })
+        }
+        _ => None,
+    }
+}
+
+/// The pointer over one drawing, in one frame.
+pub struct Pointer<'a> {
+    pub response: &'a Response,
+    pub diagram: &'a Diagram,
+    pub transform: TSTransform,
+}
+
+impl<'a> Pointer<'a> {
+    /// Sends what the pointer asks for, and returns the part under it.
+    pub fn handle(
+        &self,
+        gesture: &mut Option<Gesture>,
+        camera: &mut Camera,
+        view: &mut View,
+    ) -> Option<&'a Part> {
+        let (response, design) = (self.response, view.focus.design());
+        let at = response.ctx.pointer_interact_pos().unwrap_or_default();
+        let under = self.part_at(at).filter(|_| response.contains_pointer());
+        let assemble = |assembly| Edit::Assemble(design.to_owned(), assembly);
+        if response.drag_started() {
+            *gesture = Some(self.start(view));
+        }
+        match gesture {
+            Some(Gesture::Pan) => camera.pan(response.drag_delta()),
+            Some(Gesture::Move(name, offset)) => {
+                camera.fits = false;
+                let centre = snap(self.transform.inverse() * response.rect.clamp(at) + *offset);
+                let mut centres = self.diagram.centres.clone();
+                if centres.insert(name.clone(), centre) != Some(centre) {
+                    view.send(Build::Gesture(response.id, assemble(Assembly::Arrange(centres))));
+                }
+            }
+            Some(Gesture::Join(from, _)) if response.drag_stopped() => {
+                if let Some(assembly) = under.and_then(|part| joint(from, &part.element)) {
+                    view.send(assemble(assembly));
+                }
+            }
+            _ => {}
+        }
+        if !response.dragged() && gesture.take().is_some() {
+            view.send(Build::EndGesture);
+        }
+        if let Some(part) = response.dnd_release_payload::<message::Part>() {
+            camera.fits = false;
+            view.send(Build::Drop(
+                message::Part::clone(&part),
+                Some(snap(self.transform.inverse() * at)),
+            ));
+        }
+        self.click(under, view);
+        let cursor = match (&*gesture, under.map(|part| &part.element)) {
+            (Some(Gesture::Pan | Gesture::Move(..)), _) => Some(CursorIcon::Grabbing),
+            (Some(Gesture::Join(..)), _) | (_, Some(Element::Pin(_) | Element::Handle(_))) => {
+                Some(CursorIcon::Crosshair)
+            }
+            _ => None,
+        };
+        cursor.into_iter().for_each(|cursor| response.ctx.set_cursor_icon(cursor));
+        under
+    }
+
+    fn part_at(&self, point: Pos2) -> Option<&'a Part> {
+        self.diagram.hit(self.transform.inverse() * point, (4.0 / self.transform.scaling).min(12.0))
+    }
+
+    fn start(&self, view: &mut View) -> Gesture {
+        let origin = self.response.ctx.input(|input| input.pointer.press_origin());
+        let origin = origin.filter(|_| self.response.dragged_by(PointerButton::Primary));
+        let Some((origin, part)) = origin.and_then(|it| Some((it, self.part_at(it)?))) else {
+            return Gesture::Pan;
+        };
+        match (&part.element, part.element.box_name()) {
+            (Element::Pin(_) | Element::Handle(_), _) => {
+                Gesture::Join(part.element.clone(), part.anchor)
+            }
+            (element, Some(name)) => {
+                view.send(Go::Select(element.place(view.focus.design())));
+                let centre = Pos2::from(self.diagram.centres[name].map(|it| it as f32));
+                Gesture::Move(name.to_owned(), centre - self.transform.inverse() * origin)
+            }
+            _ => Gesture::Pan,
+        }
+    }
+
+    fn click(&self, under: Option<&Part>, view: &mut View) {
+        let (response, design) = (self.response, view.focus.design());
+        if response.clicked() || response.secondary_clicked() {
+            view.send(Go::Select(under.and_then(|part| part.element.place(design))));
+        }
+        if let (true, Some(Element::Instance(name))) =
+            (response.double_clicked(), under.map(|it| &it.element))
+        {
+            view.send(Go::Into(name.clone()));
+        }
+        response.context_menu(|ui| {
+            let selected =
+                view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
+            if let Some(Element::Instance(name)) = &selected
+                && ui.button("Open its design").clicked()
+            {
+                view.send(Go::Into(name.clone()));
+            }
+            let commands = [Command::Delete, Command::Fit, Command::Arrange, Command::Channels];
+            commands.into_iter().for_each(|command| view.menu_item(ui, command));
+        });
+    }
+}
+
+fn snap(point: Pos2) -> [i32; 2] {
+    [point.x, point.y].map(|it| (it / 2.0).round() as i32 * 2)
+}

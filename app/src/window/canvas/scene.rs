@@ -1,0 +1,219 @@
+//! Decides how each part in sight looks: by selection, by verdict, and by the trace.
+
+use egui::emath::TSTransform;
+use egui::{Color32, Rect, Response, Shape, Stroke, Ui, vec2};
+use tenon_project::edit::place;
+
+use super::gesture::{Gesture, joint};
+use super::paint::{Brush, Look};
+use crate::diagram::{Diagram, Element, Glow, Ink, Lighting, Part, elide};
+use crate::session::Status;
+use crate::window::message;
+use crate::window::theme::{Palette, palette};
+use crate::window::view::View;
+use crate::window::widgets::paint_badge;
+
+/// Below this zoom, pins and badges give way to shapes.
+const DETAIL_ZOOM: f32 = 0.15;
+
+/// One frame of the canvas.
+pub struct Scene<'a> {
+    pub view: &'a View<'a>,
+    pub diagram: &'a Diagram,
+    pub transform: TSTransform,
+    pub selected: Option<Element>,
+    pub hovered: Option<&'a Part>,
+    pub lighting: Option<&'a Lighting>,
+    pub gesture: Option<&'a Gesture>,
+}
+
+impl Scene<'_> {
+    pub fn paint(&self, ui: &Ui, screen: Rect) {
+        let brush = Brush {
+            painter: ui.painter_at(screen),
+            transform: self.transform,
+            palette: palette(ui),
+        };
+        let in_sight = (self.transform.inverse() * screen).expand(40.0);
+        let detailed = self.transform.scaling >= DETAIL_ZOOM;
+        let parts = self.diagram.parts.iter().filter(|part| part.bounds.intersects(in_sight));
+        let parts = parts.filter(|part| {
+            detailed
+                || matches!(part.element, Element::Link(..))
+                || part.element.box_name().is_some()
+        });
+        let mut looks: Vec<_> = parts.map(|part| (part, self.look(part, brush.palette))).collect();
+        // Lines that share a track are drawn with those that stand out on top.
+        looks.sort_by_key(|(part, look)| match part.element {
+            Element::Channel(_) => (0, look.rank),
+            Element::Link(..) => (1, look.rank),
+            _ => (2, 0),
+        });
+        for (part, look) in &looks {
+            part.figures.iter().for_each(|figure| brush.figure(figure, look));
+        }
+        for (part, _) in looks.iter().filter(|_| detailed) {
+            self.annotate(&brush, part);
+        }
+        let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
+        if let Some(Gesture::Join(_, start)) = self.gesture {
+            let stroke = Stroke::new(1.5, brush.palette.accent);
+            brush.painter.extend(Shape::dashed_line(
+                &[self.transform * *start, pointer],
+                stroke,
+                6.0,
+                4.0,
+            ));
+        }
+        if let Some(part) = egui::DragAndDrop::payload::<message::Part>(ui.ctx()) {
+            let name = match &*part {
+                message::Part::Own(name) => name,
+                message::Part::Stocked(entry) => &entry.name,
+                message::Part::Connector(kind) => kind.name(),
+            };
+            let layer = egui::LayerId::new(egui::Order::Tooltip, egui::Id::new("dragged"));
+            let brush = Brush { painter: ui.ctx().layer_painter(layer), ..brush };
+            brush.tag(
+                pointer + vec2(10.0, -4.0),
+                name,
+                14.0,
+                brush.palette.accent,
+                brush.palette.accent_wash,
+            );
+        }
+    }
+
+    fn look(&self, part: &Part, palette: &Palette) -> Look {
+        let (fill, line, width) = match part.ink {
+            Ink::Component => (palette.raised, palette.outline, 1.2),
+            Ink::Boundary => (palette.panel, palette.border, 1.2),
+            Ink::Connector => {
+                (palette.accent_wash, palette.accent.lerp_to_gamma(palette.accent_wash, 0.3), 1.2)
+            }
+            Ink::Control => (palette.canvas, palette.outline, 1.5),
+            Ink::Data if matches!(part.element, Element::Pin(_)) => {
+                (palette.data, palette.data, 1.0)
+            }
+            Ink::Data => (palette.data, palette.data.lerp_to_gamma(palette.canvas, 0.45), 1.0),
+            Ink::Missing => (palette.raised, palette.bad, 1.2),
+        };
+        let plain = Look { fill, stroke: Stroke::new(width, line), rank: 1 };
+        let strong = |colour: Color32, extra: f32, rank| Look {
+            stroke: Stroke::new(width + extra, colour),
+            rank,
+            ..plain
+        };
+        let touches = |element: &Element| part.element == *element || part.ends.contains(element);
+        if let Some(Gesture::Join(from, _)) = self.gesture {
+            let is_target = matches!(from, Element::Pin(_)) || part.element.box_name().is_some();
+            return match joint(from, &part.element).filter(|_| is_target) {
+                Some(_) if self.hovered.is_some_and(|it| it.element == part.element) => {
+                    strong(palette.accent, 2.0, 4)
+                }
+                Some(_) => strong(palette.accent, 0.5, 4),
+                None => plain,
+            };
+        }
+        if self.selected.as_ref() == Some(&part.element) {
+            return strong(palette.accent, 1.2, 5);
+        }
+        if self.gesture.is_none() && self.hovered.is_some_and(|it| touches(&it.element)) {
+            return strong(palette.accent, 0.4, 4);
+        }
+        match self.glow(part) {
+            Some(Glow::Now) => {
+                return Look { fill: palette.active_wash, ..strong(palette.active, 1.0, 3) };
+            }
+            Some(Glow::Ran) if part.ink == Ink::Data => return strong(palette.data, 0.0, 2),
+            Some(Glow::Ran) => return strong(palette.active, 0.0, 2),
+            None => {}
+        }
+        let is_channel = matches!(part.element, Element::Channel(_));
+        match &self.selected {
+            Some(selected) if is_channel && touches(selected) => strong(palette.data, 0.5, 3),
+            _ if is_channel
+                && (self.lighting.is_some()
+                    || matches!(
+                        self.selected,
+                        Some(Element::Instance(_) | Element::Channel(_))
+                    )) =>
+            {
+                strong(palette.data.lerp_to_gamma(palette.canvas, 0.75), 0.0, 0)
+            }
+            _ => plain,
+        }
+    }
+
+    /// A channel has run once both its ends have a value.
+    fn glow(&self, part: &Part) -> Option<Glow> {
+        let lighting = self.lighting?;
+        let Element::Channel(_) = part.element else { return lighting.glow(&part.element) };
+        let has_value =
+            |end: &Element| !matches!(end, Element::Pin(pin) if lighting.value(pin).is_none());
+        let target = part.ends.last().and_then(|target| lighting.glow(target));
+        part.ends.iter().all(has_value).then(|| target.unwrap_or(Glow::Ran))
+    }
+
+    fn annotate(&self, brush: &Brush, part: &Part) {
+        let (at, zoom, palette) =
+            (self.transform * part.anchor, self.transform.scaling, brush.palette);
+        if let Element::Pin(pin) = &part.element {
+            let shown = self.lighting.and_then(|lighting| lighting.value(pin));
+            if let Some(shown) = shown.filter(|_| pin.is_source() && zoom > 0.3) {
+                let ink = if shown.arbitrary { palette.doubt } else { palette.active };
+                brush.tag(
+                    at + vec2(5.0 * zoom, 0.0),
+                    &elide(&shown.value, 12),
+                    13.5 * zoom,
+                    ink,
+                    palette.active_wash,
+                );
+            }
+        } else if let Some(status) = self.status(part) {
+            paint_badge(&brush.painter, palette, at, (9.0 * zoom).clamp(6.0, 12.0), status);
+        }
+    }
+
+    /// An instance shows the verdict of its design. Lines show theirs unless they are proved.
+    fn status(&self, part: &Part) -> Option<Status> {
+        let (session, design) = (self.view.session, self.view.focus.design());
+        session.results()?;
+        let own = session.status_at(&part.element.place(design)?);
+        match &part.element {
+            Element::Instance(name) => {
+                let instance =
+                    self.view.document.designs.get(design)?.composite()?.instances.get(name)?;
+                let used = session.status_at(&place::design(&instance.design));
+                own.into_iter().chain(used).min_by_key(|status| status.rank())
+            }
+            Element::Connector(_) => own,
+            Element::Link(..) | Element::Channel(_) => {
+                own.filter(|it| matches!(it, Status::Done(_)) && !it.is_proved())
+            }
+            _ => None,
+        }
+    }
+
+    /// The full name of the part under the pointer, with its value or its verdict.
+    pub fn explain(&self, canvas: &Response) {
+        let Some(part) = self.hovered.filter(|_| self.gesture.is_none()) else { return };
+        let more = match &part.element {
+            Element::Handle(_) => Some("Drag to what it should call".to_owned()),
+            Element::Pin(pin) => self.lighting.and_then(|it| it.value(pin)).map(|shown| {
+                format!(
+                    "= {}{}",
+                    elide(&shown.value, 300),
+                    if shown.arbitrary { " (chosen freely)" } else { "" }
+                )
+            }),
+            _ => self.status(part).map(|status| status.to_string()),
+        };
+        if more.is_some() || part.element.box_name().is_none() {
+            canvas.clone().on_hover_ui_at_pointer(|ui| {
+                ui.set_max_width(420.0);
+                ui.label(&part.label);
+                more.into_iter().for_each(|more| drop(ui.weak(more)));
+            });
+        }
+    }
+}

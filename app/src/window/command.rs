@@ -1,0 +1,111 @@
+//! The commands of the menus and the keyboard, each declared once.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+/// The menus, in order.
+pub const MENUS: [&str; 4] = ["File", "Edit", "View", "Run"];
+
+/// How a command is offered.
+pub struct Declaration {
+    pub command: Command,
+    pub menu: &'static str,
+    pub label: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+    /// Whether the shortcut also works while a text field has the focus.
+    pub while_typing: bool,
+}
+
+macro_rules! commands {
+    ($($command:ident: $menu:literal, $label:literal, $shortcut:expr, $typing:literal;)*) => {
+        /// Something that the user can ask for by name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Command { $($command),* }
+
+        /// Every command, in the order of the menus.
+        pub const COMMANDS: &[Declaration] = &[$(Declaration {
+            command: Command::$command,
+            menu: $menu,
+            label: $label,
+            shortcut: $shortcut,
+            while_typing: $typing,
+        }),*];
+    };
+}
+
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(Modifiers::SHIFT);
+const PLAIN: Modifiers = Modifiers::NONE;
+
+const fn keys(modifiers: Modifiers, key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(modifiers, key))
+}
+
+commands! {
+    New: "File", "New project", keys(CTRL, Key::N), true;
+    Open: "File", "Open…", keys(CTRL, Key::O), true;
+    Start: "File", "Samples and recent files", None, false;
+    Import: "File", "Import a C file…", keys(CTRL, Key::I), true;
+    Save: "File", "Save", keys(CTRL, Key::S), true;
+    SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
+    Quit: "File", "Quit", keys(CTRL, Key::Q), true;
+    Undo: "Edit", "Undo", keys(CTRL, Key::Z), false;
+    Redo: "Edit", "Redo", keys(CTRL_SHIFT, Key::Z), false;
+    Delete: "Edit", "Delete", keys(PLAIN, Key::Delete), false;
+    Arrange: "Edit", "Arrange automatically", keys(CTRL, Key::L), false;
+    Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;
+    Fit: "View", "Zoom to fit", keys(PLAIN, Key::F), false;
+    ZoomIn: "View", "Zoom in", keys(PLAIN, Key::Plus), false;
+    ZoomOut: "View", "Zoom out", keys(PLAIN, Key::Minus), false;
+    Channels: "View", "Show or hide channels", keys(PLAIN, Key::C), false;
+    Up: "View", "Go to the parent", keys(Modifiers::ALT, Key::ArrowUp), false;
+    Sides: "View", "Show or hide side panels", keys(CTRL, Key::B), true;
+    Theme: "View", "Light or dark theme", keys(CTRL, Key::T), true;
+    Verify: "Run", "Verify", keys(PLAIN, Key::F5), true;
+    Stop: "Run", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
+    NextFailure: "Run", "Next counterexample", keys(PLAIN, Key::F8), true;
+    Play: "Run", "Play or pause the trace", keys(PLAIN, Key::P), false;
+    FirstStep: "Run", "First step", keys(PLAIN, Key::Home), false;
+    PreviousStep: "Run", "Previous step", keys(PLAIN, Key::ArrowLeft), false;
+    NextStep: "Run", "Next step", keys(PLAIN, Key::ArrowRight), false;
+    LastStep: "Run", "Last step", keys(PLAIN, Key::End), false;
+    CloseTrace: "Run", "Close the trace", None, false;
+}
+
+impl Command {
+    /// Its label and shortcut.
+    pub fn declaration(self) -> &'static Declaration {
+        &COMMANDS[self as usize]
+    }
+
+    /// Its shortcut as people write it, or nothing.
+    pub fn shortcut_text(self, context: &Context) -> String {
+        self.declaration().shortcut.map(|keys| context.format_shortcut(&keys)).unwrap_or_default()
+    }
+
+    /// Takes the command whose shortcut was pressed in this frame.
+    pub fn pressed(context: &Context) -> Option<Self> {
+        let typing = context.text_edit_focused();
+        let usable = COMMANDS.iter().filter(|it| it.while_typing || !typing);
+        let mut bound: Vec<_> = usable.filter_map(|it| Some((it.shortcut?, it.command))).collect();
+        // A shortcut without Shift also matches with it.
+        bound.sort_by_key(|(shortcut, _)| !shortcut.modifiers.shift);
+        let mut found = bound.into_iter();
+        context.input_mut(|input| Some(found.find(|(keys, _)| input.consume_shortcut(keys))?.1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_in_a_menu_and_no_shortcuts_collide() {
+        for (index, first) in COMMANDS.iter().enumerate() {
+            assert!(MENUS.contains(&first.menu));
+            for second in &COMMANDS[index + 1..] {
+                assert!(first.shortcut.is_none() || first.shortcut != second.shortcut);
+                assert_ne!(first.label, second.label);
+            }
+        }
+    }
+}

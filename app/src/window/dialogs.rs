@@ -1,0 +1,174 @@
+//! The dialogs that wait for an answer.
+
+use egui::{Align, Frame, Id, Layout, Modal, RichText, ScrollArea, Ui};
+use tenon_project::edit::Subject;
+
+use super::fields::{self, Field};
+use super::message::{Answer, Build, File};
+use super::theme::palette;
+use super::view::View;
+use super::widgets::{self, card, hint, primary};
+
+/// Returns whether Escape was pressed in it.
+fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
+    let frame = Frame::window(ui.style()).inner_margin(20);
+    let modal = Modal::new(Id::new(title)).frame(frame).show(ui.ctx(), |ui| {
+        ui.set_width(width);
+        ui.heading(title);
+        ui.add_space(6.0);
+        content(ui);
+    });
+    modal.is_top_modal
+        && ui.input_mut(|it| it.consume_key(egui::Modifiers::NONE, egui::Key::Escape))
+}
+
+fn buttons(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+    ui.add_space(10.0);
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);
+        ui.with_layout(Layout::right_to_left(Align::Center), content);
+    });
+}
+
+/// Edits the open contract, as one undo step.
+pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
+    let place = view.focus.contract.as_ref()?;
+    let Subject::Contract(design, operation, name) = Subject::of(place) else { return None };
+    let contract =
+        view.document.designs.get(design)?.operations.get(operation)?.contracts.get(name)?;
+    let escaped = dialog(ui, &format!("Contract of {design}.{operation}"), 560.0, |ui| {
+        ui.columns(2, |columns| {
+            columns[0].weak("Name");
+            Field::new(place, "Contract name").prose().name(&mut columns[0], view);
+            columns[1].weak("Requirement id");
+            let requirement = place.child("requirement");
+            let field = Field::new(&requirement, "Requirement").prose().hint("optional");
+            field.text(&mut columns[1], view, &contract.requirement);
+        });
+        fields::faults(ui, view, place);
+        for (key, caption, name, empty, value) in [
+            ("pre", "Where this holds at the call", "Precondition", "always", &contract.pre),
+            ("post", "this holds at the return", "Postcondition", "", &contract.post),
+        ] {
+            ui.add_space(6.0);
+            ui.weak(caption);
+            Field::new(&place.child(key), name).hint(empty).rows(3).text(ui, view, value);
+        }
+        ui.add_space(4.0);
+        hint(
+            ui,
+            "C's operators, ==>, old(x), forall, exists, sum, count, preTime and postTime. Ctrl+Space lists the names in scope.",
+        );
+        buttons(ui, |ui| {
+            if primary(ui, None, "Done").clicked() {
+                view.send(Build::CloseContract { keep: true });
+            }
+            if ui.button("Cancel").clicked() {
+                view.send(Build::CloseContract { keep: false });
+            }
+        });
+    });
+    // A stray Escape must not cost what was typed; undo takes it back.
+    escaped.then(|| view.send(Build::CloseContract { keep: true }))
+}
+
+/// Shows the inferred contracts, and offers to adopt them.
+pub fn inference(ui: &Ui, view: &mut View) -> Option<()> {
+    let inference = view.session.inference()?;
+    let (design, operation) = (&inference.design, &inference.operation);
+    let stated = &view.document.designs.get(design)?.operations.get(operation)?.contracts;
+    let mut closed = false;
+    let escaped = dialog(ui, &format!("Inferred for {design}.{operation}"), 640.0, |ui| {
+        match &inference.result {
+            None => drop(ui.horizontal(|ui| {
+                (ui.spinner(), ui.label("Working from the contracts of its parts…"))
+            })),
+            Some(Err(reason)) => drop(ui.colored_label(palette(ui).bad, widgets::sentence(reason))),
+            Some(Ok(contracts)) => {
+                hint(ui, "These follow from the contracts of its parts, and have been verified.");
+                ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).show(
+                    ui,
+                    |ui| {
+                        for (index, contract) in contracts.iter().enumerate() {
+                            let adopted = stated
+                                .values()
+                                .any(|it| it.post == contract.post && it.pre.is_empty());
+                            let button = |ui: &mut Ui| {
+                                if adopted {
+                                    ui.weak("Adopted");
+                                } else if widgets::named(
+                                    ui.button("Adopt"),
+                                    &format!("Adopt {}", contract.name),
+                                )
+                                .clicked()
+                                {
+                                    view.send(Build::Adopt(index));
+                                }
+                            };
+                            card(ui, |ui| {
+                                widgets::split(ui, button, |ui| {
+                                    drop(ui.label(widgets::strong(&contract.name)))
+                                });
+                                let text =
+                                    RichText::new(one_conjunct_a_line(&contract.post)).monospace();
+                                ui.add(egui::Label::new(text).selectable(true).wrap());
+                            });
+                        }
+                    },
+                );
+            }
+        }
+        buttons(ui, |ui| closed = ui.button("Close").clicked());
+    });
+    (closed || escaped).then(|| view.send(Build::CloseInference))
+}
+
+fn one_conjunct_a_line(expression: &str) -> String {
+    let mut depth = 0;
+    let mut lines = String::new();
+    for piece in expression.split_inclusive("&& ") {
+        depth += piece.matches('(').count() as isize - piece.matches(')').count() as isize;
+        lines += piece;
+        if depth == 0 && piece.ends_with("&& ") {
+            lines.push('\n');
+        }
+    }
+    lines
+}
+
+/// Asks what happens to unsaved changes.
+pub fn unsaved(ui: &Ui, view: &mut View) {
+    let escaped = dialog(ui, "Save your changes?", 400.0, |ui| {
+        ui.label(format!(
+            "The changes to “{}” are lost unless you save them.",
+            view.session.name()
+        ));
+        buttons(ui, |ui| {
+            for (button, answer) in [
+                (primary(ui, None, "Save changes"), Answer::Save),
+                (ui.button("Cancel"), Answer::Cancel),
+                (ui.button("Discard changes"), Answer::Discard),
+            ] {
+                if button.clicked() {
+                    view.send(File::Answer(answer));
+                }
+            }
+        });
+    });
+    if escaped {
+        view.send(File::Answer(Answer::Cancel));
+    }
+}
+
+/// Tells of a failure that must not go unnoticed.
+pub fn alert(ui: &Ui, view: &mut View, text: &str) {
+    let mut closed = false;
+    let escaped = dialog(ui, "That did not work", 460.0, |ui| {
+        ui.label(format!("{}.", widgets::sentence(text)));
+        hint(ui, "Your work is still here.");
+        buttons(ui, |ui| closed = primary(ui, None, "Close").clicked());
+    });
+    if closed || escaped {
+        view.send(File::DismissAlert);
+    }
+}

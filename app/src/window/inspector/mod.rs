@@ -1,0 +1,51 @@
+//! The panel that edits whatever is selected.
+
+mod assembly;
+mod design;
+mod form;
+mod operation;
+mod project;
+
+use egui::{ScrollArea, Ui};
+use tenon_core::source::Place;
+use tenon_project::edit::{Subject, place};
+
+use super::view::View;
+
+/// Draws the inspector.
+pub fn show(ui: &mut Ui, view: &mut View) {
+    let selection = view.focus.selection.clone();
+    let selection = selection.unwrap_or_else(|| place::design(view.focus.design()));
+    ScrollArea::vertical().id_salt(&selection.keys).auto_shrink(false).show(ui, |ui| {
+        egui::Frame::new().inner_margin(egui::Margin::symmetric(12, 8)).show(ui, |ui| {
+            if selected(ui, view, &selection).is_none() {
+                project::show(ui, view);
+            }
+        });
+    });
+}
+
+/// Draws nothing unless the selection is a design or a part of one.
+fn selected(ui: &mut Ui, view: &mut View, selection: &Place) -> Option<()> {
+    let (name, design) = view.document.designs.get_key_value(place::design_of(selection)?)?;
+    match Subject::of(selection) {
+        Subject::Instance(_, instance) => {
+            assembly::instance(ui, view, name, instance)?;
+            let used = &design.composite()?.instances.get(instance)?.design;
+            if let Some(design) = view.document.designs.get(used) {
+                ui.add_space(6.0);
+                ui.separator();
+                design::show(ui, view, used, design);
+            }
+            Some(())
+        }
+        Subject::Connector(_, connector) | Subject::Link(_, connector, _) => {
+            assembly::connector(ui, view, name, connector)
+        }
+        Subject::Channel(_, index) => assembly::one_channel(ui, view, name, index),
+        _ => {
+            design::show(ui, view, name, design);
+            Some(())
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The inspector of one operation.
+
+use egui::{RichText, Sense, Ui, UiBuilder};
+use egui_phosphor::regular as icons;
+use serde_json::json;
+use tenon_core::source::Place;
+use tenon_project::document::{Contract, Cost, Design, Implementation, Operation};
+use tenon_project::edit::{Edit, place};
+
+use super::form::{self, Entries, labelled};
+use crate::diagram::elide;
+use crate::window::fields::{self, Field};
+use crate::window::message::{Build, Go};
+use crate::window::theme::palette;
+use crate::window::view::View;
+use crate::window::widgets::{self, action, section};
+
+pub fn show(
+    ui: &mut Ui,
+    view: &mut View,
+    (design_name, design): (&str, &Design),
+    (name, operation): (&str, &Operation),
+) {
+    let place = place::operation(design_name, name);
+    fields::faults(ui, view, &place);
+    if section(ui, "Contracts", Some(&format!("Add contract to {name}"))) {
+        view.send(Build::NewContract(place.clone()));
+    }
+    form::when_empty(ui, &operation.contracts, "It promises nothing yet.");
+    for (contract_name, it) in &operation.contracts {
+        contract(ui, view, &place.child("contracts").child(contract_name), contract_name, it);
+    }
+    if design.composite().is_some() {
+        let infer = action(ui, icons::MAGIC_WAND, "Infer");
+        if infer.on_hover_text("Finds the strongest postcondition and time bounds").clicked() {
+            view.send(Build::Infer { design: design_name.to_owned(), operation: name.to_owned() });
+        }
+    }
+    let entries = |key, title, noun, first_value| Entries {
+        place: place.child(key),
+        title,
+        noun,
+        stem: noun,
+        first_value: json!(first_value as &str),
+    };
+    entries("requires", "Requires", "requirement", "true").clauses(ui, view, &operation.requires);
+    entries("inputs", "Inputs", "input", "int32").pairs(ui, view, &operation.inputs);
+    entries("outputs", "Outputs", "output", "int32").pairs(ui, view, &operation.outputs);
+    let places = ["cost", "frame", "updates", "function", "root"].map(|key| place.child(key));
+    form::fold(ui, view, ("Cost, frame and entry", false), &places, |ui, view| {
+        cost(ui, view, &place.child("cost"), &operation.cost.clone().unwrap_or_default());
+        frame(ui, view, &place.child("frame"), operation.frame.as_deref());
+        match &design.implementation {
+            Some(Implementation::C(_)) => {
+                form::text(ui, view, (&place, "function"), ["Function", name], &operation.function);
+            }
+            Some(Implementation::Composite(composite)) => labelled(ui, "Root", |ui| {
+                let nodes = composite.connectors.keys().chain(composite.instances.keys());
+                let options = std::iter::once("").chain(nodes.map(String::as_str));
+                form::pick(ui, view, (&place.child("root"), "Root"), &operation.root, options);
+            }),
+            None => {}
+        }
+        entries("updates", "Ghost updates", "ghost", "0").pairs(ui, view, &operation.updates);
+    });
+}
+
+fn contract(ui: &mut Ui, view: &mut View, place: &Place, name: &str, contract: &Contract) {
+    let wash = ui.painter().add(egui::Shape::Noop);
+    let faulty = view.session.problems_within(place).next().is_some();
+    let entry = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let status = view.session.status_at(place);
+        let buttons = |ui: &mut Ui| {
+            form::remove(ui, view, place, icons::X, &format!("Remove contract {name}"));
+        };
+        widgets::split(ui, buttons, |ui| {
+            if let Some(status) = status {
+                widgets::badge(ui, status, name);
+            }
+            widgets::line(ui, name);
+            widgets::line(ui, RichText::new(&contract.requirement).small().weak());
+        });
+        let text = match contract.pre.trim() {
+            "" => contract.post.clone(),
+            pre => format!("{pre} ==> {}", contract.post),
+        };
+        let mut job = widgets::code(ui, &elide(&text, 400), ui.available_width());
+        job.wrap.max_rows = 2;
+        for section in &mut job.sections {
+            section.format.color = if faulty { palette(ui).bad } else { palette(ui).weak };
+        }
+        ui.label(ui.fonts_mut(|fonts| fonts.layout_job(job)));
+    });
+    let response = entry.response.on_hover_cursor(egui::CursorIcon::PointingHand);
+    let label = format!("Edit contract {name}");
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &label));
+    if response.contains_pointer() {
+        let wash_shape = egui::Shape::rect_filled(response.rect.expand(3.0), 5, palette(ui).panel);
+        ui.painter().set(wash, wash_shape);
+    }
+    if response.clicked() {
+        view.send(Go::Contract(place.clone()));
+    }
+}
+
+fn cost(ui: &mut Ui, view: &mut View, place: &Place, cost: &Cost) {
+    let change = |min: &str, max: &str| match (min, max) {
+        ("", "") => Edit::Remove(place.clone()),
+        _ => Edit::Set(place.clone(), json!({"min": min, "max": max})),
+    };
+    labelled(ui, "Least time", |ui| {
+        let place = place.child("min");
+        let field = Field::new(&place, "Least time").hint("0");
+        field.text_with(ui, view, &cost.min, |min| change(&min, &cost.max));
+    });
+    labelled(ui, "Most time", |ui| {
+        let place = place.child("max");
+        let field = Field::new(&place, "Most time").hint("not stated");
+        field.text_with(ui, view, &cost.max, |max| change(&cost.min, &max));
+    });
+    fields::faults(ui, view, place);
+}
+
+fn frame(ui: &mut Ui, view: &mut View, place: &Place, frame: Option<&[String]>) {
+    let mut limited = frame.is_some();
+    if ui.checkbox(&mut limited, "Changes only some of the state").changed() {
+        view.send(Edit::Set(place.clone(), json!(limited.then_some([""; 0]))));
+    }
+    if let Some(frame) = frame {
+        labelled(ui, "Changes", |ui| {
+            Field::new(place, "Frame").hint("nothing").list(ui, view, frame)
+        });
+    }
+}

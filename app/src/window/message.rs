@@ -1,0 +1,141 @@
+//! What drawing asks for. Messages are applied after the frame is drawn.
+
+use std::path::PathBuf;
+
+use tenon_core::source::{Origin, Place};
+use tenon_project::document::ConnectorKind;
+use tenon_project::edit::Edit;
+use tenon_project::repository::Entry;
+
+use super::command::Command;
+use super::focus::Tab;
+
+/// A request, by subject.
+pub enum Message {
+    Command(Command),
+    Build(Build),
+    Go(Go),
+    File(File),
+}
+
+/// A change to the project.
+pub enum Build {
+    /// An undo step of its own.
+    Edit(Edit),
+    /// A part of the undo step that the gesture of this widget makes.
+    Gesture(egui::Id, Edit),
+    /// The next gesture is a new undo step, even in the same widget.
+    EndGesture,
+    /// Adds a part to the open composite, at a position or wherever there is room.
+    Drop(Part, Option<[i32; 2]>),
+    NewDesign(NewDesign),
+    Deposit(String),
+    WriteInC(String),
+    ReadOperations(String),
+    /// Opens the dialog on a new contract of the operation at this place.
+    NewContract(Place),
+    CloseContract {
+        keep: bool,
+    },
+    Infer {
+        design: String,
+        operation: String,
+    },
+    /// Adopts an inferred contract, by its index.
+    Adopt(usize),
+    CloseInference,
+}
+
+/// What can be dragged to the canvas.
+#[derive(Clone)]
+pub enum Part {
+    Own(String),
+    Stocked(Entry),
+    Connector(ConnectorKind),
+}
+
+/// The kinds of design that a user can start.
+#[derive(Clone, Copy)]
+pub enum NewDesign {
+    Abstract,
+    Composite,
+    C,
+}
+
+/// A change to what is shown.
+pub enum Go {
+    Select(Option<Place>),
+    /// Shows where something was written.
+    Reveal(Origin),
+    /// Opens a design by itself.
+    Design(String),
+    /// Opens the design of an instance, below the open one.
+    Into(String),
+    /// Goes back to the breadcrumb of this index.
+    Crumb(usize),
+    Source(PathBuf),
+    Contract(Place),
+    Tab(Tab),
+    Check(Option<usize>),
+    Trace(usize),
+    Step(usize),
+}
+
+/// Something that touches files.
+pub enum File {
+    /// Leaves this project, asking first if work would be lost.
+    Leave(Destination),
+    Answer(Answer),
+    DismissAlert,
+    Picked(Purpose, Option<PathBuf>),
+    TypeSource(PathBuf, String),
+    SaveSource {
+        path: PathBuf,
+        overwrite: bool,
+    },
+    ReloadSource(PathBuf),
+    CloseSource(PathBuf),
+}
+
+/// What takes the place of the open project.
+#[derive(Clone)]
+pub enum Destination {
+    New,
+    File(PathBuf),
+    Sample(PathBuf),
+    Quit,
+}
+
+/// A reply to the question about unsaved changes.
+#[derive(Clone, Copy)]
+pub enum Answer {
+    Save,
+    Discard,
+    Cancel,
+}
+
+/// What a file is picked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    SaveAs,
+    Import,
+}
+
+macro_rules! subjects {
+    ($($subject:ident),*) => {$(
+        impl From<$subject> for Message {
+            fn from(message: $subject) -> Self {
+                Self::$subject(message)
+            }
+        }
+    )*};
+}
+
+subjects!(Command, Build, Go, File);
+
+impl From<Edit> for Message {
+    fn from(edit: Edit) -> Self {
+        Build::Edit(edit).into()
+    }
+}

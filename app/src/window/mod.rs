@@ -1,0 +1,175 @@
+//! The window. Each frame draws the state and collects messages; `update` then applies them.
+
+mod canvas;
+mod command;
+mod dialogs;
+mod fields;
+mod focus;
+mod frame;
+mod inspector;
+mod message;
+mod panels;
+mod picker;
+mod source;
+mod theme;
+mod update;
+mod view;
+mod widgets;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Context, Ui, ViewportCommand};
+use tenon_core::source::Diagnostic;
+
+use self::canvas::Canvas;
+use self::focus::Focus;
+use self::message::Destination;
+use self::panels::Panels;
+use self::picker::Picker;
+use crate::session::{Library, Session, Wake};
+
+const RECENT_KEY: &str = "recent";
+
+/// Opens the window on `file`, or on the first-run screen, and returns when it is closed.
+pub fn run(file: Option<PathBuf>) -> Result<(), String> {
+    let folders =
+        directories::ProjectDirs::from("", "", "tenon").ok_or("there is no home folder")?;
+    let worker = std::env::current_exe().map_err(|error| error.to_string())?;
+    let repository = folders.data_dir().join("repository");
+    let setup = Setup { worker, repository, native_dialogs: picker::has_native_dialogs() };
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png"));
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("tenon")
+        .with_icon(icon.map_err(|error| error.to_string())?)
+        .with_inner_size([1600.0, 1000.0])
+        .with_min_inner_size([900.0, 560.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create = |creation: &eframe::CreationContext| {
+        let recent = creation.storage.and_then(|storage| eframe::get_value(storage, RECENT_KEY));
+        let window = Window::new(&creation.egui_ctx, setup, recent.unwrap_or_default(), file)?;
+        Ok(Box::new(window) as Box<dyn eframe::App>)
+    };
+    let shown = eframe::run_native("Tenon", options, Box::new(create));
+    shown.map_err(|error| format!("cannot open the window: {error}"))
+}
+
+/// What the window takes from the machine.
+pub struct Setup {
+    /// The `tenon` binary, which runs the solvers.
+    pub worker: PathBuf,
+    /// The folder of the user's own repository.
+    pub repository: PathBuf,
+    /// Whether files are picked with the desktop's dialogs.
+    pub native_dialogs: bool,
+}
+
+/// A line for the status bar.
+enum Notice {
+    Done(String),
+    Failed(String),
+}
+
+/// The whole state of the window.
+pub struct Window {
+    session: Session,
+    library: Library,
+    verifier: tenon_verifier::Options,
+    wake: Wake,
+    focus: Focus,
+    canvas: Canvas,
+    panels: Panels,
+    picker: Picker,
+    recent: Vec<PathBuf>,
+    /// Whether the first-run screen is shown.
+    starting: bool,
+    notice: Option<Notice>,
+    /// A failure that must be acknowledged.
+    alert: Option<String>,
+    /// Why the last file could not be opened or imported.
+    refusals: Vec<Diagnostic>,
+    /// Where to go once it is settled what happens to the unsaved changes.
+    leaving: Option<Destination>,
+    quitting: bool,
+    title: String,
+}
+
+impl Window {
+    /// A window on `file`, or on the first-run screen with its `recent` files.
+    pub fn new(
+        context: &Context,
+        setup: Setup,
+        recent: Vec<PathBuf>,
+        file: Option<PathBuf>,
+    ) -> Result<Self, String> {
+        theme::install(context);
+        let repainted = context.clone();
+        let wake: Wake = Arc::new(move || repainted.request_repaint());
+        let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+        let timeout = Duration::from_secs(300);
+        let mut window = Self {
+            session: Session::blank(wake.clone())?,
+            library: Library::open(setup.repository)?,
+            verifier: tenon_verifier::Options { worker: setup.worker, jobs, timeout },
+            picker: Picker::new(setup.native_dialogs, wake.clone()),
+            wake,
+            focus: Focus::default(),
+            canvas: Canvas::default(),
+            panels: Panels::default(),
+            recent,
+            starting: true,
+            notice: None,
+            alert: None,
+            refusals: vec![],
+            leaving: None,
+            quitting: false,
+            title: String::new(),
+        };
+        if let Some(file) = file {
+            window.leave(Destination::File(file));
+        }
+        window.settle();
+        Ok(window)
+    }
+
+    /// The open project.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    fn set_title(&mut self, context: &Context) {
+        let mark = if self.session.is_dirty() { "*" } else { "" };
+        let title = format!("{}{mark} - Tenon", self.session.name());
+        let title = if self.starting && mark.is_empty() { "Tenon".to_owned() } else { title };
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for Window {
+    /// This also runs while the window is hidden, when it can still be asked to close.
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        self.poll(context);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let messages = self.draw(ui);
+        self.focus.reveal = None;
+        if !messages.is_empty() {
+            messages.into_iter().for_each(|message| self.apply(ui.ctx(), message));
+            self.settle();
+            ui.ctx().request_repaint();
+        }
+        if self.quitting {
+            ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+        }
+        self.set_title(ui.ctx());
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, RECENT_KEY, &self.recent);
+    }
+}

@@ -1,0 +1,101 @@
+//! All that is known of the selected check, or of the whole run.
+
+use egui::{RichText, Ui};
+use egui_phosphor::regular as icons;
+
+use crate::session::{Results, Status};
+use crate::window::message::Go;
+use crate::window::theme::palette;
+use crate::window::view::View;
+use crate::window::widgets::{self, action, badge, hint, line, section};
+
+/// Longer lists are cut short, with a count of the rest.
+const MOST: usize = 200;
+
+pub fn show(ui: &mut Ui, view: &mut View, results: &Results) {
+    if let Some(error) = &results.report.error {
+        ui.colored_label(palette(ui).bad, format!("Internal error: {error}"));
+    }
+    let mut obligations = results.plan.obligations().iter();
+    match obligations.position(|it| Some(&it.id) == view.focus.check.as_ref()) {
+        Some(index) => check(ui, view, results, index),
+        None => overview(ui, view, results),
+    }
+}
+
+fn overview(ui: &mut Ui, view: &mut View, results: &Results) {
+    let Some(&(status, _)) = results.tally.first() else {
+        ui.weak("There is nothing to check yet. Give an operation a contract.");
+        return;
+    };
+    ui.horizontal(|ui| {
+        badge(ui, status, "Overall");
+        ui.label(widgets::strong(widgets::sentence(&status.to_string())));
+        ui.weak(match status {
+            Status::Stale => "The project has changed. Verify again.",
+            _ => "Select a check to see what it rests on.",
+        });
+    });
+    if results.added > 0 {
+        hint(ui, &format!("Checks that are new since this run: {}.", results.added));
+    }
+    let assumptions = results.plan.assumptions();
+    section(ui, &format!("Open assumptions ({})", assumptions.len()), None);
+    list(ui, assumptions, |ui, assumption| {
+        let row = widgets::row(ui, &assumption.text, false, |ui| drop(line(ui, &assumption.text)));
+        if row.clicked() {
+            view.send(Go::Reveal(assumption.origin.clone()));
+        }
+    });
+}
+
+fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
+    let ((obligation, outcome), status) = (results.check(index), results.statuses[index]);
+    ui.horizontal(|ui| {
+        badge(ui, status, "Selected check");
+        line(ui, widgets::strong(&obligation.id));
+    });
+    ui.add(egui::Label::new(RichText::new(&obligation.text).monospace()).selectable(true).wrap());
+    let Some(outcome) = outcome else { return hint(ui, "It has not been decided yet.") };
+    let verdict = match status {
+        Status::Stale => format!("Was {} before the last change", outcome.verdict),
+        _ => widgets::sentence(&outcome.verdict.to_string()),
+    };
+    let reason =
+        if outcome.reason.is_empty() { String::new() } else { format!(": {}", outcome.reason) };
+    ui.colored_label(widgets::colour(palette(ui), status), format!("{verdict}{reason}."));
+    ui.horizontal(|ui| {
+        if outcome.trace.is_some() && action(ui, icons::PATH, "Show trace").clicked() {
+            view.send(Go::Trace(index));
+        }
+        if action(ui, icons::PENCIL_SIMPLE, "Go to it").clicked() {
+            view.send(Go::Reveal(obligation.origin.clone()));
+        }
+        let facts =
+            format!("{} · {} · {:.2} s", obligation.kind.name(), outcome.engine, outcome.seconds);
+        line(ui, RichText::new(facts).small().weak());
+    });
+    if !outcome.rests_on.is_empty() {
+        section(ui, "Rests on", None);
+    }
+    list(ui, &outcome.rests_on, |ui, &premise| {
+        let id = &results.check(premise).0.id;
+        let content =
+            |ui: &mut Ui| drop((badge(ui, results.statuses[premise], "Premise"), line(ui, id)));
+        if widgets::row(ui, &format!("Rests on {id}"), false, content).clicked() {
+            view.send(Go::Check(Some(premise)));
+        }
+    });
+    if !outcome.assumptions.is_empty() {
+        section(ui, "Assumes", None);
+    }
+    list(ui, &outcome.assumptions, |ui, assumption| drop(ui.label(assumption)));
+}
+
+fn list<T>(ui: &mut Ui, items: &[T], mut row: impl FnMut(&mut Ui, &T)) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    items.iter().take(MOST).for_each(|item| row(ui, item));
+    if items.len() > MOST {
+        hint(ui, &format!("and {} more, which `tenon verify --json` lists", items.len() - MOST));
+    }
+}

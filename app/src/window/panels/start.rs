@@ -1,0 +1,85 @@
+//! The screen that is shown when there is no project.
+
+use std::path::PathBuf;
+
+use egui::{RichText, ScrollArea, Ui};
+use egui_phosphor::regular as icons;
+use tenon_core::source::Diagnostic;
+
+use crate::session::Sample;
+use crate::window::command::Command;
+use crate::window::message::{Destination, File, Go};
+use crate::window::theme::{self, palette};
+use crate::window::view::View;
+use crate::window::widgets::{self, action, card, hint, line, row, section};
+
+const WIDTH: f32 = 620.0;
+
+/// Offers the samples, the recent files and a new project.
+pub fn start(
+    ui: &mut Ui,
+    view: &mut View,
+    samples: &[Sample],
+    recent: &[PathBuf],
+    refusals: &[Diagnostic],
+) {
+    let margin = egui::vec2((ui.available_width() - WIDTH) / 2.0, ui.available_height() * 0.12);
+    let column = egui::UiBuilder::new().max_rect(ui.max_rect().shrink2(margin));
+    ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(column), |ui| {
+        ui.label(RichText::new("Tenon").font(theme::strong(34.0)));
+        let purpose = "Draw a system from components, give them contracts, and verify it.";
+        ui.label(RichText::new(purpose).size(15.0).weak());
+        ui.add_space(18.0);
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding = egui::vec2(14.0, 7.0);
+            if widgets::primary(ui, None, "New project").clicked() {
+                view.send(Command::New);
+            }
+            if action(ui, icons::FOLDER_OPEN, "Open a project").clicked() {
+                view.send(Command::Open);
+            }
+            let back = view.session.is_dirty() || view.session.file().is_some();
+            if back && ui.button(format!("Back to {}", view.session.name())).clicked() {
+                view.send(Go::Select(None));
+            }
+        });
+        for Diagnostic { message, origin } in refusals {
+            ui.add_space(8.0);
+            ui.colored_label(
+                palette(ui).bad,
+                format!("{}: {message}", widgets::origin_text(origin)),
+            );
+        }
+        ui.add_space(18.0);
+        section(ui, "Samples", None);
+        for Sample { name, description, file } in samples {
+            card(ui, |ui| {
+                let open = row(ui, &format!("Open the sample {name}"), false, |ui| {
+                    ui.colored_label(palette(ui).accent, widgets::glyph(icons::TREE_STRUCTURE));
+                    line(ui, widgets::strong(name).color(palette(ui).accent));
+                });
+                egui::Frame::new()
+                    .inner_margin(egui::vec2(6.0, 0.0))
+                    .show(ui, |ui| ui.weak(description));
+                if open.clicked() {
+                    view.send(File::Leave(Destination::Sample(file.clone())));
+                }
+            });
+        }
+        ui.add_space(14.0);
+        section(ui, "Recent", None);
+        if recent.is_empty() {
+            hint(ui, "Projects that you open or save are listed here.");
+        }
+        for file in recent {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            let open = row(ui, &format!("Open {name}"), false, |ui| {
+                line(ui, &*name);
+                line(ui, RichText::new(file.parent().unwrap_or(file).display().to_string()).weak());
+            });
+            if open.clicked() {
+                view.send(File::Leave(Destination::File(file.clone())));
+            }
+        }
+    });
+}

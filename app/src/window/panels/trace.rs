@@ -1,0 +1,159 @@
+//! A counterexample, step by step.
+
+use egui::{Grid, RichText, Slider, Ui};
+use egui_phosphor::regular as icons;
+use tenon_core::program::Event;
+use tenon_core::run::{Shown, Step};
+use tenon_core::source::Origin;
+
+use super::aside;
+use crate::diagram::{designs_along, elide};
+use crate::session::Status;
+use crate::window::command::Command;
+use crate::window::focus::Playback;
+use crate::window::message::Go;
+use crate::window::theme::palette;
+use crate::window::view::View;
+use crate::window::widgets::{self, line};
+
+/// The scrubber and its buttons.
+pub fn controls(ui: &mut Ui, view: &mut View, playback: &Playback) {
+    let last = playback.trace.steps.len() - 1;
+    view.tool(ui, icons::SKIP_BACK, Command::FirstStep);
+    view.tool(ui, icons::CARET_LEFT, Command::PreviousStep);
+    view.tool(
+        ui,
+        if playback.playing.is_some() { icons::PAUSE } else { icons::PLAY },
+        Command::Play,
+    );
+    view.tool(ui, icons::CARET_RIGHT, Command::NextStep);
+    view.tool(ui, icons::SKIP_FORWARD, Command::LastStep);
+    let mut step = playback.step;
+    ui.spacing_mut().slider_width = (ui.available_width() * 0.3).max(80.0);
+    let slider = Slider::new(&mut step, 0..=last).show_value(false).smart_aim(false);
+    if widgets::named(ui.add(slider), "Step of the trace").changed() {
+        view.send(Go::Step(step));
+    }
+    ui.label(format!("Step {} of {}", playback.step + 1, last + 1));
+    let stale = view.session.results().is_some_and(|results| {
+        let index = results.plan.obligations().iter().position(|it| it.id == playback.check);
+        index.is_none_or(|index| results.statuses[index] == Status::Stale)
+    });
+    widgets::split(
+        ui,
+        |ui| view.tool(ui, icons::X, Command::CloseTrace),
+        |ui| {
+            if stale {
+                widgets::badge(ui, Status::Stale, "Trace");
+            }
+            line(ui, RichText::new(&playback.check).weak());
+        },
+    );
+}
+
+/// The step that the list was last scrolled to.
+#[derive(Default)]
+pub struct Steps(Option<(String, usize)>);
+
+impl Steps {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let Some(playback) = &view.focus.playback else {
+            self.0 = None;
+            ui.weak("When a check is refuted or weak, Show trace plays the run that breaks it.");
+            return;
+        };
+        aside(ui, |ui| details(ui, view, playback));
+        let shown = Some((playback.check.clone(), playback.step));
+        let reveal = (self.0 != shown).then_some(playback.step);
+        self.0 = shown;
+        ui.push_id("steps", |ui| {
+            widgets::rows(ui, playback.trace.steps.len(), reveal, |ui, index| {
+                if step_row(ui, view, playback, index).clicked() {
+                    // The list stays put under the pointer.
+                    self.0 = Some((playback.check.clone(), index));
+                    view.send(Go::Step(index));
+                }
+            });
+        });
+    }
+}
+
+fn step_row(ui: &mut Ui, view: &View, playback: &Playback, index: usize) -> egui::Response {
+    let step = &playback.trace.steps[index];
+    let title = title(view, playback, step);
+    let values = step.values.iter().take(12).map(|it| format!("{} = {}", it.name, it.value));
+    let values = elide(&values.collect::<Vec<_>>().join(", "), 200);
+    widgets::row(ui, &format!("Step {}: {title}", index + 1), index == playback.step, |ui| {
+        let time = |ui: &mut Ui| {
+            drop(ui.label(RichText::new(format!("t = {}", step.time)).small().weak()))
+        };
+        widgets::split(ui, time, |ui| {
+            ui.label(RichText::new(format!("{:>3}", index + 1)).monospace().weak());
+            ui.add_space(12.0 * step.path.len().min(8) as f32);
+            let failed = matches!(step.event, Event::Failure(_));
+            line(
+                ui,
+                RichText::new(&title).color(if failed {
+                    palette(ui).bad
+                } else {
+                    palette(ui).text
+                }),
+            );
+            let values = egui::Label::new(RichText::new(values).small().weak());
+            ui.add(values.truncate().show_tooltip_when_elided(false));
+        });
+    })
+}
+
+fn title(view: &View, playback: &Playback, step: &Step) -> String {
+    let owner = if step.path.is_empty() { playback.design.clone() } else { step.path.join(".") };
+    match &step.event {
+        Event::Start => "Initial state".to_owned(),
+        Event::Call(operation) => format!("Call {owner}.{operation}"),
+        Event::Return(operation) => format!("{owner}.{operation} returns"),
+        Event::Connector { name, child } => {
+            let design = designs_along(view.document, &playback.design, &step.path).pop();
+            let composite =
+                design.and_then(|design| view.document.designs.get(design)?.composite());
+            let link = composite.and_then(|it| it.connectors.get(name)?.children.get((*child)?));
+            link.map_or(name.clone(), |link| format!("{name} → {}", link.target))
+        }
+        Event::Line => step.origin.as_ref().map_or(owner, widgets::origin_text),
+        Event::Failure(_) => {
+            format!("{} fails", playback.check.rsplit('/').next().unwrap_or_default())
+        }
+    }
+}
+
+fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
+    let step = playback.current();
+    let heading = title(view, playback, step);
+    let link = |ui: &mut Ui| {
+        let Some(origin) = &step.origin else { return };
+        let name = if matches!(origin, Origin::File(_)) { "Show the line" } else { "Go to it" };
+        if ui.link(name).clicked() {
+            view.send(Go::Reveal(origin.clone()));
+        }
+    };
+    widgets::split(ui, link, |ui| drop(line(ui, widgets::strong(heading))));
+    if let Event::Failure(clause) = &step.event {
+        ui.label(RichText::new(clause).monospace().color(palette(ui).bad));
+    } else if let Some(text) = &playback.line_text {
+        ui.label(RichText::new(text).monospace().background_color(palette(ui).active_wash));
+    }
+    let width = ui.available_width();
+    Grid::new("values").striped(true).min_row_height(18.0).max_col_width(width * 0.62).show(
+        ui,
+        |ui| {
+            for Shown { name, value, arbitrary } in &step.values {
+                ui.label(RichText::new(name).monospace().weak());
+                ui.monospace(elide(value, 2000));
+                if *arbitrary {
+                    ui.label(RichText::new("arbitrary").small().color(palette(ui).doubt))
+                        .on_hover_text("Chosen freely, not computed");
+                }
+                ui.end_row();
+            }
+        },
+    );
+}

@@ -1,0 +1,147 @@
+//! Changes to the project.
+
+use egui::Id;
+use serde_json::json;
+use tenon_core::source::Place;
+use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place, write_in_c};
+use tenon_project::repository;
+
+use crate::window::message::{Build, NewDesign, Part};
+use crate::window::{Notice, Window};
+
+/// All that is done in the contract dialog is one gesture.
+const CONTRACT_DIALOG: u64 = 0;
+
+impl Window {
+    pub(super) fn build(&mut self, build: Build) -> Result<(), String> {
+        match build {
+            Build::Edit(edit) => self.edit(&edit, None)?,
+            Build::Gesture(id, edit) => self.edit(&edit, Some(id))?,
+            Build::EndGesture if self.focus.contract.is_some() => {}
+            Build::EndGesture => self.session.travel(History::end_gesture),
+            Build::Drop(part, at) => self.drop_part(&part, at)?,
+            Build::NewDesign(kind) => self.new_design(kind)?,
+            Build::WriteInC(design) => {
+                self.session
+                    .change(None, |document, folder| write_in_c(document, folder, &design))?;
+                self.open_design(design, false)?;
+            }
+            Build::Deposit(design) => {
+                self.session.save_sources()?;
+                let file = self.library.deposit(
+                    self.session.document(),
+                    self.session.folder(),
+                    &design,
+                )?;
+                self.notice = Some(Notice::Done(format!("deposited as {}", file.display())));
+            }
+            Build::ReadOperations(design) => self.session.read_operations(design)?,
+            Build::NewContract(operation) => {
+                let contract = self.fresh_contract(&operation, "contract");
+                self.open_contract(contract.clone());
+                self.edit(&Edit::Set(contract, json!({})), None)?;
+            }
+            Build::CloseContract { keep } => {
+                self.focus.contract = None;
+                self.session.travel(|history| {
+                    if keep { history.end_gesture() } else { history.abandon(CONTRACT_DIALOG) }
+                });
+            }
+            Build::Infer { design, operation } => {
+                self.session.infer(design, operation, self.verifier.clone())?
+            }
+            Build::Adopt(index) => self.adopt(index).transpose().map(drop)?,
+            Build::CloseInference => self.session.close_inference(),
+        }
+        Ok(())
+    }
+
+    pub(super) fn edit(&mut self, edit: &Edit, gesture: Option<Id>) -> Result<(), String> {
+        let dialog = self.focus.contract.as_ref().map(|_| CONTRACT_DIALOG);
+        self.session.edit(edit, dialog.or(gesture.map(|id| id.value())))?;
+        self.notice = None;
+        match edit {
+            Edit::Rename(old, new) => self.follow_rename(old, new),
+            // The next link or channel would take over the index, and with it the selection.
+            Edit::Remove(place) | Edit::Reorder(place, _) => {
+                self.focus.selection =
+                    self.focus.selection.take().and_then(|it| match Subject::of(&it) {
+                        Subject::Link(design, connector, _)
+                            if matches!(Subject::of(place), Subject::Link(..)) =>
+                        {
+                            Some(place::connector(design, connector))
+                        }
+                        _ => Some(it).filter(|it| it != place),
+                    });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn drop_part(&mut self, part: &Part, at: Option<[i32; 2]>) -> Result<(), String> {
+        let (design, mut centres) = (self.focus.design().to_owned(), self.canvas.centres());
+        let added = self.session.change(None, |document, folder| {
+            let assembly = match part {
+                Part::Own(name) => Assembly::AddInstance(name.clone()),
+                Part::Stocked(entry) => {
+                    Assembly::AddInstance(repository::fetch(entry, document, folder)?)
+                }
+                Part::Connector(kind) => Assembly::AddConnector(*kind),
+            };
+            edit::apply(document, &Edit::Assemble(design.clone(), assembly))?;
+            let composite = document.designs[&design].composite();
+            let added = composite.and_then(|it| match part {
+                Part::Connector(_) => {
+                    Some(place::connector(&design, it.connectors.keys().next_back()?))
+                }
+                _ => Some(place::instance(&design, it.instances.keys().next_back()?)),
+            });
+            if let Some((name, at)) = added.as_ref().and_then(|it| it.keys.last()).zip(at) {
+                centres.insert(name.clone(), at);
+                edit::apply(document, &Edit::Assemble(design.clone(), Assembly::Arrange(centres)))?;
+            }
+            Ok(added)
+        })?;
+        self.canvas.camera(&design).fits |= at.is_none();
+        (self.focus.selection, self.focus.source, self.notice) = (added, None, None);
+        Ok(())
+    }
+
+    fn new_design(&mut self, kind: NewDesign) -> Result<(), String> {
+        let name = self.session.change(None, |document, folder| {
+            let (stem, implementation) = match kind {
+                NewDesign::Composite => ("Composite", json!({"composite": {}})),
+                NewDesign::Abstract | NewDesign::C => ("Component", json!(null)),
+            };
+            let name = fresh_name(stem, |name| document.designs.contains_key(name));
+            let ports = json!({"inputs": {"input": "int32"}, "outputs": {"output": "int32"}});
+            let run = if implementation.is_null() { ports } else { json!({}) };
+            let design = json!({"operations": {"run": run}, "implementation": implementation});
+            edit::apply(document, &Edit::Set(place::design(&name), design))?;
+            if let NewDesign::C = kind {
+                write_in_c(document, folder, &name)?;
+            }
+            Ok(name)
+        })?;
+        self.focus.reveal = Some(place::design(&name).into());
+        self.open_design(name, false)
+    }
+
+    fn fresh_contract(&self, operation: &Place, stem: &str) -> Place {
+        let contracts = operation.child("contracts");
+        let taken =
+            |name: &str| Subject::of(&contracts.child(name)).exists_in(self.session.document());
+        contracts.child(fresh_name(stem, taken))
+    }
+
+    fn adopt(&mut self, index: usize) -> Option<Result<(), String>> {
+        let inference = self.session.inference()?;
+        let inferred = inference.result.as_ref()?.as_ref().ok()?.get(index)?;
+        let contract = self.fresh_contract(
+            &place::operation(&inference.design, &inference.operation),
+            &inferred.name,
+        );
+        Some(self.edit(&Edit::Set(contract, json!({"post": inferred.post})), None))
+    }
+}

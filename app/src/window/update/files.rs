@@ -1,0 +1,122 @@
+//! Opening, saving and leaving. Whatever fails, the open project stays as it is.
+
+use std::path::{Path, PathBuf};
+
+use tenon_core::source::{Diagnostic, Place};
+
+use crate::session::Session;
+use crate::window::canvas::Canvas;
+use crate::window::focus::{Focus, Tab};
+use crate::window::message::{Answer, Destination, File, Purpose};
+use crate::window::{Notice, Window};
+
+const MOST_RECENT: usize = 8;
+
+impl Window {
+    pub(super) fn file(&mut self, message: File) {
+        match message {
+            File::Leave(destination) => self.leave(destination),
+            File::Answer(Answer::Save) => self.save(),
+            File::Answer(Answer::Discard) => self.proceed(),
+            File::Answer(Answer::Cancel) | File::Picked(_, None) => self.leaving = None,
+            File::DismissAlert => self.alert = None,
+            File::Picked(Purpose::Open, Some(path)) => self.leave(Destination::File(path)),
+            File::Picked(Purpose::SaveAs, Some(path)) => {
+                let saved = with_extension(path).and_then(|path| self.session.save_as(&path));
+                self.after_saving(saved);
+            }
+            File::Picked(Purpose::Import, Some(path)) => self.session.import(path),
+            File::TypeSource(path, text) => self.session.type_source(&path, text),
+            File::SaveSource { path, overwrite } => {
+                self.alert = self.session.save_source(&path, overwrite).err()
+            }
+            File::ReloadSource(path) => self.alert = self.session.open_source(&path, true).err(),
+            File::CloseSource(path) => self.session.close_source(&path),
+        }
+    }
+
+    pub(super) fn pick(&mut self, purpose: Purpose) {
+        let known = self
+            .session
+            .file()
+            .or(self.recent.first().map(PathBuf::as_path))
+            .and_then(Path::parent);
+        let folder = known.map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
+        self.picker.ask(purpose, folder, &self.session.name());
+    }
+
+    pub(super) fn save(&mut self) {
+        if self.session.file().is_none() {
+            return self.pick(Purpose::SaveAs);
+        }
+        let saved = self.session.save();
+        self.after_saving(saved);
+    }
+
+    fn after_saving(&mut self, saved: Result<(), String>) {
+        if let Err(reason) = saved {
+            (self.alert, self.leaving) = (Some(reason), None);
+            return;
+        }
+        self.remember();
+        self.notice =
+            self.session.file().map(|file| Notice::Done(format!("saved {}", file.display())));
+        self.proceed();
+    }
+
+    /// Goes to `destination`, after asking if that would lose work.
+    pub(in crate::window) fn leave(&mut self, destination: Destination) {
+        self.leaving = Some(destination);
+        if !self.session.is_dirty() {
+            self.proceed();
+        }
+    }
+
+    fn proceed(&mut self) {
+        let wake = self.wake.clone();
+        let nowhere = |reason| Diagnostic::new(Place::default(), reason);
+        let opened = match self.leaving.take() {
+            None => return,
+            Some(Destination::Quit) => return self.quitting = true,
+            Some(Destination::New) => Session::blank(wake).map_err(nowhere),
+            Some(Destination::Sample(file)) => Session::copy_of(&file, wake).map_err(nowhere),
+            Some(Destination::File(file)) => Session::open(&file, wake),
+        };
+        match opened {
+            Ok(session) => {
+                (self.session, self.focus, self.canvas) =
+                    (session, Focus::default(), Canvas::default());
+                (self.starting, self.notice, self.refusals) = (false, None, vec![]);
+                self.remember();
+            }
+            Err(fault) => self.refuse("the project was not opened", vec![fault]),
+        }
+    }
+
+    /// Lists what is wrong with a file that is not part of the project.
+    pub(super) fn refuse(&mut self, outcome: &str, faults: Vec<Diagnostic>) {
+        self.notice = Some(Notice::Failed(format!("{outcome}: see Problems")));
+        (self.refusals, self.focus.tab) = (faults, Tab::Problems);
+    }
+
+    fn remember(&mut self) {
+        if let Some(file) = self.session.file() {
+            self.recent.retain(|recent| recent != file);
+            self.recent.insert(0, file.to_owned());
+            self.recent.truncate(MOST_RECENT);
+        }
+    }
+}
+
+/// The dialog has asked before replacing `path`, but not before replacing any other file.
+fn with_extension(path: PathBuf) -> Result<PathBuf, String> {
+    if path.extension().is_some_and(|it| it == "tenon") {
+        return Ok(path);
+    }
+    let path = path.with_added_extension("tenon");
+    if path.exists() {
+        Err(format!("{} exists; pick it by its full name to replace it", path.display()))
+    } else {
+        Ok(path)
+    }
+}

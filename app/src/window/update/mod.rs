@@ -1,0 +1,169 @@
+//! Applies messages, with one handler for each subject.
+
+mod build;
+mod files;
+mod go;
+
+use egui::{Context, Theme, Vec2, ViewportCommand};
+use tenon_core::source::Place;
+use tenon_project::edit::{Assembly, Edit, History, Subject, place};
+
+use super::command::Command;
+use super::focus::Tab;
+use super::message::{Destination, Message, Purpose};
+use super::{Notice, Window};
+use crate::session::Event;
+
+/// The seconds that a playing trace stays on a step.
+const STEP_SECONDS: f64 = 0.6;
+
+impl Window {
+    pub(super) fn apply(&mut self, context: &Context, message: Message) {
+        let result = match message {
+            Message::Command(command) => self.command(context, command),
+            Message::Build(build) => self.build(build),
+            Message::Go(go) => self.go(go),
+            Message::File(file) => {
+                self.file(file);
+                Ok(())
+            }
+        };
+        if let Err(reason) = result {
+            self.notice = Some(Notice::Failed(reason));
+        }
+    }
+
+    /// Takes up what has happened outside the frame.
+    pub(super) fn poll(&mut self, context: &Context) {
+        for event in self.session.poll() {
+            self.hear(event);
+        }
+        if context.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+            self.session.reread();
+            self.library.rescan();
+        }
+        if context.input(|input| input.viewport().close_requested())
+            && !self.quitting
+            && self.session.is_dirty()
+        {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.leave(Destination::Quit);
+        }
+        let now = context.input(|input| input.time);
+        if let Some(playback) = &mut self.focus.playback
+            && let Some(since) = playback.playing
+        {
+            context.request_repaint_after_secs((since + STEP_SECONDS - now).max(0.0) as f32);
+            if now >= since + STEP_SECONDS {
+                let next = playback.step + 1;
+                self.show_step(next, Some(now));
+            }
+        }
+    }
+
+    fn hear(&mut self, event: Event) {
+        match event {
+            Event::Refused => {
+                self.focus.tab = Tab::Problems;
+                self.notice = Some(Notice::Failed("mend the problems, then verify".into()));
+            }
+            Event::Finished => self.notice = Some(Notice::Done("verification has ended".into())),
+            Event::Read(Ok(design)) => {
+                (self.starting, self.refusals) = (false, vec![]);
+                self.focus.selection = Some(place::design(&design));
+                self.notice = Some(Notice::Done(format!("{design} has been read from C")));
+            }
+            Event::Read(Err(faults)) => self.refuse("the C was not read", faults),
+        }
+    }
+
+    fn command(&mut self, context: &Context, command: Command) -> Result<(), String> {
+        let design = self.focus.design().to_owned();
+        let (step, playing) =
+            self.focus.playback.as_ref().map_or((0, false), |it| (it.step, it.playing.is_some()));
+        self.notice = None;
+        match command {
+            Command::New => self.leave(Destination::New),
+            Command::Open => self.pick(Purpose::Open),
+            Command::Start => self.starting = true,
+            Command::Import => self.pick(Purpose::Import),
+            Command::Save => self.save(),
+            Command::SaveAs => self.pick(Purpose::SaveAs),
+            Command::Quit => self.leave(Destination::Quit),
+            Command::Undo => self.session.travel(History::undo),
+            Command::Redo => self.session.travel(History::redo),
+            Command::Delete => {
+                if let Some(selection) = self.focus.selection.clone() {
+                    self.edit(&Edit::Remove(selection), None)?;
+                }
+            }
+            Command::Arrange => {
+                self.canvas.camera(&design).fits = true;
+                self.edit(&Edit::Assemble(design, Assembly::Arrange(Default::default())), None)?;
+            }
+            Command::Settings => {
+                (self.focus.selection, self.focus.hide_sides) = (Some(Place::default()), false)
+            }
+            Command::Fit => self.canvas.camera(&design).fits = true,
+            Command::ZoomIn => self.canvas.camera(&design).zoom(1.25, Vec2::ZERO),
+            Command::ZoomOut => self.canvas.camera(&design).zoom(0.8, Vec2::ZERO),
+            Command::Channels => self.focus.hide_channels ^= true,
+            Command::Up => self.go_to_crumb(self.focus.trail.len().saturating_sub(2)),
+            Command::Sides => self.focus.hide_sides ^= true,
+            Command::Theme => {
+                context.set_theme(Theme::from_dark_mode(context.theme() == Theme::Light))
+            }
+            Command::Verify => {
+                self.session.verify(self.verifier.clone())?;
+                (self.focus.tab, self.focus.playback) = (Tab::Verification, None);
+                self.refusals.clear();
+            }
+            Command::Stop => self.session.stop(),
+            Command::NextFailure => self.next_failure()?,
+            Command::Play => {
+                let at_end =
+                    self.focus.playback.as_ref().is_some_and(|it| step + 1 == it.trace.steps.len());
+                self.show_step(
+                    if at_end { 0 } else { step },
+                    (!playing).then(|| context.input(|it| it.time)),
+                );
+            }
+            Command::FirstStep => self.show_step(0, None),
+            Command::PreviousStep => self.show_step(step.saturating_sub(1), None),
+            Command::NextStep => self.show_step(step + 1, None),
+            Command::LastStep => self.show_step(usize::MAX, None),
+            Command::CloseTrace => {
+                (self.focus.playback, self.focus.tab) = (None, Tab::Verification)
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets go of whatever is in focus and no longer exists.
+    pub(super) fn settle(&mut self) {
+        let (document, focus) = (self.session.document(), &mut self.focus);
+        focus.trail.retain(|design| document.designs.contains_key(design));
+        if focus.trail.is_empty() {
+            let top = document.designs.get_key_value(&document.top);
+            let any =
+                || document.designs.iter().max_by_key(|(_, design)| design.composite().is_some());
+            focus.trail.extend(top.or_else(any).map(|(name, _)| name.clone()));
+        }
+        focus.selection.take_if(|it| !Subject::of(it).exists_in(document));
+        focus.contract.take_if(|it| !Subject::of(it).exists_in(document));
+        focus.source.take_if(|path| !self.session.sources().open().contains_key(path));
+    }
+
+    /// Keeps what is in focus there when the thing at `old` gets a new name.
+    fn follow_rename(&mut self, old: &Place, new: &str) {
+        let focus = &mut self.focus;
+        for place in focus.selection.iter_mut().chain(&mut focus.contract) {
+            if place.keys.starts_with(&old.keys) {
+                new.clone_into(&mut place.keys[old.keys.len() - 1]);
+            }
+        }
+        if let ["designs", old] = place::keys(old)[..] {
+            focus.trail.iter_mut().filter(|it| *it == old).for_each(|it| new.clone_into(it));
+        }
+    }
+}

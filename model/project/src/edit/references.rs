@@ -1,0 +1,77 @@
+//! Every text of a document in which a name can be mentioned.
+
+use std::sync::Arc;
+
+use crate::document::{Design, Document, Table, TypeDefinition};
+
+/// Lets `change` work on a copy of each design, and keeps sharing those that stay the same.
+pub fn change_designs(document: &mut Document, mut change: impl FnMut(&str, &mut Design)) {
+    for (name, design) in &mut document.designs {
+        let mut copy = Design::clone(design);
+        change(name, &mut copy);
+        if copy != **design {
+            *design = Arc::new(copy);
+        }
+    }
+}
+
+/// Visits the types and expressions that all designs share.
+pub fn shared_texts(document: &mut Document, mut visit: impl FnMut(&mut String)) {
+    document.constants.values_mut().for_each(&mut visit);
+    for definition in document.types.values_mut() {
+        match definition {
+            TypeDefinition::Alias(ty) => visit(ty),
+            TypeDefinition::Record(fields) => fields.values_mut().for_each(&mut visit),
+            TypeDefinition::Enum(_) => {}
+        }
+    }
+}
+
+/// Visits each type and expression of `design`, with the operation that it belongs to.
+pub fn texts(design: &mut Design, mut visit: impl FnMut(Option<&str>, &mut String)) {
+    for (name, operation) in &mut design.operations {
+        let mut visit = |text: &mut String| visit(Some(name), text);
+        keys(&mut operation.updates, &mut visit);
+        [
+            &mut operation.inputs,
+            &mut operation.outputs,
+            &mut operation.requires,
+            &mut operation.updates,
+        ]
+        .into_iter()
+        .flat_map(Table::values_mut)
+        .chain(operation.contracts.values_mut().flat_map(|it| [&mut it.pre, &mut it.post]))
+        .chain(operation.frame.iter_mut().flatten())
+        .chain(operation.cost.iter_mut().flat_map(|it| [&mut it.min, &mut it.max]))
+        .for_each(visit);
+    }
+    let mut visit = |text: &mut String| visit(None, text);
+    (design.parameters.values_mut().chain(design.invariants.values_mut()))
+        .chain(design.state.values_mut().flat_map(|it| [&mut it.ty, &mut it.initial]))
+        .chain(
+            design
+                .predicates
+                .values_mut()
+                .flat_map(|it| it.parameters.iter_mut().chain([&mut it.body])),
+        )
+        .for_each(&mut visit);
+    let Some(composite) = design.composite_mut() else { return };
+    keys(&mut composite.defaults, &mut visit);
+    let conditions = composite.connectors.values_mut().flat_map(|it| {
+        let branches = it.children.iter_mut().map(|link| &mut link.when);
+        branches.chain([&mut it.condition, &mut it.bound, &mut it.invariant])
+    });
+    (composite.instances.values_mut().flat_map(|it| it.parameters.values_mut()))
+        .chain(conditions)
+        .chain(composite.channels.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]))
+        .chain(composite.defaults.values_mut())
+        .for_each(visit);
+}
+
+fn keys(table: &mut Table<String>, mut visit: impl FnMut(&mut String)) {
+    let visited = table.drain(..).map(|(mut key, value)| {
+        visit(&mut key);
+        (key, value)
+    });
+    *table = visited.collect();
+}

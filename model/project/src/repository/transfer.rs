@@ -1,0 +1,136 @@
+//! Taking a design, with all that it needs, from one project to another.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use serde_json::json;
+use tenon_core::source::Place;
+
+use super::Entry;
+use crate::document::{Design, Document, TypeDefinition};
+use crate::edit::reach::{parts_of, reach};
+use crate::edit::references::{shared_texts, texts};
+use crate::edit::{self, Edit, fresh_name, mentions};
+use crate::store;
+
+/// Brings `entry` into `project`, which lies in `folder`, and returns its name there.
+pub fn fetch(entry: &Entry, project: &mut Document, folder: &Path) -> Result<String, String> {
+    adopt(&extract(&entry.document, &entry.name), &entry.folder, project, folder)
+}
+
+/// Writes `design` of the project in `folder` into the folder `repository`, and returns its file.
+/// An earlier version is kept beside it.
+pub fn deposit(
+    document: &Document,
+    folder: &Path,
+    design: &str,
+    repository: &Path,
+) -> Result<PathBuf, String> {
+    let fault = |error| format!("cannot deposit {design} in {}: {error}", repository.display());
+    let stem = design.replace(|letter: char| !letter.is_alphanumeric(), "_");
+    let home =
+        repository.join(fresh_name(&stem, |name| repository.join(name).symlink_metadata().is_ok()));
+    std::fs::create_dir_all(&home).map_err(fault)?;
+    let carried = store::carry(&extract(document, design), folder, &home, &stem).map_err(fault)?;
+    let file = home.join(format!("{stem}.tenon"));
+    store::save(&carried, &file).map_err(fault)?;
+    Ok(file)
+}
+
+/// Adds all of `incoming`, which lies in the folder `from`, to `project` in the folder `to`, and
+/// returns the name that its top design has there. What the project has already is shared, and
+/// what differs from its namesake gets a new name.
+pub fn adopt(
+    incoming: &Document,
+    from: &Path,
+    project: &mut Document,
+    to: &Path,
+) -> Result<String, String> {
+    let macro_name = |define: &str| define.split('=').next().map(str::to_owned);
+    for define in &incoming.settings.defines {
+        let mut own = project.settings.defines.iter();
+        if let Some(own) = own.find(|own| *own != define && macro_name(own) == macro_name(define)) {
+            return Err(format!("it needs the macro `{define}`, but this project defines `{own}`"));
+        }
+    }
+    let mut incoming = store::carry(incoming, from, to, &incoming.top)
+        .map_err(|error| format!("cannot copy the sources: {error}"))?;
+    // A new name changes the things that mention it, which may then differ in their turn.
+    for _ in 0..MOST_RENAMINGS {
+        let Some(rename) = first_clash(&incoming, project) else {
+            return Ok(merge(incoming, project));
+        };
+        edit::apply(&mut incoming, &rename)?;
+    }
+    Err("too many of its names are in use in this project".into())
+}
+
+const MOST_RENAMINGS: usize = 10_000;
+
+fn first_clash(incoming: &Document, project: &Document) -> Option<Edit> {
+    // Tables are equal in any order, but the order of ports and fields has meaning.
+    let text = |document: &Document, table: &str, name: &str| match table {
+        "designs" => document.designs.get(name).map(|it| json!(it).to_string()),
+        _ => (document.types.get(name).map(|it| json!(it).to_string()))
+            .or(document.constants.get(name).cloned()),
+    };
+    let mut names = (incoming.constants.keys().map(|name| ("constants", name)))
+        .chain(incoming.types.keys().map(|name| ("types", name)))
+        .chain(incoming.designs.keys().map(|name| ("designs", name)));
+    names.find_map(|(table, name)| {
+        let ours = text(incoming, table, name);
+        let differs = |name: &str| text(project, table, name).is_some_and(|it| Some(it) != ours);
+        let new = || fresh_name(name, |it| differs(it) || text(incoming, table, it).is_some());
+        differs(name).then(|| Edit::Rename(Place::default().child(table).child(name), new()))
+    })
+}
+
+fn merge(incoming: Document, project: &mut Document) -> String {
+    project.constants.extend(incoming.constants);
+    project.types.extend(incoming.types);
+    for (name, design) in incoming.designs {
+        if !project.designs.contains_key(&name) {
+            project.layout.extend(incoming.layout.get(&name).map(|it| (name.clone(), it.clone())));
+            project.designs.insert(name, design);
+        }
+    }
+    for (own, new) in [
+        (&mut project.settings.include, incoming.settings.include),
+        (&mut project.settings.defines, incoming.settings.defines),
+    ] {
+        let missing: Vec<_> = new.into_iter().filter(|it| !own.contains(it)).collect();
+        own.extend(missing);
+    }
+    incoming.top
+}
+
+/// A project of `design` and the designs, types and constants that it needs.
+fn extract(document: &Document, design: &str) -> Document {
+    let parts = parts_of(document, design);
+    let mut extract = Document { top: design.to_owned(), ..document.clone() };
+    extract.designs.retain(|name, _| parts.contains(name.as_str()));
+    extract.layout.retain(|name, _| parts.contains(name.as_str()));
+    if extract.designs.values().all(|design| design.sources().is_empty()) {
+        extract.settings = Default::default();
+    }
+    let mut mentioned = vec![];
+    for design in extract.designs.values() {
+        texts(&mut Design::clone(design), |_, text| mentioned.extend(mentions(text)));
+    }
+    let used: FxHashSet<_> = reach(mentioned, |path| {
+        let name = path.split('.').next().unwrap_or_default();
+        let mut definition = Document::default();
+        definition
+            .constants
+            .extend(document.constants.get(name).map(|it| (path.clone(), it.clone())));
+        definition.types.extend(document.types.get(name).map(|it| (path.clone(), it.clone())));
+        let mut next = vec![name.to_owned()];
+        shared_texts(&mut definition, |text| next.extend(mentions(text)));
+        next
+    });
+    extract.constants.retain(|name, _| used.contains(name));
+    extract.types.retain(|name, definition| {
+        used.contains(name) || matches!(definition, TypeDefinition::Enum(members) if members.iter().any(|it| used.contains(it)))
+    });
+    extract
+}

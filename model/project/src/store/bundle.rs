@@ -1,0 +1,175 @@
+//! The source files that go wherever a document goes.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use tenon_core::source::read_text;
+
+use crate::document::{Document, Implementation};
+
+/// Copies the sources of `document`, and the headers that they include, from the folder `from`
+/// into the folder `to`, and returns the document with paths that work there.
+///
+/// No file is overwritten and none is written outside `to`: if a different file is in the way, all
+/// go into a new subfolder named after `spare`. Absolute paths keep naming the same files.
+pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Result<Document> {
+    let (from, to) = (from.canonicalize()?, to.canonicalize()?);
+    if from == to {
+        return Ok(document.clone());
+    }
+    let files = needed_files(document, &from);
+    let base = from.ancestors().find(|base| files.iter().all(|file| file.starts_with(base)));
+    let base = base.unwrap_or(&from);
+    let subfolder = if base.starts_with(&to) {
+        relative(base, &to)
+    } else {
+        copy_files(&files, base, &to, spare)?
+    };
+    let mut carried = document.clone();
+    let redirect = |path: &mut String| {
+        let old = resolve(&from, path);
+        if Path::new(path).is_relative() {
+            let new =
+                if old.starts_with(base) { subfolder.join(relative(&old, base)) } else { old };
+            let new = new.components().collect::<PathBuf>().to_string_lossy().into_owned();
+            *path = if new.is_empty() { ".".to_owned() } else { new };
+        }
+    };
+    carried.settings.include.iter_mut().for_each(redirect);
+    for design in carried.designs.values_mut().filter(|design| !design.sources().is_empty()) {
+        if let Some(Implementation::C(c)) = &mut Arc::make_mut(design).implementation {
+            c.sources.iter_mut().for_each(redirect);
+        }
+    }
+    Ok(carried)
+}
+
+/// The existing sources and local headers that are named by relative paths.
+fn needed_files(document: &Document, folder: &Path) -> BTreeSet<PathBuf> {
+    let local = |path: &&String| Path::new(path).is_relative();
+    let sources = document.designs.values().flat_map(|design| design.sources());
+    let mut pending: Vec<_> = sources.filter(local).map(|path| resolve(folder, path)).collect();
+    let include = document.settings.include.iter().filter(local);
+    let include: Vec<_> = include.map(|path| resolve(folder, path)).collect();
+    let mut files = BTreeSet::new();
+    while let Some(file) = pending.pop() {
+        if !file.is_file() || !files.insert(file.clone()) {
+            continue;
+        }
+        for header in read_text(&file).unwrap_or_default().lines().filter_map(included) {
+            let folders = file.parent().into_iter().chain(include.iter().map(PathBuf::as_path));
+            pending.extend(folders.map(|folder| resolve(folder, header)));
+        }
+    }
+    files
+}
+
+fn included(line: &str) -> Option<&str> {
+    let operand = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    let header = operand.trim_start().strip_prefix(['"', '<'])?.split(['"', '>']).next()?;
+    Path::new(header).is_relative().then_some(header)
+}
+
+/// Returns the subfolder of `to` that took the files, which is empty if `to` itself did.
+fn copy_files(
+    files: &BTreeSet<PathBuf>,
+    base: &Path,
+    to: &Path,
+    spare: &str,
+) -> io::Result<PathBuf> {
+    let read = |file: &PathBuf| Ok((relative(file, base), std::fs::read(file)?));
+    let contents = files.iter().map(read).collect::<io::Result<Vec<_>>>()?;
+    let spare = spare.replace(|letter: char| !letter.is_alphanumeric(), "_");
+    let mut subfolder = PathBuf::new();
+    let mut attempt = 0;
+    while !contents.iter().all(|(file, content)| fits(to, &subfolder.join(file), content)) {
+        attempt += 1;
+        subfolder = if attempt == 1 { spare.clone() } else { format!("{spare}{attempt}") }.into();
+    }
+    for (file, content) in contents {
+        let target = to.join(&subfolder).join(file);
+        if !target.exists() {
+            std::fs::create_dir_all(target.parent().unwrap_or(to))?;
+            std::fs::File::create_new(target)?.write_all(&content)?;
+        }
+    }
+    Ok(subfolder)
+}
+
+/// Whether `file` already holds `content`, or can be created without following a link out of `to`.
+fn fits(to: &Path, file: &Path, content: &[u8]) -> bool {
+    let is_free = |path: &Path| to.join(path).symlink_metadata().is_err();
+    let is_folder = |path: &Path| {
+        path.as_os_str().is_empty() || to.join(path).symlink_metadata().is_ok_and(|it| it.is_dir())
+    };
+    if is_free(file) {
+        file.ancestors().all(|path| is_free(path) || is_folder(path))
+    } else {
+        to.join(file).is_file() && std::fs::read(to.join(file)).is_ok_and(|old| old == content)
+    }
+}
+
+fn relative(path: &Path, base: &Path) -> PathBuf {
+    path.components().skip(base.components().count()).collect()
+}
+
+/// `path` as seen from `folder`, without `.` and `..`.
+fn resolve(folder: &Path, path: &str) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in folder.join(path).components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    resolved
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use serde_json::json;
+
+    use super::*;
+
+    fn project(root: &Path, source: &str) -> Document {
+        for folder in ["old/project/inc", "old/lib", "new"] {
+            fs::create_dir_all(root.join(folder)).unwrap();
+        }
+        let text = "#include <stdint.h>\r\n # include \"a.h\"\r\n";
+        fs::write(root.join("old/project").join(source), text).unwrap();
+        fs::write(root.join("old/project/inc/a.h"), "#include \"a.h\"").unwrap();
+        let design = json!({"implementation": {"c": {"sources": [source]}}});
+        let file = json!({"tenon": 1, "settings": {"include": ["inc"]}, "designs": {"A": design}});
+        serde_json::from_value(file).unwrap()
+    }
+
+    #[test]
+    fn a_different_file_is_never_overwritten() {
+        let root = tempfile::tempdir().unwrap();
+        let (from, to) = (root.path().join("old/project"), root.path().join("new"));
+        let document = project(root.path(), "a.c");
+        assert_eq!(carry(&document, &from, &to, "x").unwrap(), document);
+        assert_eq!(carry(&document, &from, &to, "x").unwrap(), document);
+        fs::write(to.join("inc/a.h"), "mine").unwrap();
+        let carried = carry(&document, &from, &to, "../x").unwrap();
+        assert_eq!(carried.designs["A"].sources(), ["___x/a.c"]);
+        assert_eq!(carried.settings.include, ["___x/inc"]);
+        assert!(to.join("___x/inc/a.h").is_file());
+        assert_eq!(fs::read_to_string(to.join("inc/a.h")).unwrap(), "mine");
+    }
+
+    #[test]
+    fn sources_above_the_project_land_inside_the_new_folder() {
+        let root = tempfile::tempdir().unwrap();
+        let (from, to) = (root.path().join("old/project"), root.path().join("new"));
+        let carried = carry(&project(root.path(), "../lib/a.c"), &from, &to, "x").unwrap();
+        assert_eq!(carried.designs["A"].sources(), ["lib/a.c"]);
+        assert!(to.join("lib/a.c").is_file() && to.join("project/inc/a.h").is_file());
+        assert!(!root.path().join("lib").exists());
+    }
+}
