@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 /// Asks, from any thread, for the owner of a session to poll it.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -31,10 +32,15 @@ impl<T: Send + 'static> Job<T> {
 
     /// Empties `slot` if its job has ended, and returns the result or the reason for having none.
     pub fn finish(slot: &mut Option<Self>) -> Option<Result<T, String>> {
-        let result = match slot.as_ref()?.0.try_recv() {
+        Self::finish_within(slot, Duration::ZERO)
+    }
+
+    /// As [`Self::finish`], after waiting for at most `patience`.
+    pub fn finish_within(slot: &mut Option<Self>, patience: Duration) -> Option<Result<T, String>> {
+        let result = match slot.as_ref()?.0.recv_timeout(patience) {
             Ok(result) => result,
-            Err(mpsc::TryRecvError::Empty) => return None,
-            Err(mpsc::TryRecvError::Disconnected) => Err("cannot start a thread".to_owned()),
+            Err(mpsc::RecvTimeoutError::Timeout) => return None,
+            Err(mpsc::RecvTimeoutError::Disconnected) => Err("cannot start a thread".to_owned()),
         };
         *slot = None;
         Some(result)

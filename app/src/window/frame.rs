@@ -61,7 +61,7 @@ impl Window {
                 );
                 match &focus.source {
                     Some(path) => source::show(ui, view, path),
-                    None => self.canvas.show(ui, view),
+                    None => self.canvas.show(ui, view, &self.wake),
                 }
             });
         }

@@ -138,6 +138,12 @@ impl Window {
         &self.session
     }
 
+    /// Whether anything that it shows is still being worked out.
+    pub fn is_busy(&self) -> bool {
+        let drawing = self.canvas.is_busy() && !self.starting && self.focus.source.is_none();
+        drawing || self.session.is_busy()
+    }
+
     fn set_title(&mut self, context: &Context) {
         let mark = if self.session.is_dirty() { "*" } else { "" };
         let title = format!("{}{mark} - Tenon", self.session.name());

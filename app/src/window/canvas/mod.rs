@@ -1,42 +1,37 @@
 //! The drawing of the open composite, and what the pointer does with it.
 
 mod camera;
+mod drawing;
 mod gesture;
 mod paint;
 mod scene;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+
 
 use egui::emath::TSTransform;
 use egui::{Align2, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 pub use paint::connector_icon;
-use tenon_core::run::Trace;
-use tenon_core::source::Origin;
-use tenon_project::document::{Document, Table};
+
+use tenon_core::source::{Origin, Place};
+use tenon_project::document::Table;
 
 pub use self::camera::Camera;
+use self::drawing::Drawing;
 use self::gesture::Gesture;
 use self::scene::Scene;
 use super::theme::palette;
 use super::view::View;
-use crate::diagram::{self, Diagram, Element, Lighting};
-
-/// A drawing, with what it was made from.
-struct Drawn {
-    document: Arc<Document>,
-    design: String,
-    channels: bool,
-    diagram: Option<Diagram>,
-    lighting: Option<Lighting>,
-    lit_by: Option<(Arc<Trace>, usize)>,
-}
+use crate::diagram::{Diagram, Element};
+use crate::session::Wake;
 
 /// What the canvas remembers between frames.
 #[derive(Default)]
 pub struct Canvas {
     cameras: HashMap<String, Camera>,
-    drawn: Option<Drawn>,
+    drawing: Drawing,
+/// What to bring into sight, once it is drawn.
+sought: Option<Place>,
     gesture: Option<Gesture>,
 }
 
@@ -48,17 +43,27 @@ impl Canvas {
 
     /// Where the boxes were last drawn.
     pub fn centres(&self) -> Table<[i32; 2]> {
-        let diagram = self.drawn.as_ref().and_then(|drawn| drawn.diagram.as_ref());
-        diagram.map(|diagram| diagram.centres.clone()).unwrap_or_default()
+        self.drawing.diagram.as_ref().map(|it| it.centres.clone()).unwrap_or_default()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+    /// Whether a newer drawing is being made.
+    pub fn is_busy(&self) -> bool {
+        self.drawing.is_busy()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, wake: &Wake) {
         let (screen, response) =
             ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Panel, true, "Canvas"));
         let design = view.focus.design();
-        let drawn = refresh(&mut self.drawn, view);
-        let Some(diagram) = &drawn.diagram else {
+        if let Some(Origin::Project(place)) = &view.focus.reveal {
+            self.sought = Some(place.clone());
+        }
+        self.drawing.refresh(view, wake);
+        let Some(diagram) = &self.drawing.diagram else {
+            if self.is_busy() {
+                return;
+            }
             return advise(
                 ui,
                 screen,
@@ -74,8 +79,8 @@ impl Canvas {
         }
         let camera = self.cameras.entry(design.to_owned()).or_default();
         let in_sight = camera.transform(screen, diagram.bounds).inverse() * screen;
-        if let Some(Origin::Project(place)) = &view.focus.reveal
-            && let Some(part) = Element::at(place, design).and_then(|it| diagram.part(&it))
+        if let Some(place) = self.sought.take()
+            && let Some(part) = Element::at(&place, design).and_then(|it| diagram.part(&it))
             && !in_sight.contains(part.anchor)
         {
             camera.look_at(part.anchor);
@@ -86,7 +91,7 @@ impl Canvas {
         let hovered = pointer.handle(&mut self.gesture, camera, view);
 
         let selected = view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
-        let lighting = drawn.lighting.as_ref();
+        let lighting = self.drawing.lighting.as_ref();
         let scene = Scene {
             view,
             diagram,
@@ -100,32 +105,6 @@ impl Canvas {
         scene.explain(&response);
         describe(ui, &response, diagram, transform);
     }
-}
-
-/// The drawing for this frame, made afresh only if what it shows has changed.
-fn refresh<'a>(drawn: &'a mut Option<Drawn>, view: &View) -> &'a Drawn {
-    let (document, design, channels) =
-        (view.session.document(), view.focus.design(), !view.focus.hide_channels);
-    drawn.take_if(|it| {
-        !Arc::ptr_eq(&it.document, document) || it.design != design || it.channels != channels
-    });
-    let drawn = drawn.get_or_insert_with(|| Drawn {
-        document: document.clone(),
-        design: design.to_owned(),
-        channels,
-        diagram: diagram::draw(document, design, channels),
-        lighting: None,
-        lit_by: None,
-    });
-    let playback = view.focus.playback.as_ref();
-    let wanted = playback.map(|it| (Arc::as_ptr(&it.trace), it.step));
-    if wanted != drawn.lit_by.as_ref().map(|(trace, step)| (Arc::as_ptr(trace), *step)) {
-        drawn.lit_by = playback.map(|it| (it.trace.clone(), it.step));
-        drawn.lighting = playback.and_then(|it| {
-            Lighting::new(document, &it.design, &it.trace.steps[..=it.step], design)
-        });
-    }
-    drawn
 }
 
 fn advise(ui: &Ui, screen: Rect, text: &str) {

@@ -1,0 +1,63 @@
+//! The display list of the open composite, which is made in the background.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tenon_core::run::Trace;
+use tenon_project::document::Document;
+
+use crate::diagram::{self, Diagram, Lighting};
+use crate::session::{Job, Wake};
+use crate::window::view::View;
+
+/// Most drawings are ready this soon, and then do not lag a frame behind the pointer.
+const PATIENCE: Duration = Duration::from_millis(2);
+
+/// The latest drawing, and the work on the next.
+#[derive(Default)]
+pub struct Drawing {
+    pub diagram: Option<Diagram>,
+    pub lighting: Option<Lighting>,
+    design: String,
+    /// The document that was last given to a job, and whether channels were asked for.
+    asked: Option<(Arc<Document>, bool)>,
+    job: Option<Job<Option<Diagram>>>,
+    lit_by: Option<(Arc<Trace>, usize)>,
+}
+
+impl Drawing {
+    pub fn is_busy(&self) -> bool {
+        self.job.is_some()
+    }
+
+    /// Catches up with `view`, as far as that can be done without waiting.
+    pub fn refresh(&mut self, view: &View, wake: &Wake) {
+        let (document, design) = (view.session.document(), view.focus.design());
+        let channels = !view.focus.hide_channels;
+        if self.design != design {
+            *self = Self { design: design.to_owned(), ..Self::default() };
+        }
+        self.collect(Duration::ZERO);
+        let is_current = |asked: &(_, _)| Arc::ptr_eq(&asked.0, document) && asked.1 == channels;
+        if self.job.is_none() && !self.asked.as_ref().is_some_and(is_current) {
+            self.asked = Some((document.clone(), channels));
+            let (document, design) = (document.clone(), design.to_owned());
+            self.job = Some(Job::start(wake, move || diagram::draw(&document, &design, channels)));
+            self.collect(PATIENCE);
+        }
+        let playback = view.focus.playback.as_ref();
+        let wanted = playback.map(|it| (Arc::as_ptr(&it.trace), it.step));
+        if wanted != self.lit_by.as_ref().map(|(trace, step)| (Arc::as_ptr(trace), *step)) {
+            self.lit_by = playback.map(|it| (it.trace.clone(), it.step));
+            self.lighting = playback.and_then(|it| {
+                Lighting::new(document, &it.design, &it.trace.steps[..=it.step], design)
+            });
+        }
+    }
+
+    fn collect(&mut self, patience: Duration) {
+        if let Some(diagram) = Job::finish_within(&mut self.job, patience) {
+            self.diagram = diagram.unwrap_or_default();
+        }
+    }
+}
