@@ -6,5 +6,6 @@
 pub mod document;
 pub mod edit;
 pub mod elaborate;
+pub mod import;
 pub mod repository;
 pub mod store;

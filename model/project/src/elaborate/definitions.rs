@@ -84,6 +84,19 @@ pub fn constant(out: &mut Output, names: &Names, text: &str, place: &Place) -> O
     reader.constant(&text, lowered).map(Rc::new)
 }
 
+/// The value of `text`, if it is an integer that needs no names but `constants`.
+pub fn integer_constant(text: &str, constants: &Table<Value>) -> Option<BigInt> {
+    let (mut out, mut names) = (Output::default(), Names::default());
+    for (name, value) in constants {
+        let value = Data::Scalar(out.terms().constant(value.clone()));
+        names.parameters.insert(name.clone(), Meaning::Known(Rc::new(value)));
+    }
+    let Data::Scalar(term) = *constant(&mut out, &names, text, &Place::default())? else {
+        return None;
+    };
+    out.terms().value(term)?.signed()
+}
+
 /// The type that `text` spells.
 pub fn type_of(out: &mut Output, names: &Names, text: &str, place: &Place) -> Option<Ty> {
     if text.trim().is_empty() {

@@ -28,6 +28,7 @@ pub use assist::{Direction, Pin, channel_sources, names_in_scope, pins, rename_i
 pub(crate) use interface::Interfaces;
 pub use interface::{Offered, offered_operations};
 pub use propose::propose_channels;
+pub(crate) use {definitions::integer_constant, types::Ty};
 
 use self::design::Context;
 

@@ -1,5 +1,7 @@
 //! Reads the C of all designs, on all cores.
 
+use std::path::{Path, PathBuf};
+
 use rayon::prelude::*;
 use tenon_core::program::Data;
 use tenon_core::source::{Diagnostic, Place};
@@ -15,7 +17,7 @@ use crate::elaborate::output::Output;
 pub fn read_sources(
     out: &mut Output,
     variants: &[Variant<'_>],
-    folder: &std::path::Path,
+    folder: &Path,
     options: &c::Options,
 ) -> Vec<Option<Unit>> {
     let job = |variant: &Variant<'_>| {
@@ -48,12 +50,7 @@ pub fn c_place(design: &Place) -> Place {
     design.child("implementation").child("c")
 }
 
-fn files(
-    out: &mut Output,
-    source: &CSource,
-    folder: &std::path::Path,
-    place: &Place,
-) -> Option<Vec<std::path::PathBuf>> {
+fn files(out: &mut Output, source: &CSource, folder: &Path, place: &Place) -> Option<Vec<PathBuf>> {
     if source.sources.is_empty() {
         out.error(place, "an implementation in C needs a source file");
         return None;
@@ -69,7 +66,13 @@ fn files(
         file
     };
     let files: Vec<_> = source.sources.iter().enumerate().map(existing).collect();
-    files.into_iter().collect()
+    let mut files: Vec<_> = files.into_iter().collect::<Option<_>>()?;
+    // Headers are listed so that they travel with the design; the other files include them.
+    let is_header = |file: &PathBuf| file.extension().is_some_and(|it| it == "h");
+    if !files.iter().all(is_header) {
+        files.retain(|file| !is_header(file));
+    }
+    Some(files)
 }
 
 /// An array or a record becomes an initialiser.

@@ -1,0 +1,112 @@
+//! `tenon import` of C with ACSL contracts.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Verified};
+
+const PUMP: &str = r"
+#define MAX 100
+int level, alarms;
+
+/*@ requires room: 0 <= level <= MAX && 0 <= amount <= MAX;
+  @ requires \valid(spilt);
+  @ assigns level, *spilt;
+  @ ensures kept: level + *spilt == \old(level) + amount;
+  @ behavior fits:
+  @   assumes level + amount <= MAX;
+  @   ensures \result == 1;
+  @ behavior spills:
+  @   assumes level + amount > MAX;
+  @   ensures !\result && level == MAX;
+  @*/
+int fill(int amount, int *spilt)
+{
+    int total = level + amount;
+    level = total > MAX ? MAX : total;
+    *spilt = total - level;
+    return total <= MAX;
+}
+
+/*@ requires \valid_read(v + (0..2));
+  @ assigns \nothing;
+  @ ensures top: \forall integer i; 0 <= i < 3 ==> \result >= v[i];
+  @*/
+int largest(const int *v)
+{
+    int best = v[0] > v[1] ? v[0] : v[1];
+    return best > v[2] ? best : v[2];
+}
+";
+
+/// The design that `source` imports as, and its verification.
+fn imported(source: &str) -> (Value, Verified) {
+    let folder = Folder::with(&[("my sources/fuel_pump.c", source), ("out/keep", "")]);
+    let ended = folder.run(&["import", "my sources/fuel_pump.c", "-o", "out/p.tenon"]);
+    assert_eq!(ended.code, 0, "{}", ended.stderr);
+    let text = std::fs::read_to_string(folder.path("out/p.tenon")).expect("a project");
+    let project: Value = serde_json::from_str(&text).expect("JSON");
+    (project["designs"]["FuelPump"].clone(), folder.verify(&["out/p.tenon"]))
+}
+
+#[test]
+fn clauses_and_behaviors_become_contracts() {
+    let (design, verified) = imported(PUMP);
+    assert_eq!(design["implementation"]["c"]["sources"], json!(["../my sources/fuel_pump.c"]));
+    assert_eq!(
+        design["operations"]["fill"],
+        json!({
+            "inputs": {"amount": "int32"},
+            "outputs": {"spilt": "int32", "result": "int32"},
+            "requires": {"room": "0 <= level <= 100 && 0 <= amount <= 100"},
+            "contracts": {
+                "kept": {"post": "level + spilt == old(level) + amount"},
+                "fits": {"pre": "level + amount <= 100", "post": "result == 1"},
+                "spills": {"pre": "level + amount > 100", "post": "!(result != 0) && level == 100"}},
+            "frame": ["level"]})
+    );
+    assert_eq!(design["operations"]["largest"]["inputs"], json!({"v": "int32[3]"}));
+    super::expect(&verified, "proved FuelPump.fill/spills\nproved FuelPump.largest/top");
+}
+
+#[test]
+fn a_bug_is_refuted_after_import() {
+    for (right, wrong, id) in [
+        ("return total <= MAX", "return total < MAX", "FuelPump.fill/fits"),
+        ("*spilt = total - level", "*spilt = 0", "FuelPump.fill/kept"),
+        ("return total", "alarms = 1; return total", "FuelPump.fill/frame:alarms"),
+        ("best > v[2] ? best : v[2]", "best", "FuelPump.largest/top"),
+    ] {
+        let (_, verified) = imported(&PUMP.replace(right, wrong));
+        assert_eq!(verified.check(id)["verdict"], "refuted", "{wrong}");
+    }
+}
+
+#[test]
+fn a_clause_that_contracts_cannot_say_is_named_and_stays_checked() {
+    let source = "//@ ensures \\result == (unsigned char)x;\nint low(int x) { return x & MASK; }";
+    for (mask, verdict) in [("255", "proved"), ("127", "refuted")] {
+        let (design, verified) = imported(&source.replace("MASK", mask));
+        assert!(design["description"].to_string().contains("Left in the source of `low`: ensures"));
+        assert_eq!(verified.verdict(), verdict);
+    }
+}
+
+#[test]
+fn arithmetic_on_floats_stays_real() {
+    let source = "//@ requires 0.0 <= x <= 1.0;\n//@ ensures \\result == x + 1.0;\n\
+                  float next(float x) { return x + 1.0f; }";
+    let (design, verified) = imported(source);
+    let post = &design["operations"]["next"]["contracts"]["ensures"]["post"];
+    assert_eq!(post, "real(result) == real(x) + 1.0");
+    assert_eq!(verified.check("FuelPump.next/ensures")["verdict"], "refuted");
+}
+
+#[test]
+fn without_contracts_each_public_function_is_an_operation() {
+    let source = "static int one(void) { return 1; }\nint next(int x) { return x + one(); }";
+    let (design, verified) = imported(source);
+    let ports = json!({"inputs": {"x": "int32"}, "outputs": {"result": "int32"}});
+    assert_eq!(design["operations"], json!({"next": ports}));
+    let overflows = |it: &Value| it["kind"] == "overflow" && it["verdict"] == "refuted";
+    assert!(verified.checks().iter().any(overflows));
+}
