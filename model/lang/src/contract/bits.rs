@@ -22,6 +22,7 @@ impl<S: Scope> Lowering<'_, S> {
             },
             None => 0..=MAX_VARIABLE_SHIFT,
         };
+        self.work += counts.clone().count();
         let allowed = self.terms().within(count, *counts.start(), *counts.end());
         self.require(allowed);
         let terms = self.terms();

@@ -11,18 +11,25 @@ pub type Bounds = (BigInt, BigInt);
 /// Bounds that `root` keeps for as long as each variable keeps those of its type.
 pub fn bounds(terms: &Terms, root: Term) -> Option<Bounds> {
     let mut known = FxHashMap::default();
-    for term in terms.post_order([root]) {
-        if let Some(found) = step(terms, term, &known).filter(|it| it.1.bits() + it.0.bits() < 4096)
-        {
+    // Only integers are visited, so a chain of bitwise operators is not walked again at each link.
+    let mut pending = vec![root];
+    while let Some(&term) = pending.last() {
+        let node = terms.node(term);
+        let is_due = |it: &&Term| terms.sort(**it) == Sort::Int && !known.contains_key(*it);
+        if let Some(&operand) = node.operands().iter().find(is_due) {
+            pending.push(operand);
+        } else {
+            let found = step(terms, term, &known).filter(|it| it.1.bits() + it.0.bits() < 4096);
             known.insert(term, found);
+            pending.pop();
         }
     }
-    known.remove(&root)
+    known.remove(&root)?
 }
 
-fn step(terms: &Terms, term: Term, known: &FxHashMap<Term, Bounds>) -> Option<Bounds> {
+fn step(terms: &Terms, term: Term, known: &FxHashMap<Term, Option<Bounds>>) -> Option<Bounds> {
     let node = Some(terms.node(term)).filter(|node| node.sort == Sort::Int)?;
-    let operand = |index: usize| known.get(&node.operands()[index]).cloned();
+    let operand = |index: usize| known.get(&node.operands()[index]).cloned().flatten();
     let magnitude = |(low, high): Bounds| low.abs().max(high.abs());
     Some(match node.op {
         Op::Constant(_) => terms.value(term).and_then(Value::signed).map(|it| (it.clone(), it))?,

@@ -30,7 +30,8 @@ pub struct Lowering<'a, S> {
     first_moment: Moment,
     defined: Term,
     parts: Vec<Named>,
-    work: usize,
+    /// How many operations the expression has unfolded to.
+    pub(super) work: usize,
 }
 
 impl<'a, S: Scope> Lowering<'a, S> {

@@ -100,6 +100,7 @@ pub fn lower(
             standing: standing(variant),
         };
         check_fields(out, &site, variant);
+        out.begin_operation();
         let draft = match &mut body {
             Body::Abstract => Draft { timed: true, ..Draft::default() },
             Body::C(native) => native.draft(out, &site),

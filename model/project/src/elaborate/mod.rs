@@ -16,6 +16,7 @@ mod promises;
 mod propose;
 mod reader;
 mod state;
+mod timeless;
 mod types;
 
 use std::path::PathBuf;

@@ -91,6 +91,11 @@ impl Output {
         }
     }
 
+    /// Starts an operation. It needs snapshots of its own, or a call within it would overwrite them.
+    pub fn begin_operation(&mut self) {
+        (self.snapshots, self.at_entry) = Default::default();
+    }
+
     /// The value that `term` had at the entry of the operation.
     pub fn old(&mut self, term: Term) -> Term {
         self.program.terms.substitute(term, |terms, var| {

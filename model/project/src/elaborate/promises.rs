@@ -2,7 +2,7 @@
 
 use tenon_core::program::{Clause, ClauseId, Kind, Standing};
 use tenon_core::source::Place;
-use tenon_core::term::{Op, Term};
+use tenon_core::term::Term;
 use tenon_lang::contract::{Lowered, Moment};
 
 use super::names::Names;
@@ -10,6 +10,7 @@ use super::output::{Output, Text};
 use super::ports::{InContract, Ports};
 use super::reader::{Reader, Sight};
 use super::state::{meaning, range_clause};
+use super::timeless::timeless;
 use super::types::Ty;
 use crate::document::{Contract, Operation};
 
@@ -100,14 +101,12 @@ impl Site<'_> {
         };
         let clock = out.program.clock;
         let terms = out.terms();
-        if timed || !terms.variables_in([post.value]).contains(&clock) {
+        let others = if timed { post.value } else { timeless(terms, post.value, clock) };
+        if others == post.value {
             return Some(vec![clause(out, self.standing, post.defined, post.value)]);
         }
         // With no cost to check it against, what the contract says of time is an assumption.
-        let conjuncts = terms.flatten(Op::And, post.value).into_iter();
-        let (of_time, others): (Vec<_>, Vec<_>) =
-            conjuncts.partition(|&it| terms.variables_in([it]).contains(&clock));
-        let (of_time, others) = (terms.all(of_time), terms.all(others));
+        let of_time = terms.implies(others, post.value);
         let mut assumed = clause(out, Standing::Open, post.defined, of_time);
         assumed.text = format!("no cost is stated, so the timing is assumed in: {text}");
         if others == Term::TRUE && post.defined == Term::TRUE {

@@ -187,18 +187,8 @@ impl Control<'_> {
         for (child, (step, truth)) in node.steps.iter().zip(truths).enumerate() {
             let otherwise = self.body.branch(truth);
             let is_fallback = child + 1 == node.steps.len() && truth == Term::TRUE;
-            if !is_fallback && truth != Term::FALSE {
-                // A sanity goal fails, as it should, where it is reached.
-                let (name, number) = (node.name, child + 1);
-                let text = format!("branch {number} of {name} can be taken");
-                let goal = Clause::new(
-                    Kind::Sanity,
-                    format!("sanity:{name}.{number}"),
-                    text,
-                    link_place(node, child),
-                    Term::FALSE,
-                );
-                self.body.push(Statement::Check(self.out.program.add_clause(goal)));
+            if !is_fallback {
+                self.reachable(node, child, truth);
             }
             self.child(node, child, step, parts_of(&tests.whens[child]));
             self.body.finish(Exit::Goto(join), otherwise);
@@ -210,10 +200,27 @@ impl Control<'_> {
         self.flow.set.extend(in_all.unwrap_or_default());
     }
 
+    /// Checks that some run gets to a child, unless a constant `condition` has switched it off.
+    fn reachable(&mut self, node: &Node<'_>, child: usize, condition: Term) {
+        let (name, number) = (node.name, child + 1);
+        let (name, text) = match node.kind {
+            _ if condition == Term::FALSE => return,
+            ConnectorKind::Selector => (
+                format!("sanity:{name}.{number}"),
+                format!("branch {number} of {name} can be taken"),
+            ),
+            _ => (format!("sanity:{name}"), format!("{name} can call its child")),
+        };
+        // A sanity goal fails, as it should, where it is reached.
+        let goal = Clause::new(Kind::Sanity, name, text, link_place(node, child), Term::FALSE);
+        self.body.push(Statement::Check(self.out.program.add_clause(goal)));
+    }
+
     fn guard(&mut self, node: &Node<'_>, tests: &Tests) {
         let holds = self.test(node.name, &node.condition, &tests.condition, Term::TRUE);
         let (otherwise, join, before) =
             (self.body.branch(holds), self.body.block(), self.flow.set.len());
+        self.reachable(node, 0, holds);
         node.steps
             .iter()
             .take(1)
@@ -275,6 +282,9 @@ impl Control<'_> {
             self.body.push(Statement::Check(clause));
             let beyond = self.body.branch(within);
             self.body.graph.blocks[beyond.0].exit = Exit::Halt;
+        }
+        if tests.condition.is_some() {
+            self.reachable(node, 0, goes_on);
         }
         self.flow.produced(self.out, &mut self.body, Source::Round(index), &[]);
         node.steps.iter().take(1).for_each(|step| self.child(node, 0, step, values.clone()));
