@@ -11,6 +11,8 @@ mod compare;
 mod lowering;
 mod numbers;
 mod quantify;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

@@ -109,15 +109,38 @@ pub fn rename_in_expression(text: &str, old_path: &str, new_name: &str) -> Strin
     renamed + &text[copied..]
 }
 
-/// The bytes of the names of each `a.b.c` in a text, which need not be well formed.
+/// The bytes of the names of each `a.b.c` in a text, which need not be well formed. The variables
+/// of quantifiers are left out.
 pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
     let tokens = tokens(text);
     let word = |index: usize| tokens.get(index).and_then(|it| text.get(it.range.clone()));
     let is_name = |index: usize| tokens.get(index).is_some_and(|it| it.kind == TokenKind::Name);
+    // For each open bracket, the variable that it declares and whether its body has begun.
+    let mut brackets: Vec<(Option<&str>, bool)> = vec![];
+    let mut bound = FxHashMap::<&str, usize>::default();
     let starts = (0..tokens.len()).filter(|&index| {
+        let declares =
+            |at: usize| at > 0 && word(at - 1) == Some("(") && word(at + 1) == Some("in");
+        match (word(index), brackets.last_mut()) {
+            (Some("(" | "[" | "{"), _) => {
+                brackets.push((word(index + 1).filter(|_| declares(index + 1)), false));
+            }
+            (Some(","), Some((Some(name), begun @ false))) => {
+                *begun = true;
+                *bound.entry(name).or_default() += 1;
+            }
+            (Some(")" | "]" | "}"), _) => {
+                if let Some((Some(name), true)) = brackets.pop() {
+                    bound.entry(name).and_modify(|count| *count -= 1);
+                }
+            }
+            _ => {}
+        }
         let before = index.checked_sub(1).and_then(word);
         let is_label = matches!(before, Some("{" | ",")) && word(index + 1) == Some(":");
-        is_name(index) && before != Some(".") && !is_label
+        let is_binder = declares(index) || index.checked_sub(1).is_some_and(declares);
+        let is_bound = word(index).and_then(|it| bound.get(it)).is_some_and(|&count| count > 0);
+        is_name(index) && before != Some(".") && !is_label && !is_binder && !is_bound
     });
     let next =
         |&index: &usize| (word(index + 1) == Some(".") && is_name(index + 2)).then_some(index + 2);

@@ -16,6 +16,8 @@ mod promises;
 mod propose;
 mod reader;
 mod state;
+#[cfg(test)]
+mod tests;
 mod timeless;
 mod types;
 
