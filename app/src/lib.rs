@@ -1,1 +1,5 @@
-//! The `tenon` program: the window and the command line.
+//! The window and the command line of Tenon. This crate holds no semantics.
+
+pub mod cli;
+pub mod infer;
+mod report;

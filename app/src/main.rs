@@ -1,3 +1,5 @@
 //! The `tenon` binary.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    tenon::cli::main()
+}

@@ -1,8 +1,8 @@
 //! What the engines are asked: whether some clauses can fail in a closed program.
 
 use serde::{Deserialize, Serialize};
-use tenon_core::program::{ClauseId, ProcedureId, Program};
-use tenon_core::term::Term;
+use tenon_core::program::{ClauseId, Data, ProcedureId, Program};
+use tenon_core::term::{Term, Type};
 
 /// A program whose calls have all been resolved to bodies, and the claims about it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,8 +34,19 @@ pub struct Claim {
     pub real: Option<Harness>,
     /// The clauses to check. One of the sanity kind is sane when it can fail.
     pub goals: Vec<ClauseId>,
-    /// The scalars that a postcondition can name, as it would write them.
-    pub observed: Vec<Observed>,
+    /// For an operation of a composite, what inference is about.
+    pub interface: Option<Interface>,
+}
+
+/// What a caller can see of an operation, as it is once the step has run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Interface {
+    /// Fails wherever the operation is entered.
+    pub entered: ClauseId,
+    /// The time that the call took.
+    pub duration: Term,
+    /// The inputs, the old state, the outputs and the state.
+    pub scalars: Vec<Observed>,
 }
 
 /// A scalar of an operation's interface.
@@ -43,8 +54,10 @@ pub struct Claim {
 pub struct Observed {
     /// As a postcondition writes it, such as `old(Tank.mass)`.
     pub name: String,
-    /// Its value once the step has run.
-    pub term: Term,
+    /// Its value.
+    pub data: Data,
+    /// The values that it can have.
+    pub ty: Type,
     /// Whether it was fixed at the call, as an input or as old state.
     pub at_call: bool,
 }

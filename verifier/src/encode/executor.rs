@@ -40,7 +40,7 @@ pub fn unroll(subject: &Subject<'_>, depth: Depth, terms: &mut Terms) -> Unrolli
         goals: subject.goals.iter().copied().collect(),
         excluded: subject.excluded.iter().copied().collect(),
         paths: Paths::new(program.terms.variable_count()),
-        walker: Walker::new(&program.terms),
+        walker: Walker::default(),
         regions: FxHashMap::default(),
         active: vec![],
         used: FxHashSet::default(),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tenon_core::program::{
-    Builder, Call, Clause, ClauseId, Event, Exit, Kind, Named, Procedure, ProcedureId, Standing,
+    Builder, Call, Clause, ClauseId, Event, Exit, Kind, Procedure, ProcedureId, Standing,
     Statement,
 };
 use tenon_core::source::Origin;
@@ -10,8 +10,9 @@ use tenon_core::system::{Component, Operation};
 use tenon_core::term::{Term, Type};
 
 use super::link::{Linker, Policy};
+use super::observe::observe;
 use super::reach::{self, Follow};
-use crate::claim::{Claim, Harness, Observed};
+use crate::claim::{Claim, Harness};
 
 /// A claim, with what the plan needs to know about it.
 pub struct Drafted<'a> {
@@ -73,7 +74,8 @@ impl Linker<'_> {
     ) -> Drafted<'c> {
         let mut extras = Extras::default();
         let (entered, sanity) = self.sanity_goals(component, operation, &mut extras);
-        let observed = self.observe(component, operation, &mut extras);
+        let interface = (component.composite)
+.then(|| observe(&mut self.program, component, operation, &mut extras.on_entry));
 
         let mut setup = Builder::default();
         for &var in component.state.iter().chain([&self.program.clock]) {
@@ -89,7 +91,8 @@ impl Linker<'_> {
         if !component.state.is_empty() || self.is_inexact(proof.step) {
             draft.claim.real = Some(self.real_harness(component, operation));
         }
-        draft.claim.observed = observed;
+        draft.claim.goals.retain(|&goal| interface.as_ref().is_none_or(|it| it.entered != goal));
+        draft.claim.interface = interface;
         let (name, procedure) =
             (self.program[operation.procedure].name.clone(), operation.procedure);
         Drafted { operation: name, procedure: Some(procedure), entered, sanity, ..draft }
@@ -102,7 +105,7 @@ impl Linker<'_> {
         let mut goals = reach::checks(&reach::blocks(program, roots(), Follow::Own));
         goals.sort_by_key(|&goal| program[goal].kind);
         Drafted {
-            claim: Claim { proof, real: None, goals, observed: vec![] },
+            claim: Claim { proof, real: None, goals, interface: None },
             component,
             operation: String::new(),
             procedure: None,
@@ -243,44 +246,6 @@ impl Linker<'_> {
     fn sanity_goal(&mut self, name: &str, text: &str, origin: Origin, occurs: Term) -> ClauseId {
         let never = self.program.terms.not(occurs);
         self.program.add_clause(Clause::new(Kind::Sanity, name, text, origin, never))
-    }
-
-    /// The interface of a composite's operation, for inference. The last scalar is its duration.
-    fn observe(
-        &mut self,
-        component: &Component,
-        operation: &Operation,
-        extras: &mut Extras,
-    ) -> Vec<Observed> {
-        if !component.composite {
-            return vec![];
-        }
-        let leaves = |named: &[Named]| -> Vec<_> {
-            named.iter().flat_map(|(name, data)| data.named_leaves(name)).collect()
-        };
-        let terms = &mut self.program.terms;
-        let now = terms.var(self.program.clock);
-        let (state, outputs) = (leaves(&component.shown_state), leaves(&operation.outputs));
-        let is_output = |name: &String| outputs.iter().any(|output| output.0 == *name);
-        let old = |(name, term)| (format!("old({name})"), term);
-        let inputs = leaves(&operation.inputs)
-            .into_iter()
-            .map(|it| if is_output(&it.0) { old(it) } else { it });
-        let at_call = inputs.chain(state.iter().cloned().map(old)).chain([("preTime".into(), now)]);
-
-        let mut saved = vec![];
-        let mut observed: Vec<_> = at_call
-            .map(|(name, term)| {
-                let copy = terms.declare(&name, Type::Any(terms.sort(term)));
-                saved.push((copy, term));
-                Observed { name, term: terms.var(copy), at_call: true }
-            })
-            .collect();
-        extras.on_entry.push(Statement::Assign(saved));
-        let duration = observed.pop().map(|start| ("duration".into(), terms.sub(now, start.term)));
-        let at_return = outputs.iter().cloned().chain(state).chain(duration);
-        observed.extend(at_return.map(|(name, term)| Observed { name, term, at_call: false }));
-        observed
     }
 }
 

@@ -4,6 +4,7 @@ mod harness;
 mod key;
 mod link;
 mod loops;
+mod observe;
 mod reach;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -203,7 +203,7 @@ pub fn infer(
     };
     process.kill();
     match reply? {
-        Reply::Inferred(inference) => Ok(inference),
+        Reply::Inferred(inference) => inference.map(|it| *it),
         Reply::Fault(fault) => Err(format!("internal error: {}", fault.0)),
         _ => Err("internal error: the worker gave no inference".into()),
     }

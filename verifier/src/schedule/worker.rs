@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::Fault;
 use crate::claim::Problem;
 use crate::engine::{self, Job, Update};
-use crate::infer::{self, Inference};
+use crate::infer::{self, Inference, Obstacle};
 
 /// The argument that makes the `tenon` binary a worker.
 pub const WORKER_ARGUMENT: &str = "--solver-worker";
@@ -38,7 +38,7 @@ pub enum Reply {
     /// The job is over.
     Done,
     /// The result of inference.
-    Inferred(Inference),
+    Inferred(Result<Box<Inference>, String>),
     /// An internal error.
     Fault(Fault),
 }
@@ -142,7 +142,11 @@ fn answer(problem: &Problem, request: Request) -> Reply {
             engine::work(problem, &job, &mut |update| reply(&Reply::Update(update)))
                 .map(|()| Reply::Done)
         }
-        Request::Infer(claim) => infer::infer(problem, &problem.claims[claim]).map(Reply::Inferred),
+        Request::Infer(claim) => match infer::infer(problem, &problem.claims[claim]) {
+            Ok(inference) => Ok(Reply::Inferred(Ok(Box::new(inference)))),
+            Err(Obstacle::Limit(reason)) => Ok(Reply::Inferred(Err(reason.into()))),
+            Err(Obstacle::Fault(fault)) => Err(fault),
+        },
     };
     answer.unwrap_or_else(Reply::Fault)
 }

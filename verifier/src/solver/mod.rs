@@ -2,7 +2,10 @@
 //! suits it, and any model is checked against the formula as it was asked.
 
 mod arrays;
+mod implicant;
 mod interval;
+mod linear;
+mod project;
 mod rewrite;
 mod to_bits;
 mod to_integers;
@@ -13,10 +16,13 @@ mod z3_terms;
 mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenon_core::term::{Op, Sort, Term, Terms, Value, Var, Walker};
+use tenon_core::term::{Op, Sort, Term, Terms, Type, Value, Var, Walker};
 
 use crate::Fault;
 use arrays::Reads;
+pub use interval::Intervals;
+pub use linear::{Constraint, Linear, Relation};
+pub use project::{Otherwise, project};
 use rewrite::Restated;
 
 /// A limit on one query, in Z3's units of work, so that it ends alike on every machine.
@@ -46,8 +52,14 @@ impl Assignment {
 
     /// A function that evaluates terms, and remembers their parts.
     pub fn evaluator<'a>(&'a self, terms: &'a Terms) -> impl FnMut(Term) -> Value + 'a {
-        let mut walker = Walker::new(terms);
-        move |term| walker.walk(terms, term, &mut |var| self.get(terms, var))
+        let mut value = self.valuation();
+        move |term| value(terms, term)
+    }
+
+    /// As [`Self::evaluator`], for an arena that grows meanwhile.
+    pub fn valuation(&self) -> impl FnMut(&Terms, Term) -> Value + '_ {
+        let mut walker = Walker::default();
+        move |terms, term| walker.walk(terms, term, &mut |var| self.get(terms, var))
     }
 }
 
@@ -75,7 +87,7 @@ impl Solver {
         if simplest.evaluator(&self.terms)(formula).is_true() {
             return Ok(Answer::Satisfiable(simplest));
         }
-        for encoding in self.encodings(formula) {
+        for &encoding in self.encodings(formula) {
             match self.check_as(encoding, formula, budget)? {
                 Answer::Unknown => {}
                 answer => return Ok(answer),
@@ -84,10 +96,24 @@ impl Solver {
         Ok(Answer::Unknown)
     }
 
-    /// `formula` over integers alone, with each old variable as a term over the new ones.
-    pub fn over_integers(&mut self, formula: Term) -> Option<Term> {
-        let restated = to_integers::restate(&mut self.terms, formula)?;
-        restated.definitions.is_empty().then_some(restated.formula)
+    /// `formulas` with integers in place of arrays and bit-vectors, as far as they can be. Their
+    /// conjunction allows the same values of all other variables.
+    pub fn over_integers(&mut self, formulas: &[Term]) -> Vec<Term> {
+        // A name for each formula keeps them apart, and in order, through the restatement.
+        let terms = &mut self.terms;
+        let names: Vec<_> = formulas.iter().map(|_| terms.declare("part", Type::BOOL)).collect();
+        let mut all = Term::TRUE;
+        for (&name, &formula) in names.iter().zip(formulas) {
+            let name = terms.var(name);
+            let part = terms.implies(name, formula);
+            all = terms.and(all, part);
+        }
+        let (all, _) = Reads::eliminate(terms, all);
+        let all = to_integers::restate(terms, all).map_or(all, |restated| restated.formula);
+        let part = |&wanted: &Var| {
+            terms.substitute(all, |terms, var| names.contains(&var).then(|| terms.bool(var == wanted)))
+        };
+        names.iter().map(part).collect()
     }
 
     fn check_as(
@@ -124,10 +150,13 @@ impl Solver {
     }
 
     /// Linear arithmetic is far easier over integers; control flow and products suit bits.
-    fn encodings(&self, formula: Term) -> [Encoding; 2] {
+    fn encodings(&self, formula: Term) -> &'static [Encoding] {
         let (mut arithmetic, mut nonlinear) = (false, false);
         for term in self.terms.post_order([formula]) {
             let node = self.terms.node(term);
+            if let Sort::Float(_) = node.sort {
+                return &[Encoding::Bits];
+            }
             arithmetic |= node.sort == Sort::Int;
             if let Op::Mul | Op::Div | Op::Rem | Op::SignedDiv | Op::SignedRem = node.op {
                 arithmetic = true;
@@ -135,9 +164,9 @@ impl Solver {
             }
         }
         if arithmetic && !nonlinear {
-            [Encoding::Integers, Encoding::Bits]
+            &[Encoding::Integers, Encoding::Bits]
         } else {
-            [Encoding::Bits, Encoding::Integers]
+            &[Encoding::Bits, Encoding::Integers]
         }
     }
 }

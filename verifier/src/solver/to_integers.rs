@@ -8,7 +8,7 @@ use tenon_core::term::{Op, Sort, Term, Terms, Type, Value, Var};
 use super::interval::{Interval, Intervals};
 use super::rewrite::{Restated, rebuild, rewrite};
 
-/// `formula` without bit-vectors, unless it has floats or works on single bits.
+/// `formula` without bit-vectors, unless it converts floats or works on single bits.
 pub fn restate(terms: &mut Terms, formula: Term) -> Option<Restated> {
     let mut pass = Pass::default();
     let formula = rewrite(terms, formula, |terms, term, new| pass.restate(terms, term, new))?;
@@ -27,7 +27,7 @@ impl Pass {
         let node = terms.node(term);
         let last = node.operands().last().map_or(node.sort, |&operand| terms.sort(operand));
         let width = match (node.op, last) {
-            _ if matches!(node.sort, Sort::Float(_)) => return None,
+            (FloatToBits | FloatToSigned(_), _) => return None,
             (IntToBits(_), _) => return Some(operands[0]),
             (_, Sort::Bits(width)) => width,
             _ => return Some(rebuild(terms, term, operands)),

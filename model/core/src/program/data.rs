@@ -31,22 +31,31 @@ pub enum Data {
 pub type Named = (String, Data);
 
 impl Data {
-    /// The scalars, in order.
+    /// The terms of the scalars, in order.
     pub fn leaves(&self) -> Vec<Term> {
-        self.named_leaves("").into_iter().map(|(_, term)| term).collect()
+        match self {
+            Self::Scalar(term) | Self::Enum(term, _) => vec![*term],
+            Self::Array(elements) => elements.iter().flat_map(Self::leaves).collect(),
+            Self::Record(fields) => fields.iter().flat_map(|(_, data)| data.leaves()).collect(),
+        }
     }
 
     /// The scalars in order, each with the way to it from `name`, such as `name[2].mass`.
-    pub fn named_leaves(&self, name: &str) -> Vec<(String, Term)> {
+    pub fn scalars(&self, name: &str) -> Vec<Named> {
         match self {
-            Self::Scalar(term) | Self::Enum(term, _) => vec![(name.to_owned(), *term)],
+            Self::Scalar(_) | Self::Enum(..) => vec![(name.to_owned(), self.clone())],
             Self::Array(elements) => (elements.iter().enumerate())
-                .flat_map(|(index, element)| element.named_leaves(&format!("{name}[{index}]")))
+                .flat_map(|(index, element)| element.scalars(&format!("{name}[{index}]")))
                 .collect(),
             Self::Record(fields) => (fields.iter())
-                .flat_map(|(field, data)| data.named_leaves(&format!("{name}.{field}")))
+                .flat_map(|(field, data)| data.scalars(&format!("{name}.{field}")))
                 .collect(),
         }
+    }
+
+    /// The terms of [`Self::scalars`].
+    pub fn named_leaves(&self, name: &str) -> Vec<(String, Term)> {
+        self.scalars(name).into_iter().map(|(name, scalar)| (name, scalar.leaves()[0])).collect()
     }
 
     /// The same shape, with `change` applied to each scalar in order.

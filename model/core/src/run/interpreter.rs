@@ -54,7 +54,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
             choose,
             values: FxHashMap::default(),
             arbitrary: FxHashSet::default(),
-            walker: Walker::new(&program.terms),
+            walker: Walker::default(),
             active: vec![],
             path: vec![],
         }

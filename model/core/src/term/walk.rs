@@ -28,12 +28,13 @@ pub struct Walker<Item> {
     pending: Vec<Term>,
 }
 
-impl<Item: Clone> Walker<Item> {
-    /// A walker for the terms that `terms` holds now.
-    pub fn new(terms: &Terms) -> Self {
-        Self { slots: vec![0; terms.size()], results: vec![], pending: vec![] }
+impl<Item> Default for Walker<Item> {
+    fn default() -> Self {
+        Self { slots: vec![], results: vec![], pending: vec![] }
     }
+}
 
+impl<Item: Clone> Walker<Item> {
     /// Drops the remembered results; needed whenever a variable has changed.
     pub fn forget(&mut self) {
         self.results.clear();
@@ -46,6 +47,9 @@ impl<Item: Clone> Walker<Item> {
         root: Term,
         domain: &mut impl Domain<Item = Item>,
     ) -> Item {
+        if self.slots.len() <= root.index() {
+            self.slots.resize(root.index() + 1, 0);
+        }
         let mut term = root;
         loop {
             let item = match self.step(terms, term, domain) {

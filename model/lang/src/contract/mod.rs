@@ -10,6 +10,7 @@ mod call;
 mod compare;
 mod lowering;
 mod numbers;
+mod print;
 mod quantify;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ pub use bounds::{Bounds, bounds};
 pub use call::FUNCTIONS;
 pub use compare::describe;
 pub use lowering::Lowering;
+pub use print::Printer;
 
 use crate::syntax::{Dialect, ExprId, Fault, Tree};
 

@@ -1,0 +1,117 @@
+//! What the command line accepts.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use tenon_core::program::Kind;
+
+/// Draw an embedded system, attach contracts, and verify it.
+#[derive(Debug, Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    /// A file to open in the window
+    pub file: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Check a project or source files
+    #[command(after_help = "Exit codes: 0 proved, 1 refuted, 2 bad input or usage, \
+                            3 any other verdict, 4 internal error.")]
+    Verify(Verify),
+    /// Derive the strongest postcondition and the time bounds of a composite
+    Infer(Infer),
+    /// Make an editable project from source files
+    Import(Import),
+}
+
+#[derive(Debug, Args)]
+pub struct Verify {
+    /// One project, or source files of one language
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Print one JSON object in place of the report
+    #[arg(long)]
+    pub json: bool,
+    /// List the proved run-time and sanity checks one by one
+    #[arg(long, short)]
+    pub verbose: bool,
+    /// Only these kinds of check, and what they rest on [default: all]
+    #[arg(long, value_delimiter = ',', value_parser = kind_parser())]
+    pub kind: Vec<Kind>,
+    /// Use no stored results
+    #[arg(long)]
+    pub no_cache: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Debug, Args)]
+pub struct Infer {
+    /// A project; `--top` names the composite
+    pub file: PathBuf,
+    /// The operation [default: each in turn]
+    #[arg(long, value_name = "NAME")]
+    pub operation: Option<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Debug, Args)]
+pub struct Import {
+    /// Source files of one language
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// The project to write; it must not exist yet
+    #[arg(long, short, value_name = "OUT.tenon")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+/// How the input is read.
+#[derive(Clone, Debug, Args)]
+pub struct Reading {
+    /// Only this design or function, and what it is built from
+    #[arg(long, value_name = "NAME")]
+    pub top: Option<String>,
+    /// The data model of C [default: the project's, or lp64]
+    #[arg(long, value_parser = ["lp64", "ilp32", "ip16"])]
+    pub target: Option<String>,
+    /// Search this folder for headers
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "X[=V]")]
+    pub defines: Vec<String>,
+}
+
+/// What a run may use.
+#[derive(Debug, Args)]
+pub struct Limits {
+    /// The limit on the whole run
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds)]
+    pub timeout: Duration,
+    /// The most solvers at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+fn kind_parser() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(Kind::ALL.map(Kind::name))
+        .try_map(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no kind"))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.parse().ok().filter(|&number: &f64| number > 0.0);
+    number.and_then(|it| Duration::try_from_secs_f64(it).ok()).ok_or("expected a number above 0")
+}

@@ -1,0 +1,80 @@
+//! The command line.
+
+mod arguments;
+mod import;
+mod infer;
+mod input;
+mod verify;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+use std::{env, panic, thread};
+
+use clap::Parser;
+use tenon_core::source::Diagnostic;
+use tenon_verifier::WORKER_ARGUMENT;
+
+use crate::report::{self, Locator};
+use arguments::{Arguments, Command, Limits};
+
+/// Why a command gave no result.
+enum Failure {
+    /// Faults at positions of the input.
+    Input(Vec<Diagnostic>, Locator),
+    /// A request that cannot be met.
+    Usage(String),
+    /// A fault of Tenon itself.
+    Internal(String),
+}
+
+/// Does what the arguments of the process ask.
+pub fn main() -> ExitCode {
+    if env::args_os().nth(1).is_some_and(|it| it == WORKER_ARGUMENT) {
+        return tenon_verifier::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    let arguments = Arguments::parse();
+    let outcome = panic::catch_unwind(|| run(arguments));
+    let (message, code) = match outcome.unwrap_or_else(|_| Err(Failure::crash())) {
+        Ok(code) => return ExitCode::from(code),
+        Err(Failure::Input(faults, locator)) => (report::diagnostics(&faults, &locator), 2),
+        Err(Failure::Usage(message)) => (report::error(&message), 2),
+        Err(Failure::Internal(cause)) => (report::error(&format!("internal error: {cause}")), 4),
+    };
+    _ = writeln!(anstream::stderr(), "{message}");
+    ExitCode::from(code)
+}
+
+fn run(arguments: Arguments) -> Result<u8, Failure> {
+    match arguments.command {
+        Some(Command::Verify(arguments)) => verify::run(&arguments),
+        Some(Command::Infer(arguments)) => infer::run(&arguments),
+        Some(Command::Import(arguments)) => import::run(&arguments),
+        None => Err(Failure::Usage("give a command; `tenon --help` lists them".into())),
+    }
+}
+
+impl Failure {
+    fn crash() -> Self {
+        Self::Internal("Tenon crashed".into())
+    }
+}
+
+impl Limits {
+    fn options(&self) -> Result<tenon_verifier::Options, Failure> {
+        let worker = env::current_exe().map_err(|error| Failure::Internal(error.to_string()))?;
+        let jobs = self.jobs.or(thread::available_parallelism().ok());
+        let jobs = jobs.map_or(1, NonZeroUsize::get);
+        Ok(tenon_verifier::Options { worker, jobs, timeout: self.timeout })
+    }
+}
+
+/// Writes a result to standard output. A reader that has seen enough and left is no failure.
+fn print(text: &str) -> Result<(), Failure> {
+    match writeln!(anstream::stdout(), "{text}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::Internal(format!("cannot write the result: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

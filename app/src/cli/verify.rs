@@ -1,0 +1,87 @@
+//! `tenon verify`.
+
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tenon_core::program::Kind;
+use tenon_verifier::{Plan, Report, Run, Verdict};
+
+use super::arguments::Verify;
+use super::{Failure, print};
+use crate::report::{self, Finished, Locator};
+
+/// How often the progress bar moves. A run that is shorter shows none.
+const TICK: Duration = Duration::from_millis(100);
+/// Enough for input that nests as deep as it may.
+const READER_STACK: usize = 256 << 20;
+
+/// Verifies, prints the result, and gives the exit code.
+pub fn run(arguments: &Verify) -> Result<u8, Failure> {
+    let started = Instant::now();
+    let mut options = arguments.limits.options()?;
+    let planned = plan(arguments)?;
+    let in_time = planned.is_some();
+    let plan = Arc::new(planned.unwrap_or_default());
+    options.timeout = options.timeout.saturating_sub(started.elapsed());
+    let report = watch(&Run::start(plan.clone(), options, || {}));
+    if let Some(error) = &report.error {
+        return Err(Failure::Internal(error.clone()));
+    }
+    let finished = Finished {
+        plan: &plan,
+        report: &report,
+        verdict: if in_time { report.verdict() } else { Verdict::Unknown },
+        reason: if in_time { "" } else { "the time ran out while the input was read" },
+        seconds: started.elapsed().as_secs_f64(),
+        locator: Locator::new(&arguments.files[0]),
+    };
+    print(&match arguments.json {
+        true => report::json(&finished),
+        false => report::terminal(&finished, arguments.verbose),
+    })?;
+    Ok(match finished.verdict {
+        Verdict::Proved => 0,
+        Verdict::Refuted => 1,
+        _ => 3,
+    })
+}
+
+/// The checks of the input, unless reading it takes longer than the whole run may.
+fn plan(arguments: &Verify) -> Result<Option<Plan>, Failure> {
+    let (files, reading) = (arguments.files.clone(), arguments.reading.clone());
+    let kinds = if arguments.kind.is_empty() { Kind::ALL.into() } else { arguments.kind.clone() };
+    let (sender, planned) = mpsc::channel();
+    thread::Builder::new()
+        .stack_size(READER_STACK)
+        .spawn(move || _ = sender.send(reading.model(&files).map(|it| Plan::new(it, &kinds))))
+        .map_err(|error| Failure::Internal(error.to_string()))?;
+    let plan = match planned.recv_timeout(arguments.limits.timeout) {
+        Ok(plan) => plan?,
+        Err(mpsc::RecvTimeoutError::Timeout) => return Ok(None),
+        Err(mpsc::RecvTimeoutError::Disconnected) => return Err(Failure::crash()),
+    };
+    let may_be_absent = |kind: &Kind| matches!(kind, Kind::Overflow | Kind::Range | Kind::Runtime);
+    if plan.obligations().is_empty() && !arguments.kind.iter().any(may_be_absent) {
+        let of_kind = if arguments.kind.is_empty() { "" } else { " of the selected kinds" };
+        let file = arguments.files[0].display();
+        return Err(Failure::Usage(format!("{file}: there are no checks{of_kind}")));
+    }
+    Ok(Some(plan))
+}
+
+/// Shows the progress of `run` on a terminal until it ends.
+fn watch(run: &Run) -> Arc<Report> {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} checks, {elapsed}");
+    let bar = ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    while !run.wait(TICK) {
+        if !bar.is_hidden() {
+            let report = run.report();
+            bar.set_length(report.checks.len() as u64);
+            bar.set_position(report.checks.iter().flatten().count() as u64);
+        }
+    }
+    bar.finish_and_clear();
+    run.report()
+}

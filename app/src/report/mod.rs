@@ -1,0 +1,67 @@
+//! Results and faults as text, for terminals and for scripts.
+
+mod faults;
+mod json;
+mod terminal;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use tenon_core::source::{Origin, Position, read_text};
+use tenon_project::store;
+use tenon_verifier::{Obligation, Outcome, Plan, Report, Verdict};
+
+pub use faults::{diagnostics, error};
+pub use json::json;
+pub use terminal::terminal;
+
+/// A run that has ended.
+pub struct Finished<'a> {
+    pub plan: &'a Plan,
+    pub report: &'a Report,
+    pub verdict: Verdict,
+    /// Why there is no better verdict, where no check says so.
+    pub reason: &'a str,
+    pub seconds: f64,
+    pub locator: Locator,
+}
+
+impl Finished<'_> {
+    fn checks(&self) -> impl Iterator<Item = (&Obligation, &Outcome)> {
+        let all = self.plan.obligations().iter().zip(&self.report.checks);
+        all.filter_map(|(obligation, outcome)| Some((obligation, outcome.as_ref()?)))
+    }
+}
+
+/// Finds the places of a project in its file.
+pub struct Locator {
+    file: PathBuf,
+    text: OnceCell<String>,
+}
+
+impl Locator {
+    /// For the project in `file`, which is read when it is first needed.
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.to_owned(), text: OnceCell::new() }
+    }
+
+    fn position(&self, origin: &Origin) -> Position {
+        match origin {
+            Origin::File(position) => position.clone(),
+            Origin::Project(place) => {
+                let text = self.text.get_or_init(|| read_text(&self.file).unwrap_or_default());
+                store::locate(text, &self.file, place)
+            }
+        }
+    }
+}
+
+/// `text` on one line, with nothing that a terminal would take as a command.
+pub fn plain(text: &str) -> String {
+    let harmless = |it: char| match it {
+        '\n' | '\r' | '\t' => ' ',
+        _ if it.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => it,
+    };
+    text.chars().map(harmless).collect()
+}

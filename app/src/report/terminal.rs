@@ -1,0 +1,124 @@
+//! The result of a run, for people.
+
+use std::collections::BTreeMap;
+
+use anstyle::{AnsiColor, Style};
+use tenon_core::program::{Event, Kind};
+use tenon_core::run::{Step, Trace};
+use tenon_core::source::Origin;
+use tenon_verifier::{Obligation, Outcome, Phase, Verdict};
+
+use super::{Finished, plain};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+/// Lines up with the id after the longest verdict.
+const DETAIL: &str = "               ";
+/// A longer trace shows only this many steps at each end, unless all is asked for.
+const TRACE_END: usize = 30;
+
+/// The checks by phase, the open assumptions, and the overall verdict.
+pub fn terminal(run: &Finished<'_>, verbose: bool) -> String {
+    let mut lines = vec![];
+    for phase in [Phase::Vertical, Phase::Horizontal] {
+        let mut checks: Vec<_> = run.checks().filter(|(it, _)| it.phase == phase).collect();
+        if checks.is_empty() {
+            continue;
+        }
+        lines.push(format!("{BOLD}{phase:?}{BOLD:#}"));
+        let routine = checks.extract_if(.., |(it, outcome)| !verbose && is_routine(it, outcome));
+        let routine = counted(routine.map(|(it, _)| it.kind), Kind::name);
+        for (obligation, outcome) in checks {
+            check(run, obligation, outcome, verbose, &mut lines);
+        }
+        if !routine.is_empty() {
+            lines.push(format!("  {}  built-in checks: {routine}", badge(Verdict::Proved, 11)));
+        }
+        lines.push(String::new());
+    }
+    if !run.plan.assumptions().is_empty() {
+        lines.push(format!("{BOLD}Open assumptions{BOLD:#}"));
+        lines.extend(run.plan.assumptions().iter().map(|it| format!("  {}", plain(&it.text))));
+        lines.push(String::new());
+    }
+    let summary = match counted(run.checks().map(|it| it.1.verdict), |it| it.to_string()) {
+        _ if !run.reason.is_empty() => run.reason.to_owned(),
+        none if none.is_empty() => "nothing can fail".to_owned(),
+        counts => counts,
+    };
+    lines.push(format!("{}: {summary} ({:.2} s)", badge(run.verdict, 0), run.seconds));
+    lines.join("\n")
+}
+
+fn is_routine(obligation: &Obligation, outcome: &Outcome) -> bool {
+    use Kind::{Overflow, Range, Runtime, Sanity};
+    outcome.verdict == Verdict::Proved
+        && matches!(obligation.kind, Overflow | Range | Runtime | Sanity)
+}
+
+/// Such as `2 refuted, 40 proved`.
+fn counted<T: Ord>(items: impl Iterator<Item = T>, name: impl Fn(T) -> String) -> String {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_insert(0) += 1);
+    let counts = counts.into_iter().map(|(item, count)| format!("{count} {}", name(item)));
+    counts.collect::<Vec<_>>().join(", ")
+}
+
+fn badge(verdict: Verdict, width: usize) -> String {
+    let colour = match verdict {
+        Verdict::Proved => AnsiColor::Green,
+        Verdict::Refuted => AnsiColor::Red,
+        _ => AnsiColor::Yellow,
+    };
+    let style = colour.on_default().bold();
+    format!("{style}{verdict:<width$}{style:#}")
+}
+
+fn check(
+    run: &Finished<'_>,
+    obligation: &Obligation,
+    outcome: &Outcome,
+    verbose: bool,
+    lines: &mut Vec<String>,
+) {
+    lines.push(format!("  {}  {}", badge(outcome.verdict, 11), plain(&obligation.id)));
+    if outcome.verdict == Verdict::Proved {
+        return;
+    }
+    let position = run.locator.position(&obligation.origin);
+    let claim = format!("{position}: {}", obligation.text);
+    let details = [&claim, &outcome.reason].into_iter().filter(|it| !it.is_empty());
+    lines.extend(details.map(|it| format!("{DETAIL}{}", plain(it))));
+    lines.extend(outcome.trace.iter().flat_map(|it| trace(it, verbose)));
+}
+
+fn trace(trace: &Trace, verbose: bool) -> Vec<String> {
+    let is_timed = trace.steps.iter().any(|step| step.time != "0");
+    let line = |(number, step): (usize, &Step)| {
+        let time = if is_timed { format!(" t={:<4}", step.time) } else { String::new() };
+        let indent = "  ".repeat(step.path.len());
+        format!("{DETAIL}{DIM}{:>3}{time}{DIM:#} {indent}{}", number + 1, plain(&described(step)))
+    };
+    let mut lines: Vec<_> = trace.steps.iter().enumerate().map(line).collect();
+    if !verbose && lines.len() > 3 * TRACE_END {
+        let middle = TRACE_END..lines.len() - TRACE_END;
+        let gap = format!("{DETAIL}    {DIM}{} steps; --verbose shows them{DIM:#}", middle.len());
+        lines.splice(middle, [gap]);
+    }
+    lines
+}
+
+fn described(step: &Step) -> String {
+    let qualified = |name: &String| [&step.path[..], std::slice::from_ref(name)].concat().join(".");
+    let event = match (&step.event, &step.origin) {
+        (Event::Start, _) => "start".to_owned(),
+        (Event::Call(operation), _) => format!("call {}", qualified(operation)),
+        (Event::Return(operation), _) => format!("return from {}", qualified(operation)),
+        (Event::Connector { name, .. }, _) => format!("at {}", qualified(name)),
+        (Event::Line, Some(Origin::File(position))) => position.short(),
+        (Event::Line, _) => "then".to_owned(),
+        (Event::Failure(text), _) => format!("fails: {text}"),
+    };
+    let values: Vec<_> = step.values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+    if values.is_empty() { event } else { format!("{event}  [{}]", values.join(", ")) }
+}

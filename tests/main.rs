@@ -1,0 +1,4 @@
+//! End-to-end tests of the binary, the window and the samples, in one test binary.
+
+mod command_line;
+mod support;
