@@ -31,7 +31,8 @@ pub fn infer(
 ) -> Result<Vec<Inferred>, String> {
     let started = Instant::now();
     let reading = elaborate::Options { top: Some(design.to_owned()), ..reading.clone() };
-    let inference = tenon_verifier::infer(&plan(document, &reading)?, design, operation, options, cancel)?;
+    let inference =
+        tenon_verifier::infer(&plan(document, &reading)?, design, operation, options, cancel)?;
     let mut found = written(&inference, document)?;
 
     let mut adopted = document.clone();
@@ -55,9 +56,13 @@ pub fn infer(
     let report = run.report();
     for Inferred { name, post } in &found {
         let mut checks = plan.obligations().iter().zip(&report.checks);
-        let own = checks.find(|(it, _)| it.design == design && it.operation == operation && it.name == *name);
+        let own = checks
+            .find(|(it, _)| it.design == design && it.operation == operation && it.name == *name);
         // A part that breaks its own contracts takes nothing from what those contracts imply.
-        match own.and_then(|(_, outcome)| outcome.as_ref()).map_or(Verdict::Unknown, |it| it.verdict) {
+        match own
+            .and_then(|(_, outcome)| outcome.as_ref())
+            .map_or(Verdict::Unknown, |it| it.verdict)
+        {
             Verdict::Proved | Verdict::Conditional => {}
             verdict => return Err(format!("`{post}` is {verdict} when it is verified again")),
         }
@@ -67,7 +72,8 @@ pub fn infer(
 
 fn plan(document: &Document, reading: &elaborate::Options) -> Result<Plan, String> {
     let model = elaborate(document, reading);
-    let model = model.map_err(|faults| faults.into_iter().map(|it| it.message).next().unwrap_or_default())?;
+    let model = model
+        .map_err(|faults| faults.into_iter().map(|it| it.message).next().unwrap_or_default())?;
     Ok(Plan::new(model, &[Kind::Contract]))
 }
 
@@ -94,9 +100,14 @@ fn written(inference: &Inference, document: &Document) -> Result<Vec<Inferred>, 
     let least = Some(&inference.least_time).filter(|it| it.bits() > 0);
     let bounds = match (least, &inference.greatest_time) {
         (Some(least), Some(greatest)) if least == greatest => vec![("==", least)],
-        (least, greatest) => least.map(|it| (">=", it)).into_iter().chain(greatest.iter().map(|it| ("<=", it))).collect(),
+        (least, greatest) => least
+            .map(|it| (">=", it))
+            .into_iter()
+            .chain(greatest.iter().map(|it| ("<=", it)))
+            .collect(),
     };
-    let bounds: Vec<_> = bounds.iter().map(|(sign, time)| format!("postTime {sign} preTime + {time}")).collect();
+    let bounds: Vec<_> =
+        bounds.iter().map(|(sign, time)| format!("postTime {sign} preTime + {time}")).collect();
     let timing = Inferred { name: "timing".into(), post: bounds.join(" && ") };
     let all = [Inferred { name: name.into(), post }, timing];
     Ok(all.into_iter().filter(|it| !it.post.is_empty()).collect())

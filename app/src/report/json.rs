@@ -65,7 +65,8 @@ fn step(run: &Finished<'_>, step: &Step) -> Value {
         Event::Line => ("line", None),
         Event::Failure(text) => ("failure", Some(text)),
     };
-    let values: Map<_, _> = step.values.iter().map(|it| (it.name.clone(), json!(it.value))).collect();
+    let values: Map<_, _> =
+        step.values.iter().map(|it| (it.name.clone(), json!(it.value))).collect();
     let chosen: Vec<_> = step.values.iter().filter(|it| it.arbitrary).map(|it| &it.name).collect();
     json!({
         "event": event,

@@ -119,6 +119,7 @@ fn described(step: &Step) -> String {
         (Event::Line, _) => "then".to_owned(),
         (Event::Failure(text), _) => format!("fails: {text}"),
     };
-    let values: Vec<_> = step.values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+    let values: Vec<_> =
+        step.values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
     if values.is_empty() { event } else { format!("{event}  [{}]", values.join(", ")) }
 }

@@ -71,7 +71,8 @@ pub fn infer(problem: &Problem, claim: &Claim) -> Result<Inference, Obstacle> {
         if observed.at_call { &mut before } else { &mut after }.push(binding);
     }
     let (required, _) = oracle.eliminate(&[&before[..], &[called]].concat(), &at_call)?;
-    let (cases, strongest) = oracle.eliminate(&[before, vec![returned], after].concat(), &at_call)?;
+    let (cases, strongest) =
+        oracle.eliminate(&[before, vec![returned], after].concat(), &at_call)?;
     let context = disjunction(&mut oracle.0.terms, &required);
     let postcondition = readable::conjuncts(&mut oracle, context, cases, &at_call)?;
     let (least_time, greatest_time) = oracle.time_bounds(returned, unrolling.results[0])?;

@@ -132,11 +132,13 @@ fn solved(terms: &mut Terms, formula: Term) -> Term {
         Some(constraint) => {
             let is_variable = |it: &(&Term, _)| matches!(terms.node(*it.0).op, Op::Var(_));
             let factors = constraint.sum.factors.iter();
-            let Some((&last, factor)) = factors.clone().rfind(is_variable).or(factors.last()) else {
+            let Some((&last, factor)) = factors.clone().rfind(is_variable).or(factors.last())
+            else {
                 return formula;
             };
             let alike = |it: &(&Term, &num_rational::BigRational)| {
-                *it.0 == last || (it.1.is_positive() == factor.is_positive() && is_balanced(&constraint))
+                *it.0 == last
+                    || (it.1.is_positive() == factor.is_positive() && is_balanced(&constraint))
             };
             let factors = constraint.sum.factors.iter().filter(alike).map(|(&a, b)| (a, b.clone()));
             constraint.with_left(terms, &Linear { factors: factors.collect(), ..Linear::default() })

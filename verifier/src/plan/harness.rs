@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use tenon_core::program::{
-    Builder, Call, Clause, ClauseId, Event, Exit, Kind, Procedure, ProcedureId, Standing,
-    Statement,
+    Builder, Call, Clause, ClauseId, Event, Exit, Kind, Procedure, ProcedureId, Standing, Statement,
 };
 use tenon_core::source::Origin;
 use tenon_core::system::{Component, Operation};
@@ -75,7 +74,7 @@ impl Linker<'_> {
         let mut extras = Extras::default();
         let (entered, sanity) = self.sanity_goals(component, operation, &mut extras);
         let interface = (component.composite)
-.then(|| observe(&mut self.program, component, operation, &mut extras.on_entry));
+            .then(|| observe(&mut self.program, component, operation, &mut extras.on_entry));
 
         let mut setup = Builder::default();
         for &var in component.state.iter().chain([&self.program.clock]) {

@@ -64,7 +64,9 @@ impl Linear {
                     pass(a, factor);
                 }
                 (Op::Mul, &[a, _], Some(number)) => pass(a, factor * number),
-                (Op::Div, &[a, _], Some(number)) if node.sort == Sort::Real && !number.is_zero() => {
+                (Op::Div, &[a, _], Some(number))
+                    if node.sort == Sort::Real && !number.is_zero() =>
+                {
                     pass(a, factor / number);
                 }
                 _ => _ = sum.factors.insert(term, factor),

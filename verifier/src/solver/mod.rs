@@ -13,6 +13,8 @@ mod z3_backend;
 mod z3_terms;
 
 #[cfg(test)]
+mod project_tests;
+#[cfg(test)]
 mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -111,7 +113,9 @@ impl Solver {
         let (all, _) = Reads::eliminate(terms, all);
         let all = to_integers::restate(terms, all).map_or(all, |restated| restated.formula);
         let part = |&wanted: &Var| {
-            terms.substitute(all, |terms, var| names.contains(&var).then(|| terms.bool(var == wanted)))
+            terms.substitute(all, |terms, var| {
+                names.contains(&var).then(|| terms.bool(var == wanted))
+            })
         };
         names.iter().map(part).collect()
     }

@@ -101,9 +101,11 @@ impl Cube<'_> {
     /// Applies `change` to each literal that is not linear, and to each term of the others.
     fn rewrite(&mut self, change: impl Fn(&mut Terms, Term) -> Term) {
         for constraint in &mut self.constraints {
-            let changed = |&term: &Term| Some((term, change(self.terms, term))).filter(|it| it.1 != term);
+            let changed =
+                |&term: &Term| Some((term, change(self.terms, term))).filter(|it| it.1 != term);
             let changed: Vec<_> = constraint.sum.factors.keys().filter_map(changed).collect();
-            let factors: Vec<_> = changed.iter().map(|it| constraint.sum.factors.remove(&it.0)).collect();
+            let factors: Vec<_> =
+                changed.iter().map(|it| constraint.sum.factors.remove(&it.0)).collect();
             for ((_, new), factor) in changed.iter().zip(factors) {
                 constraint.sum.add(&Linear::of(self.terms, *new), &factor.unwrap_or_default());
             }
@@ -117,7 +119,13 @@ impl Cube<'_> {
 
     fn substitute(&mut self, var: Var, new: Term) {
         self.rewrite(|terms, term| match terms.node(term).op {
-            Op::Var(own) => if own == var { new } else { term },
+            Op::Var(own) => {
+                if own == var {
+                    new
+                } else {
+                    term
+                }
+            }
             _ => terms.substitute(term, |_, own| (own == var).then_some(new)),
         });
     }
@@ -149,7 +157,8 @@ impl Cube<'_> {
     /// What a literal that is not linear equates `var` with, by `op`.
     fn equated(&self, op: Op, var: Var) -> Option<Term> {
         let nodes = self.others.iter().map(|&it| self.terms.node(it)).filter(|it| it.op == op);
-        let sides = nodes.flat_map(|it| [0, 1].map(|at| (it.operands()[at], it.operands()[1 - at])));
+        let sides =
+            nodes.flat_map(|it| [0, 1].map(|at| (it.operands()[at], it.operands()[1 - at])));
         let defines = |&(a, b): &_| self.terms.node(a).op == Op::Var(var) && !self.reads(b, var);
         sides.into_iter().find(defines).map(|(_, other)| other)
     }
@@ -168,7 +177,8 @@ impl Cube<'_> {
             let Some((term, node, size)) = { hiding }.find_map(division) else { return named };
             let (dividend, divisor) = (node.operands()[0], node.operands()[1]);
             let truncates = matches!(node.op, Op::SignedDiv | Op::SignedRem);
-            let exact = self.terms.apply(if truncates { Op::SignedDiv } else { Op::Div }, node.operands());
+            let exact =
+                self.terms.apply(if truncates { Op::SignedDiv } else { Op::Div }, node.operands());
             let name = self.terms.declare("quotient", Type::INT);
             let value = self.model.valuation()(self.terms, exact);
             self.model.0.insert(name, value);
@@ -180,10 +190,14 @@ impl Cube<'_> {
             let new = if term == exact { quotient } else { remainder };
             self.rewrite(|_, old| if old == term { new } else { old });
             let zero = self.terms.int(0);
-            let is_negative = truncates && self.value(&Linear::of(self.terms, dividend)).is_negative();
+            let is_negative =
+                truncates && self.value(&Linear::of(self.terms, dividend)).is_negative();
             let (mut facts, most) = (vec![], size - 1_u32);
             if is_negative {
-                facts.extend([self.terms.lt(dividend, zero), self.terms.within(remainder, -most, 0)]);
+                facts.extend([
+                    self.terms.lt(dividend, zero),
+                    self.terms.within(remainder, -most, 0),
+                ]);
             } else {
                 facts.extend(truncates.then(|| self.terms.le(zero, dividend)));
                 facts.push(self.terms.within(remainder, 0, most));
@@ -202,7 +216,8 @@ impl Cube<'_> {
         let named = self.constraints.extract_if(.., |it| it.sum.factors.contains_key(&term));
         let named: Vec<_> = named.collect();
         let resolved = self.resolve(term, named).into_iter().map(Constraint::normalised);
-        self.constraints.extend(resolved.filter(|it| !it.sum.factors.is_empty()).collect::<Vec<_>>());
+        self.constraints
+            .extend(resolved.filter(|it| !it.sum.factors.is_empty()).collect::<Vec<_>>());
         true
     }
 
@@ -212,14 +227,20 @@ impl Cube<'_> {
         for constraint in all.iter_mut().filter(|it| it.relation == Relation::NotZero) {
             if equation.is_none() {
                 let sum = constraint.sum.times(&-self.value(&constraint.sum).signum());
-                *constraint = Constraint { sum, relation: Relation::BelowZero, ..*constraint }.normalised();
+                *constraint =
+                    Constraint { sum, relation: Relation::BelowZero, ..*constraint }.normalised();
             }
         }
         let is_bound = |it: &&Constraint| !matches!(it.relation, Relation::MultipleOf(_));
         // The distance to a bound is its sum, scaled to hold the unknown once.
         let scaled = |it: &Constraint| it.sum.times(&it.sum.factor(unknown).abs().recip());
-        let bounds = |lower| all.iter().filter(is_bound).filter(move |it| it.sum.factor(unknown).is_negative() == lower);
-        let tightness = |it: &&Constraint| (self.value(&scaled(it)), it.relation == Relation::BelowZero);
+        let bounds = |lower| {
+            all.iter()
+                .filter(is_bound)
+                .filter(move |it| it.sum.factor(unknown).is_negative() == lower)
+        };
+        let tightness =
+            |it: &&Constraint| (self.value(&scaled(it)), it.relation == Relation::BelowZero);
         let lower = bounds(true).max_by_key(tightness).filter(|_| bounds(false).next().is_some());
         let bound = equation.as_ref().or(lower).cloned();
         let one = Linear { factors: [(unknown, BigRational::one())].into(), ..Linear::default() };
@@ -245,7 +266,8 @@ impl Cube<'_> {
             constraint.sum.add(&zero, &-&factor);
             if bound.relation == Relation::BelowZero {
                 let is_upper = factor.is_positive();
-                constraint.relation = if is_upper { Relation::BelowZero } else { Relation::AtMostZero };
+                constraint.relation =
+                    if is_upper { Relation::BelowZero } else { Relation::AtMostZero };
             }
         }
         if bound.sort == Sort::Int {
@@ -257,7 +279,8 @@ impl Cube<'_> {
     fn give_up(&mut self, var: Var, otherwise: Otherwise) {
         // Equal floats differ at most in the sign of a zero.
         let nearly = self.equated(Op::FloatEq, var).filter(|_| otherwise == Otherwise::Forget);
-        if let Some(new) = nearly.or_else(|| (otherwise == Otherwise::Fix).then(|| self.fixed(var))) {
+        if let Some(new) = nearly.or_else(|| (otherwise == Otherwise::Fix).then(|| self.fixed(var)))
+        {
             return self.substitute(var, new);
         }
         let (mut constraints, mut others) = (self.constraints.clone(), self.others.clone());
