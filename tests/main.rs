@@ -1,4 +1,6 @@
 //! End-to-end tests of the binary, the window and the samples, in one test binary.
 
+mod bad_input;
 mod command_line;
 mod support;
+mod xman;
