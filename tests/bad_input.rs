@@ -52,7 +52,7 @@ fn refuses(files: &[(&str, &str)], cases: &str) {
         folder.write(name, &spoilt);
         let ended = folder.run(&["verify", "p.tenon"]);
         let errors = ended.stderr.lines().filter(|it| it.starts_with("error")).count();
-        let is_there = ended.stderr.split_whitespace().any(|it| it.ends_with(&position));
+        let is_there = ended.stderr.contains(&format!("{position}: "));
         if (ended.code, errors, is_there) != (2, 1, true) || !ended.stderr.contains(parts[2]) {
             wrong.push(format!("{case}\nat {position} gave {}: {}", ended.code, ended.stderr));
         }
@@ -65,7 +65,7 @@ fn refuses(files: &[(&str, &str)], cases: &str) {
 fn broken_json() {
     let cases = r#"
         "top": "System", => "top": "System" ^"x", => expected `,` or `}`
-        "frame" => "frames^" => unknown field `frames`
+        "frame" => "frames^" => unknown key `frames`
         "kind": "pipe" => "kind": "tube^" => unknown variant `tube`"#;
     refuses(&[("p.tenon", PROJECT)], cases);
 }

@@ -44,7 +44,8 @@ fn the_lost_remainder_and_the_short_deadline_are_refuted() {
     let call = vertical.iter().find(|it| it["event"] == "call").unwrap();
     let masses: Vec<i64> = serde_json::from_str(call["values"]["iMass"].as_str().unwrap()).unwrap();
     assert!(masses[1] < 60 && masses[1] % 2 == 1, "only an odd supply has a remainder: {masses:?}");
-    let source = std::fs::read_to_string(in_repository("samples/fuel/controller-faulty.c")).unwrap();
+    let source =
+        std::fs::read_to_string(in_repository("samples/fuel/controller-faulty.c")).unwrap();
     let halving = 1 + source.lines().position(|it| it.contains("to_left = supply /")).unwrap();
     let at = |step: &&Value| step["event"] == "line" && step["position"]["line"] == halving;
     let step = vertical.iter().find(at).expect("the line that loses the remainder");

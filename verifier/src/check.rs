@@ -72,10 +72,12 @@ pub fn replay(
     depth: Depth,
     choices: &[Value],
     goal: ClauseId,
+    excluded: &[ClauseId],
 ) -> Result<Counterexample, Fault> {
     let mut choices = choices.iter().cloned();
     let mut interpreter = Interpreter::new(program, |_: &_| choices.next());
     interpreter.watched.insert(goal);
+    interpreter.excluded.extend(excluded);
     let steps = if harness.repeats { depth.steps } else { 1 };
     let mut procedures = [harness.setup].into_iter().chain((0..steps).map(|_| harness.step));
     match procedures.try_for_each(|procedure| interpreter.run(procedure)) {

@@ -128,11 +128,12 @@ impl Work<'_> {
             for group in &mut groups {
                 let found = search.examine(std::mem::take(group))?;
                 for (goal, choices) in found.broken {
-                    if !self.job.excluded.is_empty() {
+                    if !self.job.excluded.is_empty() && program[goal].kind != Kind::Sanity {
                         self.tell(goal, Finding::Undecided, true);
                         continue;
                     }
-                    let run = check::replay(program, harness, depth, &choices, goal)?;
+                    let run =
+                        check::replay(program, harness, depth, &choices, goal, &self.job.excluded)?;
                     if self.claim.real.is_none() || program[goal].kind == Kind::Sanity {
                         self.tell(goal, Finding::Fails(run), true);
                     } else {
@@ -179,7 +180,14 @@ impl Work<'_> {
             let complete = search.is_complete()?;
             let found = search.examine(goals)?;
             for (goal, choices) in found.broken {
-                let run = check::replay(&self.problem.program, real, depth, &choices, goal)?;
+                let run = check::replay(
+                    &self.problem.program,
+                    real,
+                    depth,
+                    &choices,
+                    goal,
+                    &self.job.excluded,
+                )?;
                 self.tell(goal, Finding::Fails(run), true);
                 suspects.retain(|&(suspect, _)| suspect != goal);
             }

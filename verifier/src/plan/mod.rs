@@ -184,8 +184,7 @@ fn select(program: &Program, drafts: &[Drafted<'_>], kinds: &[Kind]) -> FxHashSe
     loop {
         let before = unused.len();
         unused.retain(|draft| {
-            let is_check = |goal: &ClauseId| program[*goal].kind != Kind::Sanity;
-            let used = draft.claim.goals.iter().any(|goal| is_check(goal) && wanted.contains(goal));
+            let used = draft.claim.goals.iter().any(|goal| wanted.contains(goal));
             wanted.extend(draft.premises.iter().filter(|_| used));
             !used
         });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use tenon_core::program::{ClauseId, Kind, Standing};
+use tenon_core::program::{ClauseId, Standing};
 use tenon_core::run::Trace;
 
 use crate::check::Proof;
@@ -91,7 +91,8 @@ impl Board {
         entry.settled = update.settled;
         match (update.finding, &mut entry.knowledge) {
             (Finding::Holds(proof), Knowledge::Holds(proofs)) => proofs.push(proof),
-            (Finding::Fails(_), Knowledge::Holds(_)) => {
+            // A sanity goal may be reached once unproved contracts no longer stand in its way.
+            (Finding::Fails(_), Knowledge::Holds(_)) if job.excluded.is_empty() => {
                 self.fail("a goal both holds and fails".into())
             }
             (Finding::Holds(proof), known) => *known = Knowledge::Holds(vec![proof]),
@@ -191,7 +192,7 @@ impl Board {
             };
             let excluded: Vec<_> = proofs[0].given().iter().copied().filter(is_unproved).collect();
             let is_new = !excluded.is_empty() && excluded != entry.excluded;
-            if is_new && established[index].is_none() && obligation.kind != Kind::Sanity {
+            if is_new && established[index].is_none() {
                 jobs.entry((obligation.claim, excluded)).or_default().push(obligation.clause);
             }
         }

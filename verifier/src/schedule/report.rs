@@ -108,7 +108,9 @@ impl Judge<'_> {
             }
             Knowledge::Nothing => return Some(outcome),
             Knowledge::Fails(_) if is_sanity => (Verdict::Proved, String::new()),
-            Knowledge::Holds(_) if is_sanity => (Verdict::Vacuous, "no run gets there".into()),
+            Knowledge::Holds(_) if is_sanity && self.established[index].is_some() => {
+                (Verdict::Vacuous, "no run gets there".into())
+            }
             Knowledge::HoldsFor(rounds) if is_sanity => {
                 (Verdict::Unknown, format!("no run gets there within {rounds} rounds of each loop"))
             }
@@ -154,12 +156,13 @@ impl Judge<'_> {
             match &self.board.entries[guard] {
                 entry if !entry.settled => return None,
                 entry if matches!(entry.knowledge, Knowledge::Fails(_)) => {}
-                entry if matches!(entry.knowledge, Knowledge::Holds(_)) => {
+                _ if self.established[guard].is_some() => {
                     return Some((
                         Verdict::Vacuous,
                         format!("it is false that {}", obligations[guard].text),
                     ));
                 }
+                _ if !self.board.is_finished() => return None,
                 _ => {
                     return Some((
                         Verdict::Conditional,

@@ -30,6 +30,8 @@ pub enum Stop {
 pub struct Interpreter<'a, Choose> {
     /// The clauses whose failure ends the run.
     pub watched: FxHashSet<ClauseId>,
+    /// The clauses that are not assumed where they are given.
+    pub excluded: FxHashSet<ClauseId>,
     /// How many more blocks may run.
     pub fuel: u64,
     /// The steps so far.
@@ -48,6 +50,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     pub fn new(program: &'a Program, choose: Choose) -> Self {
         Self {
             watched: FxHashSet::default(),
+            excluded: FxHashSet::default(),
             fuel: u64::MAX,
             trace: Trace::default(),
             program,
@@ -110,6 +113,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
                 self.set(*var, choice.ok_or(Stop::BadChoice)?);
                 self.arbitrary.insert(*var);
             }
+            Statement::Given(clause, _) if self.excluded.contains(clause) => {}
             Statement::Assume(condition) | Statement::Given(_, condition) => {
                 if !self.value(*condition).is_true() {
                     return Err(Stop::Discarded);
