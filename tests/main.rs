@@ -3,4 +3,8 @@
 mod bad_input;
 mod command_line;
 mod support;
+mod window_binary;
+mod window_driver;
+mod window_files;
+mod window_workflow;
 mod xman;

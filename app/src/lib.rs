@@ -1,5 +1,8 @@
 //! The window and the command line of Tenon. This crate holds no semantics.
 
 pub mod cli;
+mod diagram;
 pub mod infer;
 mod report;
+pub mod session;
+pub mod window;

@@ -50,7 +50,7 @@ fn run(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Verify(arguments)) => verify::run(&arguments),
         Some(Command::Infer(arguments)) => infer::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
-        None => Err(Failure::Usage("give a command; `tenon --help` lists them".into())),
+        None => crate::window::run(arguments.file).map(|()| 0).map_err(Failure::Usage),
     }
 }
 

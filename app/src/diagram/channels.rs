@@ -1,17 +1,17 @@
 //! Data channels. One runs straight across where no box is in its way. The others drop to a track
-//! under the boxes, which all channels from the same pin share.
+//! under the boxes, shared with the channels from the same pin, or else with those to the same pin.
 
 use std::collections::HashMap;
 
 use egui::emath::{Pos2, Rangef, Rect, Vec2, pos2, vec2};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use tenon_project::document::{Composite, Table};
 use tenon_project::edit::Wiring;
 
 use super::node::{Node, owner};
 use super::{Element, Figure, Ink, Part, tracks};
 
-const TRACK: f32 = 7.0;
+const TRACK: f32 = 9.0;
 
 /// A part for each channel whose target exists.
 pub fn route(nodes: &Table<Node>, composite: &Composite, wiring: &Wiring) -> Vec<Part> {
@@ -27,20 +27,24 @@ pub fn route(nodes: &Table<Node>, composite: &Composite, wiring: &Wiring) -> Vec
     let is_direct =
         |source: usize, target: usize| obstacles.is_clear(stubs[&source][1], stubs[&target][0]);
 
+    let all = ends.iter().flat_map(|(sources, targets)| pairs(sources, targets));
+    let detours: IndexSet<_> = all.filter(|&(from, to)| !is_direct(from, to)).collect();
+    let mut fan_out = HashMap::<_, usize>::new();
+    detours.iter().for_each(|&(source, _)| *fan_out.entry(source).or_default() += 1);
+    let net = |source, target| if fan_out[&source] > 1 { source } else { target };
     let mut spans = IndexMap::new();
-    for (sources, targets) in &ends {
-        for (source, target) in pairs(sources, targets).filter(|&(from, to)| !is_direct(from, to)) {
-            let (start, end) = (stubs[&source][1].x, stubs[&target][1].x);
-            let span: &mut Rangef = spans.entry(source).or_insert(Rangef::point(start));
-            *span = Rangef::new(span.min.min(end), span.max.max(end));
-        }
+    for &(source, target) in &detours {
+        let (start, end) = (stubs[&source][1].x, stubs[&target][1].x);
+        let span = spans.entry(net(source, target)).or_insert(Rangef::NOTHING);
+        *span = Rangef::new(span.min.min(start).min(end), span.max.max(start).max(end));
     }
     let floor =
         nodes.values().map(|node| node.rect.bottom()).fold(f32::NEG_INFINITY, f32::max) + 20.0;
     let tracks = tracks::assign(&spans.values().copied().collect::<Vec<_>>());
     let wire = |(source, target): (usize, usize)| {
         let ([start, out], [end, into]) = (stubs[&source], stubs[&target]);
-        Figure::Line(match spans.get_index_of(&source).filter(|_| !is_direct(source, target)) {
+        let detour = detours.contains(&(source, target)).then(|| net(source, target));
+        Figure::Line(match detour.and_then(|net| spans.get_index_of(&net)) {
             None => vec![start, out, pos2(out.x, end.y), end],
             Some(net) => {
                 let y = floor + TRACK * tracks[net] as f32;

@@ -16,7 +16,9 @@ pub const OUTPUTS: &str = "(outputs)";
 pub const CONNECTOR_HEIGHT: f32 = 50.0;
 const HEADER: f32 = 54.0;
 const ROW: f32 = 18.0;
-const LANE: f32 = 5.0;
+const LANE: f32 = 6.0;
+/// The room to the right of the inputs, for the values of a trace.
+const VALUE: f32 = 36.0;
 
 /// A pin on the side of a box.
 pub struct Socket {
@@ -133,7 +135,7 @@ fn feeding_notes(composite: &Composite, wiring: &Wiring) -> HashMap<usize, Strin
         let from = channel.from.trim();
         let note = if wiring.sources(from).is_empty() {
             format!(" = {}", elide(from, 10))
-        } else if from.chars().all(|letter| letter.is_alphanumeric() || "_.".contains(letter)) {
+        } else if from.chars().all(|letter| letter.is_alphanumeric() || "_.[]".contains(letter)) {
             String::new()
         } else {
             " ƒ".to_owned()
@@ -211,7 +213,9 @@ impl Node {
         [false, true].map(|side| {
             let reaches =
                 self.sockets.iter().filter(|it| it.is_source == side).map(|it| it.reach + 4.0);
-            reaches.fold(overhang.max(12.0), f32::max)
+            let least =
+                if side && self.element == Element::Boundary(INPUTS) { VALUE } else { 12.0 };
+            reaches.fold(overhang.max(least), f32::max)
         })
     }
 

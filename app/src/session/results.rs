@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
+use tenon_core::program::Kind;
 use tenon_core::source::{Origin, Place};
 use tenon_project::edit::place;
 use tenon_verifier::{Obligation, Outcome, Plan, Report, Verdict};
@@ -23,6 +24,11 @@ impl Status {
     /// Whether it is proved of the project as it is now.
     pub fn is_proved(self) -> bool {
         self == Self::Done(Verdict::Proved)
+    }
+
+    /// Whether it has a verdict other than proved.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Done(_)) && !self.is_proved()
     }
 
     /// Puts what most needs attention first. The least of several is their overall status.
@@ -74,7 +80,9 @@ impl Results {
         let unchecked = added.iter().map(|&it| (it, Status::Stale));
         for (obligation, status) in checked.iter().zip(statuses.iter().copied()).chain(unchecked) {
             let mut keys = place_of(obligation).keys;
-            while keys.len() > 1 {
+            // That its contracts make sense does not earn an abstract design a green badge.
+            let is_silent = obligation.kind == Kind::Sanity && !status.is_failure();
+            while keys.len() > 1 && !is_silent {
                 let badge = badges.entry(keys.clone()).or_insert(status);
                 *badge = std::cmp::min_by_key(*badge, status, |it| it.rank());
                 keys.pop();

@@ -1,6 +1,6 @@
 //! The commands of the menus and the keyboard, each declared once.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 /// The menus, in order.
 pub const MENUS: [&str; 4] = ["File", "Edit", "View", "Run"];
@@ -82,15 +82,24 @@ impl Command {
         self.declaration().shortcut.map(|keys| context.format_shortcut(&keys)).unwrap_or_default()
     }
 
-    /// Takes the command whose shortcut was pressed in this frame.
-    pub fn pressed(context: &Context) -> Option<Self> {
+    /// Takes the commands whose shortcuts were pressed since the last frame, in order.
+    pub fn pressed(context: &Context) -> Vec<Self> {
         let typing = context.text_edit_focused();
-        let usable = COMMANDS.iter().filter(|it| it.while_typing || !typing);
-        let mut bound: Vec<_> = usable.filter_map(|it| Some((it.shortcut?, it.command))).collect();
-        // A shortcut without Shift also matches with it.
-        bound.sort_by_key(|(shortcut, _)| !shortcut.modifiers.shift);
-        let mut found = bound.into_iter();
-        context.input_mut(|input| Some(found.find(|(keys, _)| input.consume_shortcut(keys))?.1))
+        let bound = |event: &Event| {
+            let Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
+            let usable = COMMANDS.iter().filter(|it| it.while_typing || !typing);
+            let matching =
+                usable.filter_map(|it| Some((it.shortcut?, it.command))).filter(|(keys, _)| {
+                    keys.logical_key == *key && modifiers.matches_logically(keys.modifiers)
+                });
+            // A shortcut without Shift also matches with it.
+            matching.max_by_key(|(keys, _)| keys.modifiers.shift).map(|(_, command)| command)
+        };
+        let mut commands = vec![];
+        context.input_mut(|input| {
+            input.events.retain(|it| bound(it).map(|it| commands.push(it)).is_none())
+        });
+        commands
     }
 }
 

@@ -47,18 +47,29 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
         });
         fields::faults(ui, view, place);
         for (key, caption, name, empty, value) in [
-            ("pre", "Where this holds at the call", "Precondition", "always", &contract.pre),
-            ("post", "this holds at the return", "Postcondition", "", &contract.post),
+            (
+                "pre",
+                "Precondition: where this holds at the call",
+                "Precondition",
+                "always",
+                &contract.pre,
+            ),
+            (
+                "post",
+                "Postcondition: this holds at the return",
+                "Postcondition",
+                "",
+                &contract.post,
+            ),
         ] {
             ui.add_space(6.0);
             ui.weak(caption);
             Field::new(&place.child(key), name).hint(empty).rows(3).text(ui, view, value);
         }
         ui.add_space(4.0);
-        hint(
-            ui,
-            "C's operators, ==>, old(x), forall, exists, sum, count, preTime and postTime. Ctrl+Space lists the names in scope.",
-        );
+        hint(ui, "Write C expressions. Ctrl+Space lists the names in scope. There are also:");
+        let more = "a ==> b   old(x)   forall(m in array, m > 0)   sum   preTime   postTime";
+        ui.label(RichText::new(more).monospace().size(11.0).weak());
         buttons(ui, |ui| {
             if primary(ui, None, "Done").clicked() {
                 view.send(Build::CloseContract { keep: true });

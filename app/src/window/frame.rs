@@ -17,8 +17,8 @@ impl Window {
         let asking = self.leaving.is_some() || self.alert.is_some() || self.picker.is_open();
         let in_dialog =
             asking || self.focus.contract.is_some() || self.session.inference().is_some();
-        let shortcut = if in_dialog { None } else { Command::pressed(ui.ctx()) };
-        if shortcut.is_some() && self.focus.source.is_none() {
+        let mut shortcuts = if in_dialog { vec![] } else { Command::pressed(ui.ctx()) };
+        if !shortcuts.is_empty() && self.focus.source.is_none() {
             // Leaving a field commits the name that is being typed in it.
             ui.memory_mut(|memory| memory.stop_text_input());
         }
@@ -45,7 +45,7 @@ impl Window {
                 self.panels.results(ui, view, &self.refusals);
             });
             if !focus.hide_sides {
-                let left = Panel::left("repository").frame(bar).default_size(216.0);
+                let left = Panel::left("repository").frame(bar).default_size(226.0);
                 left.size_range(170.0..=400.0).show(ui, |ui| {
                     self.panels.repository.show(ui, view, &self.library.repository);
                 });
@@ -73,8 +73,8 @@ impl Window {
             dialogs::unsaved(ui, view);
         }
         view.messages.extend(self.picker.show(ui.ctx()).map(Message::from));
-        let allowed = shortcut.filter(|&it| view.allows(it));
-        view.messages.extend(allowed.map(Message::from));
+        shortcuts.retain(|&command| view.allows(command));
+        view.messages.extend(shortcuts.into_iter().map(Message::from));
         std::mem::take(&mut view.messages)
     }
 }

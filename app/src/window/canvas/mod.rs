@@ -8,7 +8,6 @@ mod scene;
 
 use std::collections::HashMap;
 
-
 use egui::emath::TSTransform;
 use egui::{Align2, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 pub use paint::connector_icon;
@@ -30,8 +29,8 @@ use crate::session::Wake;
 pub struct Canvas {
     cameras: HashMap<String, Camera>,
     drawing: Drawing,
-/// What to bring into sight, once it is drawn.
-sought: Option<Place>,
+    /// What to bring into sight, once it is drawn.
+    sought: Option<Place>,
     gesture: Option<Gesture>,
 }
 

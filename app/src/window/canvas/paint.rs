@@ -117,7 +117,7 @@ fn rounded(mut points: Vec<Pos2>, radius: f32) -> Vec<Pos2> {
 
 /// The shape of a connector, at the size of an icon.
 pub fn connector_icon(ui: &mut Ui, kind: ConnectorKind) {
-    let (rect, _) = ui.allocate_exact_size(vec2(19.0, 12.0), Sense::hover());
+    let (rect, _) = ui.allocate_exact_size(vec2(18.0, 11.0), Sense::hover());
     let brush = Brush {
         painter: ui.painter().clone(),
         transform: TSTransform::IDENTITY,

@@ -163,7 +163,7 @@ impl Scene<'_> {
                 let ink = if shown.arbitrary { palette.doubt } else { palette.active };
                 brush.tag(
                     at + vec2(5.0 * zoom, 0.0),
-                    &elide(&shown.value, 12),
+                    &elide(&shown.value, if pin.owner.is_some() { 9 } else { 6 }),
                     13.5 * zoom,
                     ink,
                     palette.active_wash,
@@ -187,9 +187,7 @@ impl Scene<'_> {
                 own.into_iter().chain(used).min_by_key(|status| status.rank())
             }
             Element::Connector(_) => own,
-            Element::Link(..) | Element::Channel(_) => {
-                own.filter(|it| matches!(it, Status::Done(_)) && !it.is_proved())
-            }
+            Element::Link(..) | Element::Channel(_) => own.filter(|it| it.is_failure()),
             _ => None,
         }
     }

@@ -1,12 +1,12 @@
 //! The list of checks, by phase and design, with failures first.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use egui::{RichText, Ui};
 use indexmap::IndexMap;
 use tenon_core::program::Kind;
-use tenon_verifier::Phase;
+use tenon_verifier::{Phase, Plan};
 
 use super::{aside, detail};
 use crate::diagram::elide;
@@ -36,6 +36,8 @@ pub struct Checks {
     listed: Option<Arc<Results>>,
     rows: Vec<Row>,
     toggled: HashSet<(String, bool)>,
+    /// The plan of the last run whose first failure was brought into sight.
+    revealed: Weak<Plan>,
 }
 
 impl Checks {
@@ -49,7 +51,8 @@ impl Checks {
         }
         aside(ui, |ui| detail::show(ui, view, results));
         let mut toggled = None;
-        widgets::rows(ui, self.rows.len(), None, |ui, index| match &self.rows[index] {
+        let reveal = if view.session.is_verifying() { None } else { self.first_failure(results) };
+        widgets::rows(ui, self.rows.len(), reveal, |ui, index| match &self.rows[index] {
             Row::Phase(phase, count) => phase_row(ui, *phase, *count),
             Row::Check(check, indent) => check_row(ui, view, results, *check, *indent),
             Row::Group { key, title, note, status, open, indent } => {
@@ -72,6 +75,13 @@ impl Checks {
             self.listed = None;
             ui.ctx().request_repaint();
         }
+    }
+
+    /// The row to scroll to, once for each run.
+    fn first_failure(&mut self, results: &Results) -> Option<usize> {
+        let before = std::mem::replace(&mut self.revealed, Arc::downgrade(&results.plan));
+        let fails = |row: &Row| matches!(row, Row::Check(index, _) if results.statuses[*index].is_failure());
+        (!before.ptr_eq(&self.revealed)).then(|| self.rows.iter().position(fails).unwrap_or(0))
     }
 
     fn list(&mut self, results: &Arc<Results>) {
@@ -98,7 +108,7 @@ impl Checks {
         let was_proved =
             |index| results.check(index).1.is_none_or(|it| Status::Done(it.verdict).is_proved());
         let failing = !checks.iter().all(|&index| was_proved(index));
-        let note = format!("{} checks", checks.len());
+        let note = counted(checks.len());
         if !self.group(
             name.to_owned(),
             (name, note),
@@ -143,6 +153,10 @@ impl Checks {
     }
 }
 
+fn counted(checks: usize) -> String {
+    format!("{checks} check{}", if checks == 1 { "" } else { "s" })
+}
+
 fn phase_row(ui: &mut Ui, phase: Phase, count: usize) {
     let meaning = match phase {
         Phase::Vertical => "implementations against their contracts",
@@ -151,7 +165,7 @@ fn phase_row(ui: &mut Ui, phase: Phase, count: usize) {
     ui.horizontal(|ui| {
         ui.set_height(widgets::ROW);
         ui.label(widgets::strong(format!("{phase:?}")));
-        line(ui, RichText::new(format!("{count} checks of {meaning}")).small().weak());
+        line(ui, RichText::new(format!("{} of {meaning}", counted(count))).small().weak());
     });
 }
 

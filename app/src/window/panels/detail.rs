@@ -2,6 +2,8 @@
 
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icons;
+use tenon_core::source::Origin;
+use tenon_project::edit::place;
 
 use crate::session::{Results, Status};
 use crate::window::message::Go;
@@ -42,7 +44,14 @@ fn overview(ui: &mut Ui, view: &mut View, results: &Results) {
     let assumptions = results.plan.assumptions();
     section(ui, &format!("Open assumptions ({})", assumptions.len()), None);
     list(ui, assumptions, |ui, assumption| {
-        let row = widgets::row(ui, &assumption.text, false, |ui| drop(line(ui, &assumption.text)));
+        let row = widgets::row(ui, &assumption.text, false, |ui| {
+            let owner = match &assumption.origin {
+                Origin::Project(place) => place::design_of(place).unwrap_or_default().to_owned(),
+                Origin::File(position) => position.short(),
+            };
+            line(ui, RichText::new(owner).weak());
+            line(ui, RichText::new(&assumption.text).monospace());
+        });
         if row.clicked() {
             view.send(Go::Reveal(assumption.origin.clone()));
         }
@@ -89,7 +98,7 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
     if !outcome.assumptions.is_empty() {
         section(ui, "Assumes", None);
     }
-    list(ui, &outcome.assumptions, |ui, assumption| drop(ui.label(assumption)));
+    list(ui, &outcome.assumptions, |ui, assumption| drop(ui.monospace(assumption)));
 }
 
 fn list<T>(ui: &mut Ui, items: &[T], mut row: impl FnMut(&mut Ui, &T)) {

@@ -30,7 +30,7 @@ impl Shelves {
             .hint_text("Search designs");
         widgets::named(ui.add(search.desired_width(f32::INFINITY)), "Search designs");
         section(ui, "Connectors", None);
-        ui.spacing_mut().item_spacing = egui::vec2(4.0, 0.0);
+        ui.spacing_mut().item_spacing = egui::vec2(0.0, 0.0);
         for pair in ConnectorKind::ALL.chunks(2) {
             ui.columns(2, |columns| {
                 columns.iter_mut().zip(pair).for_each(|(ui, &kind)| connector(ui, view, kind));
@@ -135,6 +135,7 @@ impl Shelves {
 fn connector(ui: &mut Ui, view: &mut View, kind: ConnectorKind) {
     let response = row(ui, &format!("New {}", kind.name()), false, |ui| {
         canvas::connector_icon(ui, kind);
+        ui.add_space(5.0);
         line(ui, RichText::new(widgets::sentence(kind.name())).size(12.0));
     });
     let response = response.on_hover_text(widgets::purpose_of(kind));

@@ -142,7 +142,7 @@ fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
         ui.label(RichText::new(text).monospace().background_color(palette(ui).active_wash));
     }
     let width = ui.available_width();
-    Grid::new("values").striped(true).min_row_height(18.0).max_col_width(width * 0.62).show(
+    Grid::new("values").spacing([16.0, 2.0]).min_row_height(18.0).max_col_width(width * 0.62).show(
         ui,
         |ui| {
             for Shown { name, value, arbitrary } in &step.values {

@@ -1,9 +1,12 @@
 //! Changes to what is shown.
 
+use std::iter::successors;
 use std::path::Path;
 
+use indexmap::IndexMap;
 use tenon_core::program::Event;
 use tenon_core::source::{Origin, Place, read_text};
+use tenon_project::document::Document;
 use tenon_project::edit::{History, Subject, place};
 
 use crate::diagram::designs_along;
@@ -69,7 +72,11 @@ impl Window {
     fn show_composite(&mut self, name: String, below: bool) {
         let trail = &mut self.focus.trail;
         let kept = trail.iter().position(|it| *it == name);
-        trail.truncate(kept.unwrap_or(if below { trail.len() } else { 0 }));
+        match kept {
+            Some(kept) => trail.truncate(kept),
+            None if below => {}
+            None => *trail = owners(self.session.document(), &name),
+        }
         trail.push(name);
         self.focus.source = None;
     }
@@ -177,12 +184,32 @@ impl Window {
         let trail: Vec<_> = designs.into_iter().filter(is_composite).map(str::to_owned).collect();
         let in_source = trail.is_empty() || self.focus.source.is_some();
         if let Some(checked) = trail.first() {
-            let above = self.focus.trail.iter().position(|it| it == checked).unwrap_or(0);
-            self.focus.trail.splice(above.., trail);
+            let source = self.focus.source.take();
+            self.show_composite(checked.clone(), false);
+            self.focus.trail.extend(trail.into_iter().skip(1));
+            self.focus.source = source;
         }
         if let Some(line) = line.filter(|_| in_source) {
             // A source that has gone since the run leaves the trace to the other views.
             self.reveal(line.into()).unwrap_or_default();
         }
     }
+}
+
+/// The composites on a way from the top design down to `design`, if there is one.
+fn owners(document: &Document, design: &str) -> Vec<String> {
+    let mut reached = IndexMap::from([(document.top.as_str(), None)]);
+    let mut next = 0;
+    while let Some((&name, _)) = reached.get_index(next) {
+        let composite = document.designs.get(name).and_then(|it| it.composite());
+        for instance in composite.iter().flat_map(|it| it.instances.values()) {
+            reached.entry(&instance.design).or_insert(Some(name));
+        }
+        next += 1;
+    }
+    let owner = |name: &str| reached.get(name).copied().flatten();
+    let mut owners: Vec<_> =
+        successors(owner(design), |name| owner(name)).map(str::to_owned).collect();
+    owners.reverse();
+    owners
 }

@@ -67,7 +67,17 @@ impl Window {
                 self.focus.tab = Tab::Problems;
                 self.notice = Some(Notice::Failed("mend the problems, then verify".into()));
             }
-            Event::Finished => self.notice = Some(Notice::Done("verification has ended".into())),
+            Event::Finished => {
+                let tally = self.session.results().into_iter().flat_map(|results| &results.tally);
+                let counts: Vec<_> =
+                    tally.map(|(status, count)| format!("{count} {status}")).collect();
+                let summary = if counts.is_empty() {
+                    "nothing to check".to_owned()
+                } else {
+                    counts.join(", ")
+                };
+                self.notice = Some(Notice::Done(format!("verification has ended: {summary}")));
+            }
             Event::Read(Ok(design)) => {
                 (self.starting, self.refusals) = (false, vec![]);
                 self.focus.selection = Some(place::design(&design));
@@ -116,7 +126,7 @@ impl Window {
             Command::Verify => {
                 self.session.verify(self.verifier.clone())?;
                 (self.focus.tab, self.focus.playback) = (Tab::Verification, None);
-                self.refusals.clear();
+                (self.focus.check, self.refusals) = (None, vec![]);
             }
             Command::Stop => self.session.stop(),
             Command::NextFailure => self.next_failure()?,

@@ -44,7 +44,10 @@ pub fn action(ui: &mut Ui, icon: &str, name: &str) -> Response {
 pub fn primary(ui: &mut Ui, icon: Option<&str>, name: &str) -> Response {
     let mut atoms = egui::Atoms::new(strong(name).color(palette(ui).on_strong));
     icon.into_iter().for_each(|icon| atoms.push_left(glyph(icon).color(palette(ui).on_strong)));
-    named(ui.add(Button::new(atoms).fill(palette(ui).accent).stroke(egui::Stroke::NONE)), name)
+    named(
+        ui.add(Button::new(atoms).fill(palette(ui).accent).stroke((1.0, palette(ui).accent))),
+        name,
+    )
 }
 
 /// Text in the font of headings.
@@ -98,6 +101,9 @@ pub fn row(ui: &mut Ui, name: &str, selected: bool, content: impl FnOnce(&mut Ui
     let size = vec2(ui.available_width(), ROW);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::selected(WidgetType::Button, true, selected, name));
+    if !ui.is_rect_visible(rect) {
+        return response;
+    }
     if selected || response.has_focus() {
         ui.painter().rect_filled(rect, 5, palette(ui).accent_wash);
     } else if response.contains_pointer() {
