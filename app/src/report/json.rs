@@ -53,7 +53,7 @@ fn position(run: &Finished<'_>, origin: &Origin) -> Value {
 
 fn trace(run: &Finished<'_>, trace: &Trace) -> Value {
     let steps: Vec<_> = trace.steps.iter().map(|it| step(run, it)).collect();
-    json!({"length": steps.len(), "steps": steps})
+    json!({"length": steps.len(), "repeats_from": trace.repeats_from, "steps": steps})
 }
 
 fn step(run: &Finished<'_>, step: &Step) -> Value {
@@ -62,6 +62,7 @@ fn step(run: &Finished<'_>, step: &Step) -> Value {
         Event::Call(operation) => ("call", Some(operation)),
         Event::Return(operation) => ("return", Some(operation)),
         Event::Connector { name, .. } => ("connector", Some(name)),
+        Event::Tick => ("tick", None),
         Event::Line => ("line", None),
         Event::Failure(text) => ("failure", Some(text)),
     };

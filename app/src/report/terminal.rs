@@ -105,6 +105,9 @@ fn trace(trace: &Trace, verbose: bool) -> Vec<String> {
         let gap = format!("{DETAIL}    {DIM}{} steps; --verbose shows them{DIM:#}", middle.len());
         lines.splice(middle, [gap]);
     }
+    lines.extend(
+        trace.repeats_from.map(|at| format!("{DETAIL}    and again from {}, for ever", at + 1)),
+    );
     lines
 }
 
@@ -116,6 +119,7 @@ fn described(step: &Step) -> String {
         (Event::Return(operation), _) => format!("return from {}", qualified(operation)),
         (Event::Connector { name, .. }, _) => format!("at {}", qualified(name)),
         (Event::Line, Some(Origin::File(position))) => position.short(),
+        (Event::Tick, _) => "step".to_owned(),
         (Event::Line, _) => "then".to_owned(),
         (Event::Failure(text), _) => format!("fails: {text}"),
     };

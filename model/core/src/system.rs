@@ -35,6 +35,9 @@ pub struct Component {
     pub inherited: Vec<(ClauseId, Term)>,
     /// What callers can ask of it.
     pub operations: Vec<Operation>,
+    /// If it runs by itself, one step: it picks the inputs, states its assumptions, notes a tick,
+    /// makes its checks and moves the state on. It repeats for ever after `initialise`.
+    pub step: Option<ProcedureId>,
 }
 
 /// An entry point of a component.

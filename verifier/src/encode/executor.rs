@@ -204,6 +204,11 @@ impl<'a> Executor<'a> {
                 }
                 return self.assume(state, *condition);
             }
+            Statement::Fair(clause, condition) => {
+                let holds = self.value(&state, *condition);
+                let met = self.terms.and(self.paths.formula(state.guard), holds);
+                self.unrolling.happenings.push(Happening::Fairness(*clause, met));
+            }
             Statement::Rely(clause) => self.rely(*clause),
             Statement::Check(clause) => self.check(&state, *clause),
             Statement::Call(call) => return self.call(state, call),

@@ -27,6 +27,7 @@ enum Happening {
     /// Only runs that meet this go on.
     Assumption(Term),
     Violation(ClauseId, Term),
+    Fairness(ClauseId, Term),
     /// The unrolling ends here, although the run does not.
     Cutoff(Term),
 }

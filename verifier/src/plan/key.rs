@@ -43,7 +43,7 @@ pub fn keys(program: &Program, claim: &Claim) -> Vec<Key> {
     let known = (writer.names.terms.len(), writer.names.variables.len());
     let key = |&goal: &ClauseId| {
         writer.bytes = Bytes(shared.as_bytes().to_vec());
-        sites.get(&goal).hash(&mut writer.bytes);
+        (sites.get(&goal), program[goal].sense).hash(&mut writer.bytes);
         writer.term(program[goal].condition);
         writer.term(program[goal].trigger);
         writer.names.terms.truncate(known.0);
@@ -141,7 +141,7 @@ impl Writer<'_> {
                 Statement::Assign(assignments) => self.assignments(assignments),
                 Statement::Havoc(var) => self.variable(*var),
                 Statement::Assume(condition) => self.term(*condition),
-                Statement::Given(clause, condition) => {
+                Statement::Given(clause, condition) | Statement::Fair(clause, condition) => {
                     self.program[*clause].standing.hash(&mut self.bytes);
                     self.term(*condition);
                 }

@@ -70,7 +70,7 @@ pub fn supports(program: &Program, blocks: &[&Block]) -> Vec<ClauseId> {
 /// The clauses that `blocks` assume or rely on, each once.
 pub fn premises(program: &Program, blocks: &[&Block]) -> Vec<ClauseId> {
     let given = statements(blocks).filter_map(|statement| match statement {
-        Statement::Given(clause, _) => Some(*clause),
+        Statement::Given(clause, _) | Statement::Fair(clause, _) => Some(*clause),
         _ => None,
     });
     distinct(given.chain(supports(program, blocks)))

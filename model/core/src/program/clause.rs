@@ -69,6 +69,17 @@ pub enum Standing {
     Open,
 }
 
+/// What a clause claims of the steps that check it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Sense {
+    /// Its condition is never false.
+    Always,
+    /// In some run its condition is false. That run is the witness, as for a cover statement.
+    Violable,
+    /// No endless fair run has its condition false in every step from some step on.
+    Recurring,
+}
+
 /// A Boolean term with a name and an origin.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Clause {
@@ -80,6 +91,8 @@ pub struct Clause {
     pub kind: Kind,
     /// Whether it is checked, and what a failure means.
     pub standing: Standing,
+    /// Whether it is about safety, reachability or liveness.
+    pub sense: Sense,
     /// Where it was written.
     pub origin: Origin,
     /// What must be true.
@@ -104,6 +117,7 @@ impl Clause {
             text: text.into(),
             kind,
             standing: Standing::Checked,
+            sense: if kind == Kind::Sanity { Sense::Violable } else { Sense::Always },
             origin: origin.into(),
             condition,
             trigger: Term::TRUE,

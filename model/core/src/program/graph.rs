@@ -25,6 +25,8 @@ pub enum Event {
     },
     /// A line of source has run; the values are what it set or tested.
     Line,
+    /// A running component takes a step; the values are its signals.
+    Tick,
     /// This clause fails; the values are those of its subexpressions.
     Failure(String),
 }
@@ -77,6 +79,9 @@ pub enum Statement {
     Assume(Term),
     /// Assumes the term on the strength of a clause, so a proof that uses it rests on that clause.
     Given(ClauseId, Term),
+    /// On the strength of a clause, an endless run is fair only if the term is true here in
+    /// endlessly many steps. A clause has one such condition, however often it is stated.
+    Fair(ClauseId, Term),
     /// Makes every later check rest on a clause.
     Rely(ClauseId),
     /// Checks a clause. The run goes on either way.

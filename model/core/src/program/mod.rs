@@ -12,7 +12,7 @@ mod order;
 use serde::{Deserialize, Serialize};
 
 pub use builder::Builder;
-pub use clause::{Clause, ClauseId, Kind, Standing};
+pub use clause::{Clause, ClauseId, Kind, Sense, Standing};
 pub use data::{Data, Enumeration, Named};
 pub use graph::{Block, BlockId, Call, Event, Exit, Graph, Note, Statement};
 pub use order::Region;

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Shown, Step, Trace};
 use crate::program::{
-    Call, ClauseId, Data, Event, Exit, Graph, Named, ProcedureId, Program, Statement,
+    Call, ClauseId, Data, Event, Exit, Graph, Named, ProcedureId, Program, Sense, Statement,
 };
 use crate::source::{MAX_NESTING, Origin};
 use crate::term::{Op, Term, Value, Var, Variable, Walker};
@@ -32,6 +32,8 @@ pub struct Interpreter<'a, Choose> {
     pub watched: FxHashSet<ClauseId>,
     /// The clauses that are not assumed where they are given.
     pub excluded: FxHashSet<ClauseId>,
+    /// The fairness clauses that were met, and the watched recurring ones that were false.
+    pub seen: FxHashSet<ClauseId>,
     /// How many more blocks may run.
     pub fuel: u64,
     /// The steps so far.
@@ -51,6 +53,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         Self {
             watched: FxHashSet::default(),
             excluded: FxHashSet::default(),
+            seen: FxHashSet::default(),
             fuel: u64::MAX,
             trace: Trace::default(),
             program,
@@ -94,6 +97,11 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         self.walker.walk(&program.terms, term, &mut |var| read(program, values, var))
     }
 
+    /// The value of `var` now.
+    pub fn get(&self, var: Var) -> Value {
+        read(self.program, &self.values, var)
+    }
+
     /// Gives `var` a value.
     pub fn set(&mut self, var: Var, value: Value) {
         self.values.insert(var, value);
@@ -119,6 +127,11 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
                     return Err(Stop::Discarded);
                 }
             }
+            Statement::Fair(clause, condition) => {
+                if self.value(*condition).is_true() {
+                    self.seen.insert(*clause);
+                }
+            }
             Statement::Rely(_) => {}
             Statement::Check(clause) => self.check(*clause)?,
             Statement::Call(call) => self.call(call)?,
@@ -132,6 +145,10 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     fn check(&mut self, id: ClauseId) -> Result<(), Stop> {
         let clause = &self.program[id];
         if self.watched.contains(&id) && !self.value(clause.condition).is_true() {
+            if clause.sense == Sense::Recurring {
+                self.seen.insert(id);
+                return Ok(());
+            }
             let failure = Event::Failure(clause.text.clone());
             self.note(failure, Some(clause.origin.clone()), &clause.parts);
             return Err(Stop::Failed(id));

@@ -36,4 +36,6 @@ pub struct Step {
 pub struct Trace {
     /// The steps, in order.
     pub steps: Vec<Step>,
+    /// In an endless run, the index of the step from which the rest repeats for ever.
+    pub repeats_from: Option<usize>,
 }

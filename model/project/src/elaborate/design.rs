@@ -129,6 +129,7 @@ pub fn lower(
         definitions: names.imported,
     };
     let component = Component {
+        step: None,
         name: variant.name.clone(),
         design: variant.design_name.to_owned(),
         composite: design.composite().is_some(),
