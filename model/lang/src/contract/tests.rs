@@ -33,7 +33,7 @@ fn evaluate(text: &str, ty: Type, a: i64, b: i64) -> Option<Value> {
     let value = lowering.integer(&tree, root).expect(text);
     let (lowered, terms) = (lowering.finish(value), &scope.0);
     let mut read = |var| Value::Int(if terms.variable(var).name == "a" { a } else { b }.into());
-    let mut value = |term: Term| Walker::new(terms).walk(terms, term, &mut read);
+    let mut value = |term: Term| Walker::default().walk(terms, term, &mut read);
     value(lowered.defined).is_true().then(|| value(lowered.value))
 }
 
