@@ -33,9 +33,13 @@ impl User {
 
     /// Waits until all that the window shows is up to date.
     pub fn wait(&mut self) {
+        self.wait_until(|window| !window.is_busy());
+    }
+
+    pub fn wait_until(&mut self, holds: impl Fn(&Window) -> bool) {
         let started = Instant::now();
         self.0.run_steps(2);
-        while self.0.state().is_busy() {
+        while !holds(self.0.state()) {
             assert!(started.elapsed() < HANG, "the window stays busy");
             std::thread::sleep(Duration::from_millis(5));
             self.0.step();

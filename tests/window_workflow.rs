@@ -167,3 +167,21 @@ fn a_deposited_composite_is_reused_and_opened_in_another_project() {
     user.click("Show System");
     user.sees("Instance Chain");
 }
+
+#[test]
+fn stop_ends_a_run_and_leaves_the_undecided_unknown() {
+    // Fermat's theorem for cubes is true, and beyond the solver.
+    let cubes = "a > 0 && p > 0 && q > 0 ==> a * a * a + p * p * p != q * q * q";
+    let hard = CHAIN
+        .replace("b > a", cubes)
+        .replace(r#""a": "int""#, r#""a": "int", "p": "int", "q": "int""#);
+    let folder = Folder::with(&[("hard.tenon", &hard)]);
+    let mut user = User::start(&folder, Some("hard.tenon"));
+    user.find("Verify").click();
+    user.wait_until(|window| window.session().results().is_some());
+    user.sees("Progress");
+    user.find("Stop").click();
+    user.wait();
+    user.click("Chain.run/grows is unknown");
+    user.sees("cancelled");
+}

@@ -12,7 +12,7 @@ mod tracks;
 
 pub use element::Element;
 pub use figure::{Diagram, Figure, Font, Ink, Part, elide};
-pub use node::connector_shape;
+pub use node::{INPUTS, OUTPUTS, connector_shape};
 pub use playback::{Glow, Lighting, designs_along};
 use tenon_project::document::Document;
 use tenon_project::edit::Wiring;

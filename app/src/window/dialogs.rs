@@ -91,9 +91,7 @@ pub fn inference(ui: &Ui, view: &mut View) -> Option<()> {
     let mut closed = false;
     let escaped = dialog(ui, &format!("Inferred for {design}.{operation}"), 640.0, |ui| {
         match &inference.result {
-            None => drop(ui.horizontal(|ui| {
-                (ui.spinner(), ui.label("Working from the contracts of its parts…"))
-            })),
+            None => drop(ui.label("Working from the contracts of its parts…")),
             Some(Err(reason)) => drop(ui.colored_label(palette(ui).bad, widgets::sentence(reason))),
             Some(Ok(contracts)) => {
                 hint(ui, "These follow from the contracts of its parts, and have been verified.");

@@ -41,9 +41,12 @@ impl Window {
             );
             let height = ui.available_height();
             let bottom = Panel::bottom("results").frame(bar).resizable(true);
-            bottom.default_size(height * 0.28).size_range(110.0..=height * 0.7).show(ui, |ui| {
-                self.panels.results(ui, view, &self.refusals);
-            });
+            bottom
+                .default_size(height * 0.28)
+                .size_range(110.0..=(height - 300.0).max(110.0))
+                .show(ui, |ui| {
+                    self.panels.results(ui, view, &self.refusals);
+                });
             if !focus.hide_sides {
                 let left = Panel::left("repository").frame(bar).default_size(226.0);
                 left.size_range(170.0..=400.0).show(ui, |ui| {

@@ -13,11 +13,13 @@ pub struct Camera {
     zoom: f32,
     /// Whether it keeps the whole drawing in sight, as it does until the user takes over.
     pub fits: bool,
+    /// Whether the drawing had boxes for its inputs and its outputs when it was last seen.
+    pub ports: [bool; 2],
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { centre: Pos2::ZERO, zoom: 0.8, fits: true }
+        Self { centre: Pos2::ZERO, zoom: 0.8, fits: true, ports: [false; 2] }
     }
 }
 

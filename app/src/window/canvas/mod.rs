@@ -21,7 +21,7 @@ use self::gesture::Gesture;
 use self::scene::Scene;
 use super::theme::palette;
 use super::view::View;
-use crate::diagram::{Diagram, Element};
+use crate::diagram::{Diagram, Element, INPUTS, OUTPUTS};
 use crate::session::Wake;
 
 /// What the canvas remembers between frames.
@@ -84,18 +84,29 @@ impl Canvas {
         {
             camera.look_at(part.anchor);
         }
+        // The boxes of new ports are placed beside the others, where they may be out of sight.
+        let ports = [INPUTS, OUTPUTS].map(|name| diagram.centres.get(name));
+        let is_hidden = |centre: &[i32; 2]| !in_sight.contains(centre.map(|it| it as f32).into());
+        let had = std::mem::replace(&mut camera.ports, ports.map(|it| it.is_some()));
+        camera.fits |=
+            ports.into_iter().zip(had).any(|(now, had)| !had && now.is_some_and(is_hidden));
         gesture::steer(&response, camera);
         let transform = camera.transform(screen, diagram.bounds);
         let pointer = gesture::Pointer { response: &response, diagram, transform };
         let hovered = pointer.handle(&mut self.gesture, camera, view);
 
         let selected = view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
+        let problems = view.session.problems().iter().rev().filter_map(|problem| {
+            let Origin::Project(place) = &problem.origin else { return None };
+            Some((Element::at(place, design)?, problem.message.as_str()))
+        });
         let lighting = self.drawing.lighting.as_ref();
         let scene = Scene {
             view,
             diagram,
             transform,
             selected,
+            problems: problems.collect(),
             hovered,
             lighting,
             gesture: self.gesture.as_ref(),

@@ -1,5 +1,7 @@
 //! Decides how each part in sight looks: by selection, by verdict, and by the trace.
 
+use std::collections::HashMap;
+
 use egui::emath::TSTransform;
 use egui::{Color32, Rect, Response, Shape, Stroke, Ui, vec2};
 use tenon_project::edit::place;
@@ -11,7 +13,7 @@ use crate::session::Status;
 use crate::window::message;
 use crate::window::theme::{Palette, palette};
 use crate::window::view::View;
-use crate::window::widgets::paint_badge;
+use crate::window::widgets::{paint_badge, sentence};
 
 /// Below this zoom, pins and badges give way to shapes.
 const DETAIL_ZOOM: f32 = 0.15;
@@ -22,6 +24,8 @@ pub struct Scene<'a> {
     pub diagram: &'a Diagram,
     pub transform: TSTransform,
     pub selected: Option<Element>,
+    /// The first problem of each element that has one.
+    pub problems: HashMap<Element, &'a str>,
     pub hovered: Option<&'a Part>,
     pub lighting: Option<&'a Lighting>,
     pub gesture: Option<&'a Gesture>,
@@ -97,6 +101,7 @@ impl Scene<'_> {
             Ink::Data => (palette.data, palette.data.lerp_to_gamma(palette.canvas, 0.45), 1.0),
             Ink::Missing => (palette.raised, palette.bad, 1.2),
         };
+        let line = if self.problems.contains_key(&part.element) { palette.bad } else { line };
         let plain = Look { fill, stroke: Stroke::new(width, line), rank: 1 };
         let strong = |colour: Color32, extra: f32, rank| Look {
             stroke: Stroke::new(width + extra, colour),
@@ -204,7 +209,10 @@ impl Scene<'_> {
                     if shown.arbitrary { " (chosen freely)" } else { "" }
                 )
             }),
-            _ => self.status(part).map(|status| status.to_string()),
+            element => match self.problems.get(element) {
+                Some(problem) => Some(sentence(problem)),
+                None => self.status(part).map(|status| status.to_string()),
+            },
         };
         if more.is_some() || part.element.box_name().is_none() {
             canvas.clone().on_hover_ui_at_pointer(|ui| {

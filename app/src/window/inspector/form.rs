@@ -72,6 +72,7 @@ pub fn removable(
         cell(ui, ui.available_width() - BUTTON - ui.spacing().item_spacing.x, |ui| {
             content(ui, view)
         });
+        ui.spacing_mut().interact_size.y = BUTTON;
         remove(ui, view, place, icons::X, &format!("Remove {name}"));
     });
 }

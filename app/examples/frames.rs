@@ -1,0 +1,111 @@
+//! Measures the time of a frame, from input to triangles, while a project is being worked on:
+//! `cargo run --release --example frames -- FILE`. The file is not changed.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use eframe::App;
+use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
+use tenon::window::{Setup, Window};
+
+const FRAMES: usize = 300;
+
+struct Bench {
+    context: Context,
+    window: Window,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let argument = std::env::args().nth(1).ok_or("name a project")?;
+    if argument == tenon_verifier::WORKER_ARGUMENT {
+        return Ok(tenon_verifier::serve()?);
+    }
+    let (context, worker) = (Context::default(), std::env::current_exe()?);
+    let setup = Setup { worker, repository: PathBuf::new(), native_dialogs: false };
+    let window = Window::new(&context, setup, vec![], Some(argument.into()))?;
+    let mut bench = Bench { context, window };
+    bench.settle();
+    bench.measure("verifying", |frame| Vec::from_iter((frame == 0).then(|| key(Key::F5))));
+    bench.frame(vec![key(Key::F8)]);
+    bench.measure("stepping", |frame| vec![key([Key::ArrowLeft, Key::ArrowRight][frame / 30 % 2])]);
+
+    let corner = bench.find("Canvas")?.min + vec2(20.0, 20.0);
+    bench.drag("panning", corner);
+    let instance = bench.find("Instance ")?;
+    bench.drag("dragging", instance.center());
+    bench.measure("zooming", |frame| vec![Event::Zoom([1.02, 1.0 / 1.02][frame / 30 % 2])]);
+    let field = bench.find("Description")?.center();
+    bench.frame(vec![Event::PointerMoved(field), button(field, true), button(field, false)]);
+    bench.measure("typing", |_| vec![Event::Text("a".into())]);
+    Ok(())
+}
+
+impl Bench {
+    fn frame(&mut self, events: Vec<Event>) -> (Duration, egui::PlatformOutput) {
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
+        let (started, mut frame) = (Instant::now(), eframe::Frame::_new_kittest());
+        let input = RawInput { screen_rect, events, ..Default::default() };
+        let mut output = self.context.run_ui(input, |ui| {
+            self.window.logic(ui.ctx(), &mut frame);
+            self.window.ui(ui, &mut frame);
+        });
+        output.textures_delta.clear();
+        self.context.tessellate(output.shapes, output.pixels_per_point);
+        let spent = started.elapsed();
+        std::thread::sleep(Duration::from_millis(16).saturating_sub(spent));
+        (spent, output.platform_output)
+    }
+
+    fn settle(&mut self) {
+        self.frame(vec![]);
+        while self.window.is_busy() {
+            self.frame(vec![]);
+        }
+    }
+
+    /// The area of the first thing whose spoken name starts with `name`.
+    fn find(&mut self, name: &str) -> Result<Rect, String> {
+        self.context.enable_accesskit();
+        let nodes = self.frame(vec![]).1.accesskit_update.into_iter().flat_map(|it| it.nodes);
+        self.context.disable_accesskit();
+        let mut named =
+            nodes.filter(|(_, node)| node.label().is_some_and(|it| it.starts_with(name)));
+        let area =
+            named.find_map(|(_, node)| node.bounds()).ok_or(format!("no {name} in sight"))?;
+        Ok(Rect::from_min_max(
+            pos2(area.x0 as f32, area.y0 as f32),
+            pos2(area.x1 as f32, area.y1 as f32),
+        ))
+    }
+
+    fn drag(&mut self, name: &str, from: Pos2) {
+        self.frame(vec![Event::PointerMoved(from), button(from, true)]);
+        self.measure(name, |frame| {
+            vec![Event::PointerMoved(from + vec2((frame % 50) as f32 * 2.0, 0.0))]
+        });
+        self.frame(vec![button(from, false)]);
+    }
+
+    fn measure(&mut self, name: &str, events: impl Fn(usize) -> Vec<Event>) {
+        let mut times: Vec<_> = (0..FRAMES).map(|frame| self.frame(events(frame)).0).collect();
+        times.sort();
+        let [median, most, worst] =
+            [FRAMES / 2, FRAMES * 99 / 100 - 1, FRAMES - 1].map(|it| times[it]);
+        println!("{name:10} median {median:8.1?}  99th percentile {most:8.1?}  worst {worst:8.1?}");
+        self.settle();
+    }
+}
+
+fn key(key: Key) -> Event {
+    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE }
+}
+
+fn button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    }
+}
