@@ -4,7 +4,7 @@ mod faults;
 mod json;
 mod terminal;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use tenon_core::source::{Origin, Position, read_text};
@@ -36,21 +36,22 @@ impl Finished<'_> {
 /// Finds the places of a project in its file.
 pub struct Locator {
     file: PathBuf,
-    text: OnceCell<String>,
+    places: RefCell<Option<store::Places>>,
 }
 
 impl Locator {
     /// For the project in `file`, which is read when it is first needed.
     pub fn new(file: &Path) -> Self {
-        Self { file: file.to_owned(), text: OnceCell::new() }
+        Self { file: file.to_owned(), places: RefCell::default() }
     }
 
     fn position(&self, origin: &Origin) -> Position {
         match origin {
             Origin::File(position) => position.clone(),
             Origin::Project(place) => {
-                let text = self.text.get_or_init(|| read_text(&self.file).unwrap_or_default());
-                store::locate(text, &self.file, place)
+                let read =
+                    || store::Places::new(read_text(&self.file).unwrap_or_default(), &self.file);
+                self.places.borrow_mut().get_or_insert_with(read).locate(place)
             }
         }
     }

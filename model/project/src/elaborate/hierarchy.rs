@@ -50,7 +50,9 @@ pub fn variants<'a>(
         Some(top) => designs.get_index_of(top).into_iter().collect(),
         None => (0..designs.len()).collect(),
     };
-    refuse_unbounded(out, document, &mut edges, &roots);
+    if !is_within_limits(out, document, &mut edges, &roots) {
+        return vec![];
+    }
 
     let mut used = vec![false; designs.len()];
     edges.iter().flatten().flatten().for_each(|&design| used[design] = true);
@@ -64,13 +66,14 @@ pub fn variants<'a>(
     finder.found
 }
 
-/// Reports and cuts the edges that make the hierarchy recursive, too deep or too large.
-fn refuse_unbounded(
+/// Reports and cuts the edges that make the hierarchy recursive, and refuses one that is too deep
+/// or too large.
+fn is_within_limits(
     out: &mut Output,
     document: &Document,
     edges: &mut [Vec<Option<usize>>],
     roots: &[usize],
-) {
+) -> bool {
     let names: Vec<_> = document.designs.keys().collect();
     let order = dependency_order(edges, roots.iter().copied());
     for &(design, position) in &order.cycles {
@@ -84,16 +87,15 @@ fn refuse_unbounded(
     let sizes = unfolded_sizes(edges, &order);
     let too_large =
         |design: usize| sizes[design].0 > MAX_NESTING || sizes[design].1 > MAX_INSTANCES;
-    for design in order.nodes.into_iter().filter(|&design| too_large(design)) {
-        if !edges[design].iter().flatten().any(|&inner| too_large(inner)) {
-            let excess = match sizes[design].0 > MAX_NESTING {
-                true => format!("nests deeper than the limit of {MAX_NESTING} levels"),
-                false => "has more than the limit of 1,000,000 instances".to_owned(),
-            };
-            out.error(&design_place(names[design]), format!("`{}` {excess}", names[design]));
-        }
-        edges[design].fill(None);
-    }
+    let Some(design) = order.nodes.into_iter().find(|&design| too_large(design)) else {
+        return true;
+    };
+    let excess = match sizes[design].0 > MAX_NESTING {
+        true => format!("nests deeper than the limit of {MAX_NESTING} levels"),
+        false => "has more than the limit of 1,000,000 instances".to_owned(),
+    };
+    out.error(&design_place(names[design]), format!("`{}` {excess}", names[design]));
+    false
 }
 
 /// The scalars of each parameter that has a value.

@@ -1,34 +1,67 @@
 //! From a place in a project to a position in its file.
 
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
-use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use serde_json::value::RawValue;
 use tenon_core::source::{Place, Position};
 
-/// Where `place` is in `json_text`, or else the nearest value around it that is there.
-pub fn locate(json_text: &str, path: &Path, place: &Place) -> Position {
-    let mut value = json_text.trim_start();
-    let mut found = 0;
-    while let Some(inner) = place.keys.get(found).and_then(|key| child(value, key)) {
-        (value, found) = (inner, found + 1);
-    }
-    let mut offset = value.as_ptr().addr() - json_text.as_ptr().addr();
-    if let (Some(range), Some(literal)) = (&place.range, value.strip_prefix('"'))
-        && found == place.keys.len()
-    {
-        offset += 1 + escaped_length(literal, range.start);
-    }
-    Position::at_offset(path.into(), json_text, offset)
+/// The bytes of the members of an object or an array, by key or index.
+type Members = FxHashMap<String, Range<usize>>;
+
+/// Finds places in the text of a project, and reads each object on the way only once.
+pub struct Places {
+    file: Arc<Path>,
+    text: String,
+    newlines: Vec<usize>,
+    /// By the first byte of their owner.
+    members: FxHashMap<usize, Members>,
 }
 
-fn child<'a>(value: &'a str, key: &str) -> Option<&'a str> {
-    let inner = if value.starts_with('[') {
-        *serde_json::from_str::<Vec<&RawValue>>(value).ok()?.get(key.parse::<usize>().ok()?)?
+impl Places {
+    /// For the project in `file`, which holds `text`.
+    pub fn new(text: String, file: &Path) -> Self {
+        let newlines = text.match_indices('\n').map(|it| it.0).collect();
+        Self { file: file.into(), text, newlines, members: FxHashMap::default() }
+    }
+
+    /// Where `place` is, or else the nearest value around it that is there.
+    pub fn locate(&mut self, place: &Place) -> Position {
+        let text = &self.text;
+        let (mut value, mut found) = (text.len() - text.trim_start().len()..text.len(), 0);
+        for key in &place.keys {
+            let all = self.members.entry(value.start).or_insert_with(|| members(text, &value));
+            let Some(inner) = all.get(key) else { break };
+            (value, found) = (inner.clone(), found + 1);
+        }
+        let mut offset = value.start;
+        if let (Some(range), Some(literal)) = (&place.range, text[value].strip_prefix('"'))
+            && found == place.keys.len()
+        {
+            offset += 1 + escaped_length(literal, range.start);
+        }
+        let above = self.newlines.partition_point(|&newline| newline < offset);
+        let start = above.checked_sub(1).map_or(0, |last| self.newlines[last] + 1);
+        let in_line = Position::at_offset(self.file.clone(), &text[start..], offset - start);
+        Position { line: above as u32 + 1, ..in_line }
+    }
+}
+
+fn members(text: &str, owner: &Range<usize>) -> Members {
+    let owner = &text[owner.clone()];
+    let all: FxHashMap<String, &RawValue> = if owner.starts_with('[') {
+        let elements: Vec<_> = serde_json::from_str(owner).unwrap_or_default();
+        (0usize..).map(|index| index.to_string()).zip(elements).collect()
     } else {
-        *serde_json::from_str::<IndexMap<String, &RawValue>>(value).ok()?.get(key)?
+        serde_json::from_str(owner).unwrap_or_default()
     };
-    Some(inner.get())
+    let bytes = |value: &str| {
+        let start = value.as_ptr().addr() - text.as_ptr().addr();
+        start..start + value.len()
+    };
+    all.into_iter().map(|(key, value)| (key, bytes(value.get()))).collect()
 }
 
 /// How many bytes of a string literal spell the first `bytes` bytes of its text.

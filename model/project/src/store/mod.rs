@@ -6,7 +6,7 @@ mod read;
 mod write;
 
 pub use bundle::carry;
-pub use locate::locate;
+pub use locate::Places;
 pub use read::{load, parse};
 pub use write::{save, to_text, write_atomically};
 

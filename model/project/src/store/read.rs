@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use tenon_core::source::{Diagnostic, Place, Position, read_text};
 
-use super::locate;
+use super::Places;
 use crate::document::{Document, FORMAT_VERSION};
 
 /// Reads the project file at `path`.
@@ -35,7 +35,8 @@ pub fn parse(text: &str, path: &Path) -> Result<Document, Diagnostic> {
         } else {
             format!("format version {version} needs a newer Tenon; this one reads {FORMAT_VERSION}")
         };
-        return Err(Diagnostic::new(locate(text, path, &Place::default().child("tenon")), message));
+        let position = Places::new(text.into(), path).locate(&Place::default().child("tenon"));
+        return Err(Diagnostic::new(position, message));
     }
     serde_json::from_str(text).map_err(fault)
 }

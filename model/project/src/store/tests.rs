@@ -62,7 +62,7 @@ fn faults_have_a_position_and_a_cause() {
 fn places_are_found_through_escapes_or_at_the_nearest_parent() {
     let at = |text: &str, keys: &[&str], range| {
         let keys = keys.iter().map(ToString::to_string).collect();
-        let position = locate(text, Path::new("p"), &Place { keys, range });
+        let position = Places::new(text.into(), Path::new("p")).locate(&Place { keys, range });
         (position.line, position.column)
     };
     assert_eq!(at(SMALL, &["constants", "A"], Some(7..11)), (5, 19));
