@@ -98,6 +98,7 @@ fn faults_of_syntax_and_type() {
         y == x => y == 1 + (^x > 0) => expected a number, but this is a condition
         y == x => ^y[0] == x => expected an array
         x > 0 => x > ^y => `y` is an output, and has no value at the call
+        y == x => forall(v in [y], v == old(^v)) => `v` stands for something that has no value
         x > 0 => ^postTime > 0 => `postTime` is not known at the call
         a > 1 => old(^a) > 1 => `old` belongs in postconditions
         0..TOP => ^TOP..0 => the range 100..0 is empty

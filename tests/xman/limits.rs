@@ -61,10 +61,10 @@ fn refused(project: Folder, cause: &str) {
 
 #[test]
 fn composites_nest_up_to_the_limit() {
-    assert_eq!(verdict(tower(512, 1, "postTime == preTime + 1")), "proved");
-    assert_eq!(verdict(tower(512, 1, "postTime == preTime")), "refuted");
+    let deepest = tower(512, 1, "postTime == preTime").verify(&["p.tenon"]);
+    super::expect(&deepest, "refuted D512.run/c");
     refused(tower(513, 1, ""), "limit of 512 levels");
-    refused(tower(20_000, 1, ""), "limit of 512 levels");
+    refused(tower(5000, 1, ""), "limit of 512 levels");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 use tenon_core::program::Data;
 use tenon_core::term::Value;
 
-use super::{Lowering, Scope};
+use super::{Lowering, Moment, Scope};
 use crate::syntax::{Expr, ExprId, Fault, Tree, did_you_mean, with_stack};
 
 /// A part of a value: the whole, and the positions that lead to the part.
@@ -68,8 +68,12 @@ impl<S: Scope> Lowering<'_, S> {
     }
 
     fn name(&mut self, tree: &Tree, id: ExprId, name: &str) -> Result<Rc<Data>, Fault> {
-        if let Some(bound) = self.binding(name) {
-            return Ok(bound.clone());
+        if let Some((_, value, read)) = self.bound.iter().rev().find(|it| it.0 == name) {
+            if (*read, self.moment) != (Moment::Now, Moment::Entry) {
+                return Ok(value.clone());
+            }
+            let message = || format!("`{name}` stands for something that has no value at the call");
+            return self.scope.at_entry(value).ok_or_else(|| tree.fault(id, message()));
         }
         match self.scope.lookup(name, self.moment) {
             Ok(Some(data)) => Ok(data),

@@ -118,7 +118,7 @@ impl<S: Scope> Lowering<'_, S> {
         }
         let mut bound = vec![];
         for (parameter, &argument) in predicate.parameters.iter().zip(arguments) {
-            bound.push((parameter.clone(), Rc::new(self.value(tree, argument)?)));
+            bound.push((parameter.clone(), Rc::new(self.value(tree, argument)?), self.moment));
         }
         let outer = std::mem::replace(&mut self.bound, bound);
         self.unfolding.push(name.to_owned());

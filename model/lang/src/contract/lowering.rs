@@ -19,8 +19,9 @@ pub struct Lowering<'a, S> {
     pub scope: &'a mut S,
     /// When names are read.
     pub moment: Moment,
-    /// The variables of quantifiers and predicates; the last of a name counts.
-    pub(super) bound: Vec<(String, Rc<Data>)>,
+    /// The variables of quantifiers and predicates, each with when its value was read. The last of
+    /// a name counts.
+    pub(super) bound: Vec<(String, Rc<Data>, Moment)>,
     /// The predicates that are being unfolded.
     pub(super) unfolding: Vec<String>,
     /// The length of the longest array that has been indexed.
@@ -125,7 +126,7 @@ impl<'a, S: Scope> Lowering<'a, S> {
 
     /// Lowers something in which `name` stands for `value`.
     pub fn with<T>(&mut self, name: &str, value: Data, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.bound.push((name.to_owned(), Rc::new(value)));
+        self.bound.push((name.to_owned(), Rc::new(value), self.moment));
         let result = lower(self);
         self.bound.pop();
         result

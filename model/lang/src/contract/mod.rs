@@ -60,6 +60,12 @@ pub trait Scope: Sized {
     /// if the name is unknown, and an error with the reason if it cannot be used here.
     fn lookup(&mut self, name: &str, moment: Moment) -> Result<Option<Rc<Data>>, String>;
 
+    /// What `old` makes of a variable that a quantifier or a predicate has bound to `value`, if it
+    /// had a value then. In ACSL such a variable is the same at every moment.
+    fn at_entry(&mut self, value: &Rc<Data>) -> Option<Rc<Data>> {
+        Some(value.clone())
+    }
+
     /// The known names, from which to suggest one.
     fn names(&self) -> Vec<String>;
 

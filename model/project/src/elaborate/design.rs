@@ -86,6 +86,8 @@ pub fn lower(
         }
     };
     state.declare(out, &mut names, variant);
+    let inputs = all_ports.values().flat_map(|ports| variables(&ports.inputs));
+    out.set_at_entry.extend(inputs.chain(state.vars.iter().copied()));
 
     let (mut operations, mut services, undeclared) = (vec![], Table::new(), Operation::default());
     for (name, ports) in all_ports {

@@ -133,9 +133,7 @@ impl Finder<'_, '_> {
 
         let defaults = self.with_parameters(design, &place, &Table::new()).parameters;
         let changed = design.parameters.keys().filter_map(|name| match &names.parameters[name] {
-            value @ Meaning::Known(data)
-                if *value != defaults[name] && given.contains_key(name) =>
-            {
+            value @ Meaning::Known(data) if *value != defaults[name] => {
                 Some(format!("{name}={}", shown(self.out.terms(), data)))
             }
             _ => None,

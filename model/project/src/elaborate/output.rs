@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::program::{Builder, Clause, Data, Kind, Procedure, ProcedureId, Program};
 use tenon_core::program::{Standing, Statement};
 use tenon_core::source::{Diagnostic, Place};
@@ -17,6 +17,8 @@ pub struct Output {
     pub diagnostics: IndexSet<Diagnostic>,
     /// How many times a fault has been met, even one that was known.
     pub reported: usize,
+    /// The state and the inputs of the designs so far.
+    pub set_at_entry: FxHashSet<Var>,
     /// For a variable, the one that keeps its value at the entry of an operation.
     snapshots: FxHashMap<Var, Var>,
     originals: FxHashMap<Var, Var>,
@@ -99,6 +101,9 @@ impl Output {
     /// The value that `term` had at the entry of the operation.
     pub fn old(&mut self, term: Term) -> Term {
         self.program.terms.substitute(term, |terms, var| {
+            if self.originals.contains_key(&var) {
+                return None;
+            }
             let snapshot = *self.snapshots.entry(var).or_insert_with(|| {
                 let variable = terms.variable(var).clone();
                 terms.declare(format!("old({})", variable.name), variable.ty)
@@ -106,6 +111,12 @@ impl Output {
             self.originals.insert(snapshot, var);
             Some(terms.var(snapshot))
         })
+    }
+
+    /// Whether `data` reads no output, pin or time of the running operation.
+    pub fn exists_at_entry(&self, data: &Data) -> bool {
+        let read = self.program.terms.variables_in(data.leaves());
+        read.iter().all(|var| self.set_at_entry.contains(var) || self.originals.contains_key(var))
     }
 
     pub fn old_data(&mut self, data: &Rc<Data>) -> Rc<Data> {

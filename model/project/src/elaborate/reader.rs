@@ -193,6 +193,11 @@ impl Scope for Reader<'_> {
         Ok(Some(data))
     }
 
+    fn at_entry(&mut self, value: &Rc<Data>) -> Option<Rc<Data>> {
+        let allowed = self.sight == Sight::Return && self.out.exists_at_entry(value);
+        allowed.then(|| self.out.old_data(value))
+    }
+
     fn names(&self) -> Vec<String> {
         let times = ["preTime", "postTime"].map(str::to_owned);
         self.names.all().cloned().chain(self.locals.names()).chain(times).collect()
