@@ -36,7 +36,7 @@ impl Finished<'_> {
 /// Finds the places of a project in its file.
 pub struct Locator {
     file: PathBuf,
-    places: RefCell<Option<store::Places>>,
+    places: RefCell<Option<Box<store::Places>>>,
 }
 
 impl Locator {
@@ -51,7 +51,7 @@ impl Locator {
             Origin::Project(place) => {
                 let read =
                     || store::Places::new(read_text(&self.file).unwrap_or_default(), &self.file);
-                self.places.borrow_mut().get_or_insert_with(read).locate(place)
+                self.places.borrow_mut().get_or_insert_with(|| read().into()).locate(place)
             }
         }
     }

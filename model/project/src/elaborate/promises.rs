@@ -95,7 +95,8 @@ impl Site<'_> {
             let (defined, value) =
                 (terms.and(pre.defined, defined), terms.implies(pre.value, value));
             let condition = meaning(terms, &Lowered { value, defined, parts: vec![] }, standing);
-            let parts = [&pre.parts[..], &post.parts].concat();
+            let only_before = pre.parts.iter().filter(|it| !post.parts.contains(it));
+            let parts = only_before.chain(&post.parts).cloned().collect();
             let clause = Clause::new(Kind::Contract, name, &text, place.clone(), condition);
             Clause { standing, trigger: pre.value, parts, ..clause }
         };

@@ -5,6 +5,7 @@ mod feeds;
 mod flow;
 mod instances;
 mod pins;
+mod repeat;
 mod structure;
 
 use rustc_hash::{FxHashMap, FxHashSet};
