@@ -91,6 +91,7 @@ impl Intervals {
                 Sort::Bits(width) => Some(Interval::of_bits(width, node.op == Op::SignedToInt)),
                 _ => None,
             },
+            Op::Floor => None,
             Op::Neg => operand(0).map(|a| Interval { min: -&a.max, max: -&a.min }),
             Op::Ite => {
                 let (a, b) = (operand(1)?, operand(2)?);

@@ -46,6 +46,7 @@ fn signatures() -> Vec<(Op, Vec<Sort>)> {
         SignedToInt,
         IntToBits(8),
         ToReal,
+        Floor,
         FloatFromBits,
         FloatToBits,
     ]);

@@ -199,6 +199,7 @@ impl<'a> Translator<'a> {
             (Op::SignedToInt, _) => make!(self, Z3_mk_bv2int(a, true)),
             (Op::IntToBits(width), _) => make!(self, Z3_mk_int2bv(width, a)),
             (Op::ToReal, _) => make!(self, Z3_mk_int2real(a)),
+            (Op::Floor, _) => make!(self, Z3_mk_real2int(a)),
             (Op::FloatFromBits, _) => make!(self, Z3_mk_fpa_to_fp_bv(a, to)),
             (Op::ToFloat(_), _) => {
                 let nearest = self.rounding(Rounding::NearestEven)?;

@@ -25,6 +25,7 @@ pub fn evaluate(op: Op, operands: &[&Value]) -> Value {
         (_, [Value::Int(a)]) => on_int(op, a),
         (_, [Value::Int(a), Value::Int(b)]) => on_two_ints(op, a, b),
         (Op::Neg, [Value::Real(a)]) => Some(Value::real(-&**a)),
+        (Op::Floor, [Value::Real(a)]) => Some(Value::Int(a.floor().to_integer())),
         (_, [Value::Real(a), Value::Real(b)]) => on_two_reals(op, a, b),
         (_, [Value::Float(precision, a)]) => on_float(op, *precision, f64::from_bits(*a)),
         (_, [Value::Float(precision, a), Value::Float(_, b)]) => {

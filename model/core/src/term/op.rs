@@ -91,6 +91,8 @@ pub enum Op {
     IntToBits(u32),
     /// An integer or a float as a real, exactly; 0 for NaN and the infinities.
     ToReal,
+    /// The greatest integer that is at most a real.
+    Floor,
     /// The float nearest to a float, an integer or a signed bit-vector.
     ToFloat(Precision),
     /// A float truncated to a signed bit-vector of this width; 0 where it does not fit.
@@ -160,6 +162,7 @@ impl Op {
                 Bits(width)
             }
             (ToReal, &[Int | Float(_)]) => Real,
+            (Floor, &[Real]) => Int,
             (ToFloat(precision), &[Bits(_) | Int | Float(_)]) => Float(precision),
             (FloatFromBits, &[Bits(32)]) => Float(Precision::Single),
             (FloatFromBits, &[Bits(64)]) => Float(Precision::Double),
