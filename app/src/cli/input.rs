@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tenon_core::source::Diagnostic;
 use tenon_core::system::Model;
-use tenon_lang::c;
+use tenon_lang::{c, verilog};
 use tenon_project::document::Document;
 use tenon_project::{elaborate, store};
 
@@ -17,10 +17,17 @@ use crate::report::Locator;
 pub enum Language {
     Project,
     C,
+    Verilog,
 }
 
 impl Language {
-    const EXTENSIONS: &[(&str, Self)] = &[("tenon", Self::Project), ("c", Self::C), ("i", Self::C)];
+    const EXTENSIONS: &[(&str, Self)] = &[
+        ("tenon", Self::Project),
+        ("c", Self::C),
+        ("i", Self::C),
+        ("v", Self::Verilog),
+        ("sv", Self::Verilog),
+    ];
 
     /// The language that all of `files` are in.
     pub fn of(files: &[PathBuf]) -> Result<Self, Failure> {
@@ -53,6 +60,9 @@ impl Reading {
                 elaborate::elaborate(&document, &options)
             }
             Language::C => c::model(files, &self.c_options()?, self.top.as_deref()),
+            Language::Verilog => {
+                verilog::model(files, &self.verilog_options(), self.top.as_deref())
+            }
         };
         model.map_err(|faults| Failure::in_file(&files[0], faults))
     }
@@ -63,6 +73,12 @@ impl Reading {
         let Self { top, target, include, defines } = self.clone();
         let folder = file.parent().unwrap_or(file).to_owned();
         Ok((document, elaborate::Options { folder, top, target, include, defines }))
+    }
+
+    /// How to read Verilog that is in no project.
+    pub fn verilog_options(&self) -> verilog::Options {
+        let (include, defines) = (self.include.clone(), self.defines.clone());
+        verilog::Options { include, defines, ..verilog::Options::default() }
     }
 
     /// How to read C that is in no project.

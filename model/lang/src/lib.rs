@@ -3,3 +3,4 @@
 pub mod c;
 pub mod contract;
 pub mod syntax;
+pub mod verilog;
