@@ -38,6 +38,9 @@ pub struct Component {
     /// If it runs by itself, one step: it picks the inputs, states its assumptions, notes a tick,
     /// makes its checks and moves the state on. It repeats for ever after `initialise`.
     pub step: Option<ProcedureId>,
+    /// If `step` allows more runs than the component has: a step with the same checks that allows
+    /// only real runs, though perhaps not all. Only a run of this one refutes.
+    pub exact_step: Option<ProcedureId>,
 }
 
 /// An entry point of a component.

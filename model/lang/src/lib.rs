@@ -2,5 +2,6 @@
 
 pub mod c;
 pub mod contract;
+pub mod lustre;
 pub mod syntax;
 pub mod verilog;

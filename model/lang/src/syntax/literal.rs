@@ -9,7 +9,7 @@ const MAX_LENGTH: usize = 2000;
 const MAX_EXPONENT: u32 = 5000;
 
 /// The value of a number token, if it is well formed.
-pub(super) fn number(text: &str) -> Option<Expr> {
+pub(crate) fn number(text: &str) -> Option<Expr> {
     let text = Some(text).filter(|text| text.len() <= MAX_LENGTH)?.to_ascii_lowercase();
     let (radix, marker, digits) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (16, 'p', digits),

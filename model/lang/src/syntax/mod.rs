@@ -9,6 +9,7 @@ mod tree;
 use std::ops::Range;
 
 pub use lexer::{Token, TokenKind, is_name, tokens};
+pub(crate) use literal::number;
 pub use parser::Parser;
 pub use tree::{Binary, Comparison, Expr, ExprId, Tree, TypeName, Unary};
 
