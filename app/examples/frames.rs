@@ -1,10 +1,11 @@
-//! Measures the time of a frame, from input to triangles, while a project is being worked on:
+//! Measures the CPU time of a frame, from input to triangles, while a project is being worked on:
 //! `cargo run --release --example frames -- FILE`. The file is not changed.
 
 use std::error::Error;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use eframe::App;
 use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
 use tenon::window::{Setup, Window};
@@ -44,7 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 impl Bench {
     fn frame(&mut self, events: Vec<Event>) -> (Duration, egui::PlatformOutput) {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0)));
-        let (started, mut frame) = (Instant::now(), eframe::Frame::_new_kittest());
+        let (started, mut frame) = (ThreadTime::now(), eframe::Frame::_new_kittest());
         let input = RawInput { screen_rect, events, ..Default::default() };
         let mut output = self.context.run_ui(input, |ui| {
             self.window.logic(ui.ctx(), &mut frame);
