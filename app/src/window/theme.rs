@@ -125,7 +125,7 @@ fn fonts() -> FontDefinitions {
         font
     };
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
-    for (name, family, font) in [
+    for (name, family, mut font) in [
         ("regular", FontFamily::Proportional, inter(400.0)),
         ("strong", strong(0.0).family, inter(600.0)),
         (
@@ -134,6 +134,8 @@ fn fonts() -> FontDefinitions {
             FontData::from_static(egui_phosphor::Variant::Regular.font_bytes()),
         ),
     ] {
+        // Hinting takes several frames' time at each new size, which would make zooming jerk.
+        font.tweak.hinting = Some(false);
         fonts.font_data.insert(name.to_owned(), font.into());
         fonts.families.insert(family, [vec![name.to_owned()], fallbacks.clone()].concat());
     }

@@ -2,7 +2,8 @@
 
 use egui::emath::TSTransform;
 use egui::{
-    Align, Align2, Color32, FontId, Painter, Pos2, Sense, Shape, Stroke, StrokeKind, Ui, vec2,
+    Align, Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind,
+    Ui, vec2,
 };
 use tenon_project::document::ConnectorKind;
 
@@ -80,6 +81,16 @@ impl Brush {
                 return;
             }
         });
+    }
+
+    /// Adds the bare shape of a figure to `mesh`, which is far cheaper than painting it.
+    pub fn sketch(&self, mesh: &mut Mesh, figure: &Figure, colour: Color32) {
+        let mut fill =
+            |area: Rect| mesh.add_colored_rect((self.transform * area).expand(0.5), colour);
+        match figure {
+            Figure::Line(points) => points.windows(2).map(Rect::from_points).for_each(fill),
+            _ => fill(figure.bounds()),
+        }
     }
 
     /// A word on a small plate, which starts at the screen point `at`.

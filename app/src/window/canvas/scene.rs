@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use egui::emath::TSTransform;
-use egui::{Color32, Rect, Response, Shape, Stroke, Ui, vec2};
+use egui::{Color32, Mesh, Rect, Response, Shape, Stroke, Ui, vec2};
 use tenon_project::edit::place;
 
 use super::gesture::{Gesture, joint};
@@ -15,7 +15,7 @@ use crate::window::theme::{Palette, palette};
 use crate::window::view::View;
 use crate::window::widgets::{paint_badge, sentence};
 
-/// Below this zoom, pins and badges give way to shapes.
+/// Below this zoom, details give way to bare shapes.
 const DETAIL_ZOOM: f32 = 0.15;
 
 /// One frame of the canvas.
@@ -39,25 +39,11 @@ impl Scene<'_> {
             palette: palette(ui),
         };
         let in_sight = (self.transform.inverse() * screen).expand(40.0);
-        let detailed = self.transform.scaling >= DETAIL_ZOOM;
         let parts = self.diagram.parts.iter().filter(|part| part.bounds.intersects(in_sight));
-        let parts = parts.filter(|part| {
-            detailed
-                || matches!(part.element, Element::Link(..))
-                || part.element.box_name().is_some()
-        });
-        let mut looks: Vec<_> = parts.map(|part| (part, self.look(part, brush.palette))).collect();
-        // Lines that share a track are drawn with those that stand out on top.
-        looks.sort_by_key(|(part, look)| match part.element {
-            Element::Channel(_) => (0, look.rank),
-            Element::Link(..) => (1, look.rank),
-            _ => (2, 0),
-        });
-        for (part, look) in &looks {
-            part.figures.iter().for_each(|figure| brush.figure(figure, look));
-        }
-        for (part, _) in looks.iter().filter(|_| detailed) {
-            self.annotate(&brush, part);
+        if self.transform.scaling >= DETAIL_ZOOM {
+            self.paint_parts(&brush, parts);
+        } else {
+            self.sketch_parts(&brush, parts);
         }
         let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
         if let Some(Gesture::Join(_, start)) = self.gesture {
@@ -85,6 +71,31 @@ impl Scene<'_> {
                 brush.palette.accent_wash,
             );
         }
+    }
+
+    fn paint_parts<'p>(&self, brush: &Brush, parts: impl Iterator<Item = &'p Part>) {
+        let mut looks: Vec<_> = parts.map(|part| (part, self.look(part, brush.palette))).collect();
+        // Lines that share a track are drawn with those that stand out on top.
+        looks.sort_by_key(|(part, look)| match part.element {
+            Element::Channel(_) => (0, look.rank),
+            Element::Link(..) => (1, look.rank),
+            _ => (2, 0),
+        });
+        for (part, look) in &looks {
+            part.figures.iter().for_each(|figure| brush.figure(figure, look));
+        }
+        looks.iter().for_each(|(part, _)| self.annotate(brush, part));
+    }
+
+    fn sketch_parts<'p>(&self, brush: &Brush, parts: impl Iterator<Item = &'p Part>) {
+        let mut mesh = Mesh::default();
+        for part in parts.filter(|it| {
+            !matches!(it.element, Element::Channel(_) | Element::Pin(_) | Element::Handle(_))
+        }) {
+            let colour = self.look(part, brush.palette).stroke.color;
+            part.figures.iter().take(1).for_each(|it| brush.sketch(&mut mesh, it, colour));
+        }
+        brush.painter.add(mesh);
     }
 
     fn look(&self, part: &Part, palette: &Palette) -> Look {
