@@ -38,3 +38,17 @@ impl FromStr for Target {
         }
     }
 }
+
+impl Target {
+    pub(super) fn int_bits(self) -> u32 {
+        if self == Self::Ip16 { 16 } else { 32 }
+    }
+
+    pub(super) fn long_bits(self) -> u32 {
+        if self == Self::Lp64 { 64 } else { 32 }
+    }
+
+    pub(super) fn pointer_bits(self) -> u32 {
+        if self == Self::Lp64 { 64 } else { self.int_bits() }
+    }
+}
