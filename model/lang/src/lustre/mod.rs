@@ -79,26 +79,40 @@ impl Unit {
     }
 
     fn model(&self, top: Option<&str>) -> Result<Model, Vec<Diagnostic>> {
-        let all = || self.tree.nodes.values();
-        let chosen: Vec<_> = match top {
+        let named = match top {
             Some(name) => vec![self.find(name)?],
-            None if all().any(is_main) => all().filter(|it| is_main(it)).collect(),
-            None => {
-                let called: FxHashSet<_> = self.callees().collect();
-                let (inner, outer): (Vec<_>, _) =
-                    all().partition(|it| called.contains(&*it.name.text));
-                // A node that is called, but from no uncalled one, must not go unchecked.
-                [outer, inner].concat()
-            }
+            None => self.tree.nodes.values().filter(|it| is_main(it)).collect(),
         };
-        let is_named = top.is_some() || all().any(is_main);
+        if named.is_empty() {
+            return self.model_of_uncalled();
+        }
+        let mut model = Model::default();
+        for node in named {
+            model.components.push(self.lowering(&mut model.program, |it| it.component(node))?.0);
+        }
+        Ok(model)
+    }
+
+    fn model_of_uncalled(&self) -> Result<Model, Vec<Diagnostic>> {
+        let called: FxHashSet<_> = self.callees().collect();
+        // A node that is called, but from no uncalled one, must not go unchecked.
+        let mut nodes: Vec<_> = self.tree.nodes.values().collect();
+        nodes.sort_by_key(|node| called.contains(&*node.name.text));
         let (mut model, mut covered) = (Model::default(), FxHashSet::default());
-        for node in chosen {
-            if is_named || !covered.contains(&*node.name.text) {
-                let (component, inlined) =
-                    self.lowering(&mut model.program, |it| it.component(node))?;
-                model.components.push(component);
-                covered.extend(inlined);
+        for node in nodes {
+            if covered.contains(&*node.name.text) {
+                continue;
+            }
+            match self.lowering(&mut model.program, |it| it.component(node)) {
+                Ok((component, inlined)) => {
+                    model.components.push(component);
+                    covered.extend(inlined);
+                }
+                // A library's node over arrays of any length needs no component if it claims nothing.
+                Err(_)
+                    if self.lowering(&mut Program::default(), |it| it.has_checks(node))
+                        == Ok(false) => {}
+                Err(faults) => return Err(faults),
             }
         }
         Ok(model)

@@ -129,14 +129,15 @@ impl<'a> Lowering<'a, '_> {
         &mut self,
         variables: &'a [Variable],
         rates: &Rates<'a>,
-        scope: ScopeId,
+        context: Context<'a>,
     ) -> Fallible<Vec<Value>> {
+        let (scope, instance) = (context.scope, self.instances[context.instance].1.clone());
+        let dot = if instance.is_empty() { "" } else { "." };
         let declare = |variable: &'a Variable| {
             let (name, shape) = (&variable.name, self.shape(variable.ty, scope)?);
-            let value = Value {
-                shape: shape.clone(),
-                ..self.signal(&name.text, shape.widened(), name.span)?
-            };
+            let signal =
+                self.signal(&format!("{instance}{dot}{}", name.text), shape.widened(), name.span)?;
+            let value = Value { shape, ..signal };
             self.bind(scope, name, Binding::Flow(value.clone(), rate_in(rates, variable)))?;
             Ok(value)
         };
@@ -164,7 +165,7 @@ impl<'a> Lowering<'a, '_> {
         context: Context<'a>,
     ) -> Fallible<Vec<Value>> {
         self.inlined.insert(&node.name.text);
-        let outputs = self.declare_variables(&node.outputs, rates, context.scope)?;
+        let outputs = self.declare_variables(&node.outputs, rates, context)?;
         let mut contract = self.contract(node, context)?;
         let (of_inputs, of_contract) = match caller {
             Caller::Environment => (Duty::Chosen(Term::TRUE), Duty::Assumed(Term::TRUE)),
@@ -220,7 +221,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let context = Context { scope: self.new_scope(outer.scope), ..outer };
         body.constants.iter().try_for_each(|it| self.bind_constant(context.scope, it))?;
-        let locals = self.declare_variables(&body.locals, rates, context.scope)?;
+        let locals = self.declare_variables(&body.locals, rates, context)?;
         let mut shown: Vec<_> = body.locals.iter().map(|it| &it.name).zip(locals.clone()).collect();
         for constant in &body.constants {
             shown.push((&constant.name, self.resolve(&constant.name, context.scope)?.0));

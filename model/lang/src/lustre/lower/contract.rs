@@ -136,7 +136,7 @@ impl<'a> Lowering<'a, '_> {
         let mut own = vec![];
         for item in items {
             if let ContractItem::Ghosts(variables, _) = item {
-                let values = self.declare_variables(variables, &Rates::default(), context.scope)?;
+                let values = self.declare_variables(variables, &Rates::default(), context)?;
                 own.extend(values.iter().flat_map(|it| self.vars(it)));
                 all.outputs.extend(variables.iter().map(|it| (it, context)));
             }

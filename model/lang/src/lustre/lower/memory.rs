@@ -1,5 +1,7 @@
 //! Signals and memories: `pre`, `->`, and values that are left open.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use tenon_core::term::{self, Term, Type, Var};
 
@@ -19,11 +21,16 @@ impl Clock {
     pub const ALWAYS: Self = Self { active: Term::TRUE, reset: Term::FALSE };
 }
 
+/// Where a `pre` is written, its instance, its clock and its operand.
+type Occurrence = (Span, usize, Clock, Rc<[Term]>);
+
 /// The memories that equal expressions share.
 #[derive(Debug, Default)]
 pub struct Memories {
     first: FxHashMap<Clock, Term>,
     previous: FxHashMap<(Term, Term, Type), Var>,
+    /// Each `pre` of each instance, which an array's equation or a quantifier evaluates again.
+    written: FxHashMap<Occurrence, Rc<[Term]>>,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -157,10 +164,13 @@ impl<'a> Lowering<'a, '_> {
 
     /// `pre value`, which is written at `span`.
     pub(super) fn previous(&mut self, value: &Value, span: Span, context: Context<'a>) -> Value {
-        let name = self.sources.quote(span);
-        let scalars = value.leaves.iter().zip(value.shape.scalars(&name));
-        let leaves = scalars.map(|(&term, it)| self.previous_scalar(term, it, span, context));
-        Value { shape: value.shape.clone(), leaves: leaves.collect() }
+        let key = (span, context.instance, context.clock, value.leaves.clone());
+        let leaves = self.memories.written.get(&key).cloned().unwrap_or_else(|| {
+            let scalars = value.leaves.iter().zip(value.shape.scalars(&self.sources.quote(span)));
+            scalars.map(|(&term, it)| self.previous_scalar(term, it, span, context)).collect()
+        });
+        self.memories.written.insert(key, leaves.clone());
+        Value { shape: value.shape.clone(), leaves }
     }
 
     /// `value` where `condition` holds, and elsewhere what this was in the step before. Until

@@ -106,6 +106,8 @@ pub struct Lowering<'a, 'p> {
     expanding: Vec<Span>,
     inlined: FxHashSet<&'a str>,
     global_shapes: FxHashMap<TypeId, Shape>,
+    /// By their declarations, since all instances of a node share one.
+    free_constants: FxHashMap<Span, Vec<Value>>,
     /// The values of partial operations where they are undefined, by their operands.
     undefined: FxHashMap<Vec<Term>, Value>,
     /// By the function's name and the types of its scalars.
@@ -115,6 +117,8 @@ pub struct Lowering<'a, 'p> {
     clause_names: FxHashMap<String, usize>,
     shown: Vec<Named>,
     work: usize,
+    /// Stands in for the lengths that are free constants, which are otherwise refused.
+    trial_length: Option<usize>,
 }
 
 impl<'a, 'p> Lowering<'a, 'p> {
@@ -130,12 +134,14 @@ impl<'a, 'p> Lowering<'a, 'p> {
             expanding: vec![],
             inlined: FxHashSet::default(),
             global_shapes: FxHashMap::default(),
+            free_constants: FxHashMap::default(),
             undefined: FxHashMap::default(),
             applications: IndexMap::default(),
             witnessed: FxHashSet::default(),
             clause_names: FxHashMap::default(),
             shown: vec![],
             work: 0,
+            trial_length: None,
         };
         tree.constants.iter().try_for_each(|it| lowering.bind_constant(ScopeId::GLOBAL, it))?;
         Ok(lowering)

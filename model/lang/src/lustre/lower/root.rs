@@ -32,6 +32,12 @@ impl<'a> Lowering<'a, '_> {
         Ok((describe(&node.inputs)?, describe(&node.outputs)?))
     }
 
+    /// Whether `node` has checks, which does not depend on the lengths of its arrays.
+    pub fn has_checks(mut self, node: &'a Node) -> Fallible<bool> {
+        self.trial_length = Some(1);
+        Ok(!self.root(node, Caller::Environment)?.0.checks.is_empty())
+    }
+
     /// `node` for a caller that sets its inputs.
     pub fn embedded(mut self, node: &'a Node) -> Fallible<Lowered> {
         let (lowered, narrowings) = self.root(node, Caller::Known)?;

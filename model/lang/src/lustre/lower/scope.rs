@@ -151,7 +151,12 @@ impl<'a> Lowering<'a, '_> {
         match *value {
             Given::Free(ty) => {
                 let shape = self.shape(ty, context.scope)?;
+                let mut known = self.free_constants.get(&name.span).into_iter().flatten();
+                if let Some(value) = known.find(|it| it.shape == shape) {
+                    return Ok(value.clone());
+                }
                 let value = self.rigid(&name.text, shape, name.span)?;
+                self.free_constants.entry(name.span).or_default().push(value.clone());
                 if context.scope == ScopeId::GLOBAL {
                     let named = self.named(&name.text, &value);
                     self.shown.push(named);

@@ -139,7 +139,11 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn length(&mut self, expr: ExprId, scope: ScopeId) -> Fallible<usize> {
-        let length = self.fixed(expr, scope, "an array whose length")?;
+        let term = self.integer(expr, Context::new(scope, Purity::Constant))?;
+        let length =
+            self.number(term).or(self.trial_length.map(BigInt::from)).ok_or_else(|| {
+                self.tree.span(expr).unsupported("an array whose length is a free constant")
+            })?;
         let message = || format!("the length {length} is not from 0 to the limit of {MAX_PARTS}");
         length
             .to_usize()
