@@ -6,5 +6,6 @@ mod support;
 mod window_binary;
 mod window_driver;
 mod window_files;
+mod window_sources;
 mod window_workflow;
 mod xman;

@@ -18,7 +18,7 @@ const HEADER: f32 = 54.0;
 const ROW: f32 = 18.0;
 const LANE: f32 = 6.0;
 /// The room to the right of the inputs, for the values of a trace.
-const VALUE: f32 = 36.0;
+const VALUE: f32 = 44.0;
 
 /// A pin on the side of a box.
 pub struct Socket {

@@ -131,7 +131,9 @@ fn summary(ui: &mut Ui, view: &mut View) {
 
 fn status_bar(ui: &mut Ui, view: &mut View, notice: Option<&Notice>) {
     let session = view.session;
-    let file = session.file().map_or("Not saved yet".into(), |file| file.display().to_string());
+    let here = std::env::current_dir().unwrap_or_default();
+    let file =
+        session.file().map(|file| file.strip_prefix(here).unwrap_or(file).display().to_string());
     let right = |ui: &mut Ui| {
         let count = session.problems().len();
         let texts =
@@ -146,11 +148,11 @@ fn status_bar(ui: &mut Ui, view: &mut View, notice: Option<&Notice>) {
     };
     widgets::split(ui, right, |ui| {
         let (text, colour) = match notice {
-            Some(Notice::Done(text)) => (text, palette(ui).text),
-            Some(Notice::Failed(text)) => (text, palette(ui).bad),
-            None => (&file, palette(ui).weak),
+            Some(Notice::Done(text)) => (widgets::sentence(text), palette(ui).text),
+            Some(Notice::Failed(text)) => (widgets::sentence(text), palette(ui).bad),
+            None => (file.unwrap_or("Not saved yet".into()), palette(ui).weak),
         };
-        widgets::line(ui, RichText::new(widgets::sentence(text)).small().color(colour));
+        widgets::line(ui, RichText::new(text).small().color(colour));
     });
 }
 

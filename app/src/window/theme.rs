@@ -110,6 +110,11 @@ pub fn install(context: &Context) {
         style.spacing.button_padding = vec2(8.0, 3.0);
         style.spacing.interact_size = vec2(22.0, 22.0);
         style.interaction.selectable_labels = false;
+        // A scroll bar has room of its own, so that it never covers a button.
+        let scroll = &mut style.spacing.scroll;
+        (scroll.floating_width, scroll.bar_width, scroll.floating_allocated_width) =
+            (3.0, 7.0, 9.0);
+        (scroll.active_handle_opacity, scroll.interact_handle_opacity) = (0.25, 0.45);
     });
     // A name that is being typed is then committed before the click that leaves it takes effect.
     context.options_mut(|options| {

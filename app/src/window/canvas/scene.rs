@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use egui::emath::TSTransform;
-use egui::{Color32, Mesh, Rect, Response, Shape, Stroke, Ui, vec2};
+use egui::{Color32, Mesh, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
 use tenon_project::edit::place;
 
 use super::gesture::{Gesture, joint};
 use super::paint::{Brush, Look};
-use crate::diagram::{Diagram, Element, Glow, Ink, Lighting, Part, elide};
+use crate::diagram::{Diagram, Element, Font, Glow, Ink, Lighting, Part, elide};
 use crate::session::Status;
 use crate::window::message;
 use crate::window::theme::{Palette, palette};
@@ -84,7 +84,9 @@ impl Scene<'_> {
         for (part, look) in &looks {
             part.figures.iter().for_each(|figure| brush.figure(figure, look));
         }
-        looks.iter().for_each(|(part, _)| self.annotate(brush, part));
+        let boxes = looks.iter().filter(|(part, _)| part.element.box_name().is_some());
+        let boxes: Vec<_> = boxes.map(|(part, _)| part.bounds).collect();
+        looks.iter().for_each(|(part, _)| self.annotate(brush, part, &boxes));
     }
 
     fn sketch_parts<'p>(&self, brush: &Brush, parts: impl Iterator<Item = &'p Part>) {
@@ -170,7 +172,7 @@ impl Scene<'_> {
         part.ends.iter().all(has_value).then(|| target.unwrap_or(Glow::Ran))
     }
 
-    fn annotate(&self, brush: &Brush, part: &Part) {
+    fn annotate(&self, brush: &Brush, part: &Part, boxes: &[Rect]) {
         let (at, zoom, palette) =
             (self.transform * part.anchor, self.transform.scaling, brush.palette);
         if let Element::Pin(pin) = &part.element {
@@ -179,7 +181,7 @@ impl Scene<'_> {
                 let ink = if shown.arbitrary { palette.doubt } else { palette.active };
                 brush.tag(
                     at + vec2(5.0 * zoom, 0.0),
-                    &elide(&shown.value, if pin.owner.is_some() { 9 } else { 6 }),
+                    &fitted(&shown.value, part.anchor, boxes),
                     13.5 * zoom,
                     ink,
                     palette.active_wash,
@@ -233,4 +235,13 @@ impl Scene<'_> {
             });
         }
     }
+}
+
+/// As much of `value` as has room between `pin` and the next box to its right.
+fn fitted(value: &str, pin: Pos2, boxes: &[Rect]) -> String {
+    let ahead =
+        boxes.iter().filter(|it| it.left() > pin.x && it.expand(8.0).y_range().contains(pin.y));
+    let room = ahead.map(|it| it.left() - pin.x - 14.0).fold(f32::INFINITY, f32::min);
+    let mut texts = (4..=24).rev().map(|limit| elide(value, limit));
+    texts.find(|text| Font::Heading.width(text) <= room).unwrap_or_else(|| elide(value, 3))
 }

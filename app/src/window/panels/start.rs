@@ -53,18 +53,19 @@ pub fn start(
         ui.add_space(18.0);
         section(ui, "Samples", None);
         for Sample { name, description, file } in samples {
-            card(ui, |ui| {
-                let open = row(ui, &format!("Open the sample {name}"), false, |ui| {
-                    ui.colored_label(palette(ui).accent, widgets::glyph(icons::TREE_STRUCTURE));
-                    line(ui, widgets::strong(name).color(palette(ui).accent));
+            let entry =
+                ui.scope_builder(egui::UiBuilder::new().sense(egui::Sense::click()), |ui| {
+                    card(ui, |ui| {
+                        ui.label(widgets::strong(name).color(palette(ui).accent));
+                        ui.weak(description);
+                    });
                 });
-                egui::Frame::new()
-                    .inner_margin(egui::vec2(6.0, 0.0))
-                    .show(ui, |ui| ui.weak(description));
-                if open.clicked() {
-                    view.send(File::Leave(Destination::Sample(file.clone())));
-                }
-            });
+            let entry = entry.response.on_hover_cursor(egui::CursorIcon::PointingHand);
+            let label = format!("Open the sample {name}");
+            entry.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &label));
+            if entry.clicked() {
+                view.send(File::Leave(Destination::Sample(file.clone())));
+            }
         }
         ui.add_space(14.0);
         section(ui, "Recent", None);

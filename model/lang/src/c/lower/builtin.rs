@@ -59,7 +59,9 @@ impl Lowerer<'_> {
                 return Ok(vec![terms.ite(related, distance, farthest)]);
             }
             _ => {
-                return Err(tree.fault(site.span, format!("`{name}` does not take these arguments")));
+                return Err(
+                    tree.fault(site.span, format!("`{name}` does not take these arguments"))
+                );
             }
         }
         let layout = self.layout(site.result, false);
