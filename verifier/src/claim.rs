@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tenon_core::program::{ClauseId, Data, ProcedureId, Program};
-use tenon_core::term::{Term, Type};
+use tenon_core::term::{Term, Type, Var};
 
 /// A program whose calls have all been resolved to bodies, and the claims about it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,6 +34,8 @@ pub struct Claim {
     pub real: Option<Harness>,
     /// The clauses to check. One of the sanity kind is sane when it can fail.
     pub goals: Vec<ClauseId>,
+    /// If `proof` repeats, every variable that it may change.
+    pub state: Vec<Var>,
     /// For an operation of a composite, what inference is about.
     pub interface: Option<Interface>,
 }

@@ -1,8 +1,8 @@
 //! What is true of a model. This crate depends on the core alone, and knows no language and no
 //! window.
 //!
-//! A module imports only those before it: `solver`, `claim`, `encode`, `check`, `engine`, `infer`,
-//! `plan`, `schedule`.
+//! A module imports only those before it: `solver`, `claim`, `encode`, `system`, `check`, `reduce`,
+//! `engine`, `infer`, `plan`, `schedule`.
 
 mod check;
 mod claim;
@@ -10,8 +10,10 @@ mod encode;
 mod engine;
 mod infer;
 mod plan;
+mod reduce;
 mod schedule;
 mod solver;
+mod system;
 
 pub use infer::Inference;
 pub use plan::{Assumption, Key, Obligation, Phase, Plan};

@@ -32,6 +32,19 @@ pub struct Subject<'a> {
 
 /// Unrolls `subject` into `terms`.
 pub fn unroll(subject: &Subject<'_>, depth: Depth, terms: &mut Terms) -> Unrolling {
+    let Harness { setup, step, .. } = subject.harness;
+    let procedures = [setup].into_iter().chain((0..depth.steps).map(|_| step));
+    execute(subject, procedures, &[], depth, terms)
+}
+
+/// Runs `procedures` of `subject` in turn, from a state in which `start` gives values.
+pub fn execute(
+    subject: &Subject<'_>,
+    procedures: impl IntoIterator<Item = ProcedureId>,
+    start: &[(Var, Term)],
+    depth: Depth,
+    terms: &mut Terms,
+) -> Unrolling {
     let program = subject.program;
     let mut executor = Executor {
         program,
@@ -47,8 +60,14 @@ pub fn unroll(subject: &Subject<'_>, depth: Depth, terms: &mut Terms) -> Unrolli
         executed: 0,
         unrolling: Unrolling::default(),
     };
-    let start = executor.run(subject.harness.setup, State::default());
-    let end = (0..depth.steps).fold(start, |state, _| executor.run(subject.harness.step, state?));
+    let mut state = State::default();
+    executor.set_all(&mut state, start.to_vec());
+    let end = procedures.into_iter().try_fold(state, |state, it| executor.run(it, state));
+    executor.unrolling.state = (start.iter())
+        .map(|&(var, first)| {
+            end.as_ref().and_then(|it| executor.paths.get(it, var)).unwrap_or(first)
+        })
+        .collect();
     if let Some(state) = end {
         executor.unrolling.finished = Some(executor.paths.formula(state.guard));
         executor.unrolling.results = executor.values(&state, subject.results.iter().copied());
@@ -199,12 +218,12 @@ impl<'a> Executor<'a> {
             Statement::Assume(condition) => return self.assume(state, *condition),
             Statement::Given(clause, _) if self.excluded.contains(clause) => {}
             Statement::Given(clause, condition) => {
-                if self.used.insert((*clause, false)) {
-                    self.unrolling.given.push(*clause);
-                }
+                self.give(*clause);
                 return self.assume(state, *condition);
             }
+            Statement::Fair(clause, _) if self.excluded.contains(clause) => {}
             Statement::Fair(clause, condition) => {
+                self.give(*clause);
                 let holds = self.value(&state, *condition);
                 let met = self.terms.and(self.paths.formula(state.guard), holds);
                 self.unrolling.happenings.push(Happening::Fairness(*clause, met));
@@ -224,6 +243,12 @@ impl<'a> Executor<'a> {
             self.unrolling.happenings.push(Happening::Assumption(assumption));
         }
         (condition != Term::FALSE).then_some(state)
+    }
+
+    fn give(&mut self, clause: ClauseId) {
+        if self.used.insert((clause, false)) {
+            self.unrolling.given.push(clause);
+        }
     }
 
     fn rely(&mut self, clause: ClauseId) {

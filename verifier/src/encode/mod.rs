@@ -8,7 +8,7 @@ use tenon_core::program::ClauseId;
 use tenon_core::term::{Term, Terms, Value, Var};
 
 use crate::solver::Assignment;
-pub use executor::{Subject, unroll};
+pub use executor::{Subject, execute, unroll};
 
 /// How far to unroll.
 #[derive(Clone, Copy, Debug)]
@@ -37,10 +37,10 @@ enum Happening {
 pub struct Unrolling {
     happenings: Vec<Happening>,
     /// Each havoc: where it runs, and the variable for its value.
-    choices: Vec<(Term, Var)>,
+    pub choices: Vec<(Term, Var)>,
     /// The clauses that were assumed, then those that were relied on, in order of first use.
-    given: Vec<ClauseId>,
-    relied: Vec<ClauseId>,
+    pub given: Vec<ClauseId>,
+    pub relied: Vec<ClauseId>,
     /// For each goal, how many of each list had been used by its last check.
     used_by: FxHashMap<ClauseId, (usize, usize)>,
     /// Whether the limit on statements cut a loop short of its rounds.
@@ -49,6 +49,8 @@ pub struct Unrolling {
     pub finished: Option<Term>,
     /// The terms that were asked for, as they are at that end.
     pub results: Vec<Term>,
+    /// The values, at that end, of the variables that were given one at the start.
+    pub state: Vec<Term>,
 }
 
 impl Unrolling {
@@ -72,6 +74,17 @@ impl Unrolling {
     /// True where a run reaches the end.
     pub fn completion(&self, terms: &mut Terms) -> Term {
         self.reaching(terms, self.finished.unwrap_or(Term::FALSE), |_| Term::FALSE)
+    }
+
+    /// Each fairness clause, with where it is met.
+    pub fn fairness(&self, terms: &mut Terms) -> Vec<(ClauseId, Term)> {
+        let mut met = indexmap::IndexMap::<_, Term>::new();
+        for &happening in &self.happenings {
+            if let Happening::Fairness(clause, term) = happening {
+                met.entry(clause).and_modify(|it| *it = terms.or(*it, term)).or_insert(term);
+            }
+        }
+        met.into_iter().collect()
     }
 
     /// Nests from the end, so that each assumption stands once and limits only what follows it.

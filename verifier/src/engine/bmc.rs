@@ -1,81 +1,63 @@
-//! Bounded model checking: asks one unrolling which of many goals it can break.
+//! Bounded model checking: asks for a run of one step, then of two, and so on. The run that it
+//! finds is a shortest one.
 
-use std::rc::Rc;
+use tenon_core::term::Term;
 
-use tenon_core::program::ClauseId;
-use tenon_core::term::Value;
+use super::portfolio::{Link, News};
+use crate::check::Argument;
+use crate::solver::{Halt, Meter, Queries};
+use crate::system::{Frames, Parcel, Start, System};
 
-use crate::Fault;
-use crate::check::{self, Proof};
-use crate::claim::Claim;
-use crate::encode::{Depth, Subject, Unrolling, unroll};
-use crate::solver::{Answer, Budget, Solver};
+/// Deeper than this, the unrolling takes more memory than it is worth.
+const MOST_TERMS: usize = 20_000_000;
 
-/// An unrolling with the solver that holds its formulas.
-pub struct Search {
-    solver: Solver,
-    unrolling: Unrolling,
-    budget: Budget,
-}
-
-/// What an unrolling says of some goals. The rest were too hard.
-#[derive(Default)]
-pub struct Found {
-    /// Goals, each with the havocs of a run that breaks it.
-    pub broken: Vec<(ClauseId, Rc<[Value]>)>,
-    /// Groups of goals that no run breaks.
-    pub cleared: Vec<Vec<ClauseId>>,
-}
-
-impl Search {
-    /// Unrolls `subject`.
-    pub fn new(subject: &Subject<'_>, depth: Depth, budget: Budget) -> Self {
-        let mut solver = Solver::default();
-        let unrolling = unroll(subject, depth, &mut solver.terms);
-        Self { solver, unrolling, budget }
-    }
-
-    /// Whether the unrolling was cut short by its size.
-    pub fn is_exhausted(&self) -> bool {
-        self.unrolling.exhausted
-    }
-
-    /// Whether no run goes on past the unrolling.
-    pub fn is_complete(&mut self) -> Result<bool, Fault> {
-        let formula = self.unrolling.incompleteness(&mut self.solver.terms);
-        Ok(matches!(self.solver.check(formula, self.budget)?, Answer::Unsatisfiable))
-    }
-
-    /// Asks for all goals at once, and then for each alone if that is too hard.
-    pub fn examine(&mut self, goals: Vec<ClauseId>) -> Result<Found, Fault> {
-        let mut found = Found::default();
-        let mut pending = vec![(goals, self.budget)];
-        while let Some((mut group, budget)) = pending.pop() {
-            if group.is_empty() {
-                continue;
-            }
-            let formula = self.unrolling.violation(&mut self.solver.terms, &group);
-            match self.solver.check(formula, budget)? {
-                Answer::Unsatisfiable => found.cleared.push(group),
-                Answer::Satisfiable(model) => {
-                    let (broken, choices) = self.unrolling.run_in(&self.solver.terms, &model);
-                    let choices: Rc<[Value]> = choices.into();
-                    let hit = group.extract_if(.., |goal| broken.contains(goal));
-                    found.broken.extend(hit.map(|goal| (goal, choices.clone())));
-                    pending.push((group, budget));
-                }
-                Answer::Unknown if group.len() > 1 => {
-                    let share = Budget(budget.0 / group.len().min(16) as u32 * 2);
-                    pending.extend(group.into_iter().rev().map(|goal| (vec![goal], share)));
-                }
-                Answer::Unknown => {}
-            }
+/// Looks for ever longer runs.
+pub fn run(system: System, link: &mut Link) -> Result<(), Halt> {
+    let mut frames = Frames::new(&system, Start::Initial, Queries::FewHard)?;
+    let mut reported = 0;
+    for frame in 0_usize.. {
+        while let Some(reached) = reachable(&system, &mut frames, &link.open(), frame, link)? {
+            let inputs = frames.inputs(&system, frame);
+            reached.into_iter().try_for_each(|at| link.post(News::Reached(at, inputs.clone())))?;
         }
-        Ok(found)
+        let steps = frame + 1;
+        if steps > reported + reported / 8 {
+            link.post(News::Clear(link.open(), steps))?;
+            reported = steps;
+        }
+        frames.assert(&system, &[system.constraint], frame)?;
+        let may_end = steps.is_power_of_two() && system.constraint != Term::TRUE;
+        if may_end && !frames.session.is_satisfiable(&[], &[], link)? {
+            let argument = Argument::Exhaustion(steps);
+            return link.post(News::Unreachable(link.provable(), Parcel::default(), argument));
+        }
+        if frames.session.terms.size() > MOST_TERMS {
+            break;
+        }
     }
+    Err(Halt::GaveUp)
+}
 
-    /// Hands a complete unrolling that clears `goals` to the checker.
-    pub fn prove(&mut self, claim: &Claim, goals: &[ClauseId]) -> Result<Vec<Proof>, Fault> {
-        check::complete_unwinding(&mut self.solver, self.budget, claim, &self.unrolling, goals)
+/// Those of `targets` that some run reaches in `frame`, unless no run reaches any.
+pub fn reachable(
+    system: &System,
+    frames: &mut Frames,
+    targets: &[usize],
+    frame: usize,
+    link: &mut Link,
+) -> Result<Option<Vec<usize>>, Halt> {
+    let formulas: Vec<_> = targets.iter().map(|&at| system.targets[at].reached).collect();
+    let size = frames.session.terms.size();
+    let mut any_of = frames.all_at(system, &formulas, frame)?;
+    link.prepay(20 + (frames.session.terms.size() - size) as u64 / 4);
+    any_of.retain(|&it| it != Term::FALSE);
+    if any_of.is_empty() || !frames.session.is_satisfiable(&[], &any_of, link)? {
+        link.spend(0)?;
+        return Ok(None);
     }
+    let is_reached = |&at: &usize| {
+        frames.value(system.targets[at].reached, frame).is_some_and(|it| it.is_true())
+    };
+    let reached: Vec<_> = targets.iter().copied().filter(is_reached).collect();
+    if reached.is_empty() { Err(Halt::GaveUp) } else { Ok(Some(reached)) }
 }

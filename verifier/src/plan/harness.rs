@@ -51,7 +51,9 @@ impl Linker<'_> {
     pub fn claims<'c>(&mut self, component: &'c Component) -> Vec<Drafted<'c>> {
         let initial = component.initialise.map(|_| self.initial_claim(component));
         let operations = component.operations.iter().map(|it| self.operation_claim(component, it));
-        initial.into_iter().chain(operations).collect()
+        let mut claims: Vec<_> = initial.into_iter().chain(operations).collect();
+        claims.extend(component.step.map(|step| self.running_claim(component, step)));
+        claims
     }
 
     fn initial_claim<'c>(&mut self, component: &'c Component) -> Drafted<'c> {
@@ -97,14 +99,14 @@ impl Linker<'_> {
         Drafted { operation: name, procedure: Some(procedure), entered, sanity, ..draft }
     }
 
-    fn draft<'c>(&self, component: &'c Component, proof: Harness) -> Drafted<'c> {
+    pub(super) fn draft<'c>(&self, component: &'c Component, proof: Harness) -> Drafted<'c> {
         let program = &self.program;
         let roots =
             || [proof.setup, proof.step].into_iter().flat_map(|it| reach::body(program, it));
         let mut goals = reach::checks(&reach::blocks(program, roots(), Follow::Own));
         goals.sort_by_key(|&goal| program[goal].kind);
         Drafted {
-            claim: Claim { proof, real: None, goals, interface: None },
+            claim: Claim { proof, real: None, goals, state: vec![], interface: None },
             component,
             operation: String::new(),
             procedure: None,
@@ -138,13 +140,13 @@ impl Linker<'_> {
         self.harness(setup, step, repeats)
     }
 
-    fn harness(&mut self, setup: Builder, step: Builder, repeats: bool) -> Harness {
+    pub(super) fn harness(&mut self, setup: Builder, step: Builder, repeats: bool) -> Harness {
         let setup = self.program.add_procedure(Procedure::with_body("setup", setup.graph));
         let step = self.program.add_procedure(Procedure::with_body("step", step.graph));
         Harness { setup, step, repeats }
     }
 
-    fn initial_state(&mut self, component: &Component, policy: Policy) -> Builder {
+    pub(super) fn initial_state(&mut self, component: &Component, policy: Policy) -> Builder {
         let mut body = Builder::default();
         body.push(Statement::Havoc(self.program.clock));
         if let Some(initialise) = component.initialise {
@@ -242,7 +244,13 @@ impl Linker<'_> {
     }
 
     /// A goal that fails, as it should, where `occurs` holds.
-    fn sanity_goal(&mut self, name: &str, text: &str, origin: Origin, occurs: Term) -> ClauseId {
+    pub(super) fn sanity_goal(
+        &mut self,
+        name: &str,
+        text: &str,
+        origin: Origin,
+        occurs: Term,
+    ) -> ClauseId {
         let never = self.program.terms.not(occurs);
         self.program.add_clause(Clause::new(Kind::Sanity, name, text, origin, never))
     }

@@ -6,10 +6,11 @@ mod link;
 mod loops;
 mod observe;
 mod reach;
+mod running;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
-use tenon_core::program::{ClauseId, Kind, Program, Standing};
+use tenon_core::program::{ClauseId, Kind, Program, Sense, Standing};
 use tenon_core::source::Origin;
 use tenon_core::system::Model;
 
@@ -45,6 +46,8 @@ pub struct Obligation {
     pub text: String,
     /// Its family.
     pub kind: Kind,
+    /// Whether it is about safety, reachability or liveness.
+    pub sense: Sense,
     /// Vertical or horizontal.
     pub phase: Phase,
     /// Where it was written.
@@ -164,6 +167,7 @@ impl Plan {
                 name: clause.name.clone(),
                 text: clause.text.clone(),
                 kind: clause.kind,
+                sense: clause.sense,
                 phase: if draft.component.composite { Phase::Horizontal } else { Phase::Vertical },
                 origin: clause.origin.clone(),
                 key,

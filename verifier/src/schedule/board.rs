@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use tenon_core::program::{ClauseId, Standing};
+use tenon_core::program::{ClauseId, Kind, Sense, Standing};
 use tenon_core::run::Trace;
 
 use crate::check::Proof;
-use crate::engine::{Effort, Finding, Job, Update};
-use crate::plan::Plan;
+use crate::engine::{Effort, Engine, Finding, Job, Update};
+use crate::plan::{Obligation, Plan};
 
 /// What is known of one obligation by itself.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +37,8 @@ pub struct Entry {
     pub settled: bool,
     /// Why work on it ended early, if it did.
     pub interrupted: Option<&'static str>,
+    /// Who last found something.
+    pub engine: Engine,
     /// The time spent on it.
     pub spent: Duration,
     /// The premises that the latest attempt did without.
@@ -55,16 +57,30 @@ pub struct Board {
 }
 
 impl Board {
-    /// A board with one job for each claim that has goals.
+    /// A board with the first jobs of each claim.
     pub fn new(plan: &Plan) -> Self {
-        let claims = plan.problem.claims.iter().enumerate().filter(|(_, it)| !it.goals.is_empty());
+        let mut jobs: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for obligation in plan.obligations() {
+            jobs.entry((obligation.claim, apart(plan, obligation)))
+                .or_default()
+                .push(obligation.clause);
+        }
+        let is_check = |goals: &Vec<ClauseId>| {
+            goals.iter().any(|&it| plan.problem.program[it].kind != Kind::Sanity)
+        };
+        let is_alone = jobs.values().filter(|goals| is_check(goals)).count() == 1;
+        let job = |((claim, _), goals): ((usize, _), _)| {
+            // A portfolio that keeps no other job waiting need never start again.
+            let is_endless =
+                is_alone && is_check(&goals) && plan.problem.claims[claim].proof.repeats;
+            let effort = if is_endless { Effort::GREATEST } else { Effort::default() };
+            Job { effort, claim, goals, excluded: vec![] }
+        };
         Self {
             entries: vec![Entry::default(); plan.obligations().len()],
             error: None,
             index: plan.obligations().iter().map(|it| (it.claim, it.clause)).zip(0..).collect(),
-            queue: claims
-                .map(|(claim, it)| Job { claim, goals: it.goals.clone(), ..Job::default() })
-                .collect(),
+            queue: jobs.into_iter().map(job).collect(),
             running: 0,
         }
     }
@@ -72,6 +88,11 @@ impl Board {
     /// How many jobs wait.
     pub fn queued(&self) -> usize {
         self.queue.len()
+    }
+
+    /// Among how many jobs the cores are shared while `job` runs.
+    pub fn rivals(&self, job: &Job) -> usize {
+        if job.effort == Effort::GREATEST { 1 } else { (self.running + self.queue.len()).max(1) }
     }
 
     /// Whether no job waits or runs.
@@ -88,7 +109,7 @@ impl Board {
     pub fn record(&mut self, job: &Job, update: Update, spent: Duration) {
         let entry = &mut self.entries[self.index[&(job.claim, update.goal)]];
         entry.spent += spent;
-        entry.settled = update.settled;
+        (entry.settled, entry.engine) = (update.settled, update.engine);
         match (update.finding, &mut entry.knowledge) {
             (Finding::Holds(proof), Knowledge::Holds(proofs)) => proofs.push(proof),
             // A sanity goal may be reached once unproved contracts no longer stand in its way.
@@ -204,6 +225,12 @@ impl Board {
             self.queue.insert(Job { effort: Effort::default(), claim, goals, excluded });
         }
     }
+}
+
+/// The clause of `obligation`, if it needs a job of its own because its system differs.
+fn apart(plan: &Plan, obligation: &Obligation) -> Option<ClauseId> {
+    let differs = obligation.kind == Kind::Sanity || obligation.sense == Sense::Recurring;
+    (differs && plan.problem.claims[obligation.claim].proof.repeats).then_some(obligation.clause)
 }
 
 impl Entry {

@@ -142,7 +142,8 @@ impl Shared {
                 }
             };
             let mut clock = Instant::now();
-            let mut reply = worker.ask(&Request::Verify(job.clone()));
+            let cores = options.jobs / self.lock().board.rivals(&job);
+            let mut reply = worker.ask(&Request::Verify(job.clone(), cores));
             while let Ok(Reply::Update(update)) = reply {
                 let spent = std::mem::replace(&mut clock, Instant::now()).elapsed();
                 self.change(|board| board.record(&job, update, spent));

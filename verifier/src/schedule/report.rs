@@ -5,12 +5,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
-use tenon_core::program::{Event, Kind, Standing};
+use tenon_core::program::{Event, Kind, Sense, Standing};
 use tenon_core::run::Trace;
 
 use super::board::{Board, Knowledge, needs};
 use crate::check::Proof;
-use crate::engine;
 use crate::plan::{Obligation, Phase, Plan};
 
 /// The answer to a check. The least of several is their overall verdict.
@@ -54,7 +53,7 @@ pub struct Outcome {
     pub rests_on: Vec<usize>,
     /// The open assumptions that its proof uses.
     pub assumptions: Vec<String>,
-    /// The run that breaks it, if it is refuted or weak.
+    /// The run that breaks it, if it is refuted or weak; or the witness that it asks for.
     pub trace: Option<Arc<Trace>>,
 }
 
@@ -95,27 +94,35 @@ impl Judge<'_> {
         let mut outcome = entry.settled.then(|| Outcome {
             verdict: Verdict::Unknown,
             reason: entry.interrupted.unwrap_or_default().to_owned(),
-            engine: engine::NAME,
+            engine: entry.engine.name(),
             seconds: entry.spent.as_secs_f64(),
             rests_on: vec![],
             assumptions: vec![],
             trace: None,
         })?;
         let is_sanity = obligation.kind == Kind::Sanity;
+        let wants_witness = obligation.sense == Sense::Violable;
+        let is_running = self.plan.problem.claims[obligation.claim].proof.repeats;
+        let unit = if is_running { "steps" } else { "rounds of each loop" };
         (outcome.verdict, outcome.reason) = match &entry.knowledge {
             _ if self.board.error.is_some() => {
                 (Verdict::Unknown, "an internal error ended the run".into())
             }
             Knowledge::Nothing => return Some(outcome),
             Knowledge::Fails(_) if is_sanity => (Verdict::Proved, String::new()),
-            Knowledge::Holds(_) if is_sanity && self.established[index].is_some() => {
-                (Verdict::Vacuous, "no run gets there".into())
+            Knowledge::Fails(trace) if wants_witness => {
+                outcome.trace = Some(trace.clone());
+                (Verdict::Proved, String::new())
             }
-            Knowledge::HoldsFor(rounds) if is_sanity => {
-                (Verdict::Unknown, format!("no run gets there within {rounds} rounds of each loop"))
+            Knowledge::Holds(_) if wants_witness && self.established[index].is_some() => (
+                if is_sanity { Verdict::Vacuous } else { Verdict::Refuted },
+                "no run gets there".into(),
+            ),
+            Knowledge::HoldsFor(depth) if wants_witness => {
+                (Verdict::Unknown, format!("no run gets there within {depth} {unit}"))
             }
-            Knowledge::HoldsFor(rounds) => {
-                (Verdict::Bounded, format!("no violation within {rounds} rounds of each loop"))
+            Knowledge::HoldsFor(depth) => {
+                (Verdict::Bounded, format!("no violation within {depth} {unit}"))
             }
             Knowledge::Fails(trace) => {
                 outcome.trace = Some(trace.clone());

@@ -24,8 +24,8 @@ const STACK: usize = 1 << 30;
 /// What a worker can be asked.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Gets any number of updates, then `Done`.
-    Verify(Job),
+    /// Gets any number of updates, then `Done`. The job may use this many cores.
+    Verify(Job, usize),
     /// Gets the inference for this claim.
     Infer(usize),
 }
@@ -138,8 +138,8 @@ pub fn serve() -> io::Result<()> {
 
 fn answer(problem: &Problem, request: Request) -> Reply {
     let answer = match request {
-        Request::Verify(job) => {
-            engine::work(problem, &job, &mut |update| reply(&Reply::Update(update)))
+        Request::Verify(job, cores) => {
+            engine::work(problem, &job, cores, &mut |update| reply(&Reply::Update(update)))
                 .map(|()| Reply::Done)
         }
         Request::Infer(claim) => match infer::infer(problem, &problem.claims[claim]) {

@@ -1,15 +1,18 @@
 //! Removes arrays: a read is pushed through writes and choices, and the reads of an arbitrary array
 //! become variables that agree wherever their indices do.
 
+use std::convert::Infallible;
+
 use rustc_hash::FxHashMap;
 use tenon_core::term::{Op, Sort, Term, Terms, Type, Value, Var, evaluate};
 
 use super::Assignment;
-use super::rewrite::{rebuild, rewrite};
+use super::rewrite::{bottom_up, rebuild};
 
 /// The reads that have been resolved.
 #[derive(Default)]
 pub struct Reads {
+    scalars: FxHashMap<Term, Term>,
     resolved: FxHashMap<(Term, Term), Term>,
     /// For each arbitrary array, its indices with the elements there, earliest first.
     cells: FxHashMap<Var, Vec<(Term, Term)>>,
@@ -17,30 +20,40 @@ pub struct Reads {
 
 impl Reads {
     /// `formula` without arrays.
-    pub fn eliminate(terms: &mut Terms, formula: Term) -> (Term, Self) {
-        let mut reads = Self::default();
-        let scalar = rewrite(terms, formula, |terms, term, operands| {
-            Some(match terms.node(term).op {
-                Op::Select => reads.read(terms, operands[0], operands[1]),
+    pub fn eliminate(&mut self, terms: &mut Terms, formula: Term) -> Term {
+        let mut scalars = std::mem::take(&mut self.scalars);
+        let Ok(scalar) = bottom_up(terms, formula, &mut scalars, |terms, term, operands| {
+            Ok::<_, Infallible>(match terms.node(term).op {
+                Op::Select => self.read(terms, operands[0], operands[1]),
                 _ => rebuild(terms, term, operands),
             })
         });
-        (scalar.unwrap_or(formula), reads)
+        self.scalars = scalars;
+        scalar
+    }
+
+    /// The indices and elements of `array` that have been read.
+    pub fn cells_of(&self, array: Var) -> impl Iterator<Item = Term> {
+        self.cells.get(&array).into_iter().flatten().flat_map(|&cell| <[Term; 2]>::from(cell))
+    }
+
+    /// A value for `array` that has the reads which `model` gives.
+    pub fn array(&self, terms: &Terms, array: Var, model: &Assignment) -> Value {
+        let mut value = model.evaluator(terms);
+        let store = |array, &(index, element): &(Term, Term)| {
+            evaluate(Op::Store, &[&array, &value(index), &value(element)])
+        };
+        self.cells
+            .get(&array)
+            .into_iter()
+            .flatten()
+            .fold(Value::simplest(&terms.variable(array).ty), store)
     }
 
     /// Adds to `model` the arrays whose reads it gives.
     pub fn rebuild_arrays(&self, terms: &Terms, model: &mut Assignment) {
-        let mut value = model.evaluator(terms);
-        let array = |(&var, cells): (&Var, &Vec<(Term, Term)>)| {
-            let empty = Value::simplest(&terms.variable(var).ty);
-            let store = |array, &(index, element): &(Term, Term)| {
-                evaluate(Op::Store, &[&array, &value(index), &value(element)])
-            };
-            (var, cells.iter().fold(empty, store))
-        };
-        let arrays: Vec<_> = self.cells.iter().map(array).collect();
-        drop(value);
-        model.0.extend(arrays);
+        let arrays = self.cells.keys().map(|&var| (var, self.array(terms, var, model)));
+        model.0.extend(arrays.collect::<Vec<_>>());
     }
 
     fn read(&mut self, terms: &mut Terms, array: Term, index: Term) -> Term {

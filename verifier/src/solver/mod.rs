@@ -2,14 +2,19 @@
 //! suits it, and any model is checked against the formula as it was asked.
 
 mod arrays;
+mod blast;
+mod circuits;
 mod implicant;
 mod interval;
 mod linear;
 mod project;
 mod rewrite;
+mod sat;
+mod session;
 mod to_bits;
 mod to_integers;
 mod z3_backend;
+mod z3_session;
 mod z3_terms;
 
 #[cfg(test)]
@@ -22,10 +27,14 @@ use tenon_core::term::{Op, Sort, Term, Terms, Type, Value, Var, Walker};
 
 use crate::Fault;
 use arrays::Reads;
+pub use blast::is_finite;
 pub use interval::Intervals;
-pub use linear::{Constraint, Linear, Relation};
+pub use linear::{Constraint, Linear, Relation, rational};
 pub use project::{Otherwise, project};
 use rewrite::Restated;
+pub use rewrite::{Substitution, bottom_up};
+pub use session::{Halt, Meter, Queries, Session, Unmetered, Work};
+pub use z3_session::tune;
 
 /// A limit on one query, in Z3's units of work, so that it ends alike on every machine.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +53,7 @@ pub enum Answer {
 
 /// Values for variables; any other variable has the simplest value of its type.
 #[derive(Clone, Debug, Default)]
-pub struct Assignment(FxHashMap<Var, Value>);
+pub struct Assignment(pub FxHashMap<Var, Value>);
 
 impl Assignment {
     /// The value of `var`.
@@ -110,7 +119,7 @@ impl Solver {
             let part = terms.implies(name, formula);
             all = terms.and(all, part);
         }
-        let (all, _) = Reads::eliminate(terms, all);
+        let all = Reads::default().eliminate(terms, all);
         let all = to_integers::restate(terms, all).map_or(all, |restated| restated.formula);
         let part = |&wanted: &Var| {
             terms.substitute(all, |terms, var| {
@@ -126,7 +135,8 @@ impl Solver {
         formula: Term,
         budget: Budget,
     ) -> Result<Answer, Fault> {
-        let (scalar, reads) = Reads::eliminate(&mut self.terms, formula);
+        let mut reads = Reads::default();
+        let scalar = reads.eliminate(&mut self.terms, formula);
         let restated = match encoding {
             Encoding::Bits => Some(to_bits::restate(&mut self.terms, scalar)),
             Encoding::Integers => to_integers::restate(&mut self.terms, scalar),
@@ -134,7 +144,11 @@ impl Solver {
         let Some(Restated { formula: asked, definitions }) = restated else {
             return Ok(Answer::Unknown);
         };
-        let mut answer = z3_backend::check(&self.terms, asked, budget)?;
+        let parts = self.terms.post_order([asked]);
+        let mut answer = match parts.iter().all(|&part| is_finite(self.terms.sort(part))) {
+            true => sat::check(&mut self.terms, asked, budget)?,
+            false => z3_backend::check(&mut self.terms, asked, budget)?,
+        };
         match &mut answer {
             Answer::Satisfiable(model) => {
                 let defined: Vec<_> = {

@@ -1,15 +1,17 @@
-//! Terms as Z3 expressions, and Z3's values as ours. All calls of Z3's C interface are here.
+//! Terms as Z3 expressions, and Z3's values as ours.
 
 use std::ffi::{CStr, CString};
+use std::sync::Once;
 
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use rustc_hash::FxHashMap;
 use tenon_core::term::{Op, Precision, Rounding, Sort, Term, Terms, Type, Value, evaluate};
+use z3::Context;
 use z3::ast::{Ast, Bool, Dynamic};
-use z3::{Context, Model};
 use z3_sys::*;
 
+use super::rewrite::bottom_up;
 use crate::Fault;
 
 type Built = Result<Dynamic, Fault>;
@@ -70,46 +72,61 @@ impl Raw for bool {
     }
 }
 
-/// The Z3 expressions of some terms.
-pub struct Translator<'a> {
-    terms: &'a Terms,
+/// The Z3 expressions of some terms, in this thread's context.
+pub struct Translator {
+    /// The bounds of the variables that have been met. They are to be asserted.
+    pub bounds: Vec<Bool>,
     context: Context,
     built: FxHashMap<Term, Dynamic>,
 }
 
-impl<'a> Translator<'a> {
-    /// A translator into this thread's context.
-    pub fn new(terms: &'a Terms) -> Self {
-        Self { terms, context: Context::thread_local(), built: FxHashMap::default() }
+impl Default for Translator {
+    fn default() -> Self {
+        // Conversions of NaN are guarded in the translation, so any fixed result will do for Z3's.
+        static CONFIGURED: Once = Once::new();
+        CONFIGURED.call_once(|| z3::set_global_param("rewriter.hi_fp_unspecified", "true"));
+        Self { bounds: vec![], context: Context::thread_local(), built: FxHashMap::default() }
     }
+}
 
-    /// The last term of `order`, which lists operands first, and the bounds of its variables.
-    pub fn assertions(&mut self, order: &[Term]) -> Result<Vec<Bool>, Fault> {
-        let mut assertions = vec![];
-        for &term in order {
-            let built = self.build(term)?;
-            if let Op::Var(var) = self.terms.node(term).op
-                && let Type::Bounded { min, max } = &self.terms.variable(var).ty
+impl Translator {
+    /// The expression for `formula`.
+    pub fn formula(&mut self, terms: &mut Terms, formula: Term) -> Result<Bool, Fault> {
+        let boolean = |it: Dynamic| it.as_bool().ok_or_else(|| Fault("not a formula".into()));
+        let mut known = std::mem::take(&mut self.built);
+        let root = bottom_up(terms, formula, &mut known, |terms, term, operands| {
+            let built = self.build(terms, term, operands)?;
+            if let Op::Var(var) = terms.node(term).op
+                && let Type::Bounded { min, max } = &terms.variable(var).ty
             {
                 if let Some(min) = min {
                     let min = self.numeral(min, Sort::Int)?;
-                    assertions.push(make!(self, Z3_mk_le(min, built))?);
+                    self.bounds.push(boolean(make!(self, Z3_mk_le(min, built))?)?);
                 }
                 if let Some(max) = max {
                     let max = self.numeral(max, Sort::Int)?;
-                    assertions.push(make!(self, Z3_mk_le(built, max))?);
+                    self.bounds.push(boolean(make!(self, Z3_mk_le(built, max))?)?);
                 }
             }
-            self.built.insert(term, built);
-        }
-        assertions.extend(order.last().map(|root| self.built[root].clone()));
-        let boolean = |it: &Dynamic| it.as_bool().ok_or_else(|| Fault("not a formula".into()));
-        assertions.iter().map(boolean).collect()
+            Ok(built)
+        });
+        self.built = known;
+        boolean(root?)
     }
 
-    /// The value of `term` in `model`, unless it is irrational.
-    pub fn value(&self, model: &Model, term: Term) -> Option<Value> {
-        let found = model.eval(&self.built[&term], true)?;
+    /// How many terms have expressions.
+    pub fn size(&self) -> usize {
+        self.built.len()
+    }
+
+    /// The value of `term` in `model`, unless it has no expression or is irrational.
+    pub fn value(
+        &self,
+        terms: &Terms,
+        term: Term,
+        model: &dyn Fn(&Dynamic) -> Option<Dynamic>,
+    ) -> Option<Value> {
+        let found = model(self.built.get(&term)?)?;
         let digits = |number: &Dynamic| {
             let context = self.context.get_z3_context();
             // SAFETY: Z3 returns a C string for a numeral, which is copied before the next call.
@@ -119,13 +136,13 @@ impl<'a> Translator<'a> {
                     .then(|| text().to_string_lossy().into_owned())
             }
         };
-        Some(match self.terms.sort(term) {
+        Some(match terms.sort(term) {
             Sort::Bool => Value::Bool(found.as_bool()?.as_bool()?),
             Sort::Bits(width) => Value::bits(width, digits(&found)?.parse::<BigInt>().ok()?),
             Sort::Int => Value::Int(digits(&found)?.parse().ok()?),
             Sort::Real => Value::real(digits(&found)?.parse::<BigRational>().ok()?),
             Sort::Float(precision) => {
-                let bits = model.eval(&self.float_to_bits(&found, precision).ok()?, true)?;
+                let bits = model(&self.float_to_bits(&found, precision).ok()?)?;
                 let bits = Value::bits(precision.width(), digits(&bits)?.parse::<BigInt>().ok()?);
                 evaluate(Op::FloatFromBits, &[&bits])
             }
@@ -149,14 +166,13 @@ impl<'a> Translator<'a> {
         Ok(unsafe { Dynamic::wrap(&self.context, ast) })
     }
 
-    fn build(&self, term: Term) -> Built {
-        let node = self.terms.node(term);
-        if let Some(value) = self.terms.value(term) {
+    fn build(&self, terms: &Terms, term: Term, operands: &[Dynamic]) -> Built {
+        let node = terms.node(term);
+        if let Some(value) = terms.value(term) {
             return self.constant(value);
         }
-        let operands: Vec<_> = node.operands().iter().map(|it| &self.built[it]).collect();
-        let from = node.operands().first().map(|&operand| self.terms.sort(operand));
-        match (node.op, &operands[..], from) {
+        let from = node.operands().first().map(|&operand| terms.sort(operand));
+        match (node.op, operands, from) {
             (Op::Var(var), ..) => Ok(Dynamic::new_const(var.index() as u32, &sort(node.sort))),
             (Op::Ite, [c, a, b], _) => make!(self, Z3_mk_ite(c, a, b)),
             (Op::Eq, [a, b], _) => make!(self, Z3_mk_eq(a, b)),

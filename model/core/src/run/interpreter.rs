@@ -181,7 +181,8 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         values.into_iter().for_each(|(var, value)| self.set(var, value));
     }
 
-    fn note(&mut self, event: Event, origin: Option<Origin>, named: &[Named]) {
+    /// Adds a step to the trace.
+    pub fn note(&mut self, event: Event, origin: Option<Origin>, named: &[Named]) {
         let show = |(name, data): &Named| Shown {
             name: name.clone(),
             value: self.show(data),

@@ -94,6 +94,12 @@ impl Terms {
         self.apply(if signed { Op::SignedToInt } else { Op::UnsignedToInt }, &[bits])
     }
 
+    /// Whether bit `at` of a bit-vector is set.
+    pub fn bit(&mut self, bits: Term, at: u32) -> Term {
+        let (bit, one) = (self.apply(Op::Extract { high: at, low: at }, &[bits]), self.bits(1, 1));
+        self.equal(bit, one)
+    }
+
     /// A bit-vector cut or widened to `width`.
     pub fn resize(&mut self, bits: Term, width: u32, signed: bool) -> Term {
         let op = match self.sort(bits) {

@@ -103,6 +103,14 @@ impl Terms {
         &self.variables[var.index()]
     }
 
+    /// The variable that `term` reads, if that is all it does.
+    pub fn variable_of(&self, term: Term) -> Option<Var> {
+        match self.node(term).op {
+            Op::Var(var) => Some(var),
+            _ => None,
+        }
+    }
+
     /// How many variables have been declared.
     pub fn variable_count(&self) -> usize {
         self.variables.len()

@@ -149,11 +149,7 @@ impl Terms {
 
     /// The variables that `roots` read, each once.
     pub fn variables_in(&self, roots: impl IntoIterator<Item = Term>) -> Vec<Var> {
-        let variable = |term| match self.node(term).op {
-            Op::Var(var) => Some(var),
-            _ => None,
-        };
-        self.post_order(roots).into_iter().filter_map(variable).collect()
+        self.post_order(roots).into_iter().filter_map(|term| self.variable_of(term)).collect()
     }
 
     /// `root` with each variable replaced by what `replacement` gives for it, if anything.

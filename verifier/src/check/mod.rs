@@ -1,6 +1,8 @@
 //! The checker. Engines only propose evidence; a [`Proof`] or a [`Counterexample`] is made here
 //! and nowhere else.
 
+mod running;
+
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use tenon_core::program::{ClauseId, Program};
@@ -9,8 +11,9 @@ use tenon_core::term::Value;
 
 use crate::Fault;
 use crate::claim::{Claim, Harness};
-use crate::encode::{Depth, Unrolling};
+use crate::encode::Unrolling;
 use crate::solver::{Answer, Budget, Solver};
+pub use running::{Argument, Checker, replay_run};
 
 /// That a goal never fails, as long as its premises hold.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,7 +72,7 @@ pub fn complete_unwinding(
 pub fn replay(
     program: &Program,
     harness: Harness,
-    depth: Depth,
+    steps: usize,
     choices: &[Value],
     goal: ClauseId,
     excluded: &[ClauseId],
@@ -78,7 +81,6 @@ pub fn replay(
     let mut interpreter = Interpreter::new(program, |_: &_| choices.next());
     interpreter.watched.insert(goal);
     interpreter.excluded.extend(excluded);
-    let steps = if harness.repeats { depth.steps } else { 1 };
     let mut procedures = [harness.setup].into_iter().chain((0..steps).map(|_| harness.step));
     match procedures.try_for_each(|procedure| interpreter.run(procedure)) {
         Err(Stop::Failed(_)) => Ok(Counterexample(interpreter.trace)),

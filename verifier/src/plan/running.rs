@@ -1,0 +1,77 @@
+//! Closes a running component into the program that the engines check.
+
+use tenon_core::program::{Builder, Call, ClauseId, ProcedureId, Statement};
+use tenon_core::source::{Origin, Place};
+use tenon_core::system::Component;
+use tenon_core::term::{Term, Type, Var};
+
+use super::harness::Drafted;
+use super::link::{Linker, Policy};
+use super::reach::{self, Follow};
+
+/// Assumptions are sane if they allow a run of this many steps.
+const SANE_STEPS: usize = 64;
+
+impl Linker<'_> {
+    /// The claim about all runs of `component`.
+    pub(super) fn running_claim<'c>(
+        &mut self,
+        component: &'c Component,
+        step: ProcedureId,
+    ) -> Drafted<'c> {
+        let setup = self.initial_state(component, Policy::Unchecked);
+        let mut body = Builder::default();
+        let linked = self.link(step, Policy::Real);
+        body.call(Call::plain(linked));
+        let entered = self.first_assumption(linked).map(|origin| self.long_run(&mut body, origin));
+        let proof = self.harness(setup, body, true);
+        let mut draft = self.draft(component, proof);
+        draft.claim.state = self.written([proof.setup, proof.step]);
+        Drafted { entered, ..draft }
+    }
+
+    fn statements(&self, roots: &[ProcedureId]) -> Vec<&Statement> {
+        let roots = roots.iter().flat_map(|&it| reach::body(&self.program, it));
+        reach::statements(&reach::blocks(&self.program, roots, Follow::All)).collect()
+    }
+
+    fn first_assumption(&self, step: ProcedureId) -> Option<Origin> {
+        let own = || self.program[step].origin.clone().unwrap_or(Place::default().into());
+        self.statements(&[step]).into_iter().find_map(|statement| match *statement {
+            Statement::Given(clause, _) => Some(self.program[clause].origin.clone()),
+            Statement::Assume(condition) if condition != Term::TRUE => Some(own()),
+            _ => None,
+        })
+    }
+
+    /// Ends `body` with the sanity goal that a run can be long.
+    fn long_run(&mut self, body: &mut Builder, origin: Origin) -> ClauseId {
+        let terms = &mut self.program.terms;
+        let mut passed = Term::TRUE;
+        let mut shift = vec![];
+        for _ in 1..SANE_STEPS {
+            let later = terms.declare("passed", Type::BOOL);
+            shift.push((later, std::mem::replace(&mut passed, terms.var(later))));
+        }
+        let text = format!("the assumptions allow a run of {SANE_STEPS} steps");
+        let goal = self.sanity_goal("sanity:assumptions", &text, origin, passed);
+        body.push(Statement::Check(goal));
+        body.push(Statement::Assign(shift));
+        goal
+    }
+
+    fn written(&self, roots: [ProcedureId; 2]) -> Vec<Var> {
+        let mut written = vec![];
+        for statement in self.statements(&roots) {
+            match statement {
+                Statement::Assign(assignments) => written.extend(assignments.iter().map(|it| it.0)),
+                Statement::Havoc(var) => written.push(*var),
+                Statement::Call(call) => {
+                    written.extend(call.inputs.iter().chain(&call.outputs).map(|it| it.0))
+                }
+                _ => {}
+            }
+        }
+        reach::distinct(written)
+    }
+}
