@@ -61,11 +61,12 @@ pub fn work(
         .filter(|it| tune("MEMBERS", 63) >> it.0 & 1 == 1)
         .map(|it| it.1)
         .collect();
-    work_with(&members, problem, job, cores, publish)
+    work_with(&members, job.effort.work(), problem, job, cores, publish)
 }
 
 fn work_with(
     members: &[Member],
+    limit: Work,
     problem: &Problem,
     job: &Job,
     cores: usize,
@@ -94,13 +95,7 @@ fn work_with(
     let checker = Checker::new(&machine, system.terms.clone());
     let (office, system) = (Arc::new(Office::new(members.len(), cores)), Arc::new(system));
     let hired = members.iter().enumerate().try_for_each(|(number, &member)| {
-        let link = Link::new(
-            office.clone(),
-            number,
-            member.price,
-            job.effort.work(),
-            system.targets.clone(),
-        );
+        let link = Link::new(office.clone(), number, member.price, limit, system.targets.clone());
         hire(member, system.clone(), link)
     });
     let open = job.goals.iter().copied().collect();
