@@ -136,10 +136,14 @@ impl Case {
         }
     }
 
+    fn sort(&self) -> Sort {
+        self.problem.program.terms.variable(self.state[0]).ty.sort()
+    }
+
     /// Whether the goal holds, by running the interpreter on every reachable state and input.
     fn holds(&self) -> bool {
         let program = &self.problem.program;
-        let sort = program.terms.variable(self.state[0]).ty.sort();
+        let sort = self.sort();
         let mut states: indexmap::IndexSet<_> = (0..if self.starts_freely { 4 } else { 1 })
             .map(|c| [0, 0, c].map(|it| small(sort, it)))
             .collect();
@@ -207,7 +211,7 @@ fn agree_with_exhaustive_search(sense: Sense, seeds: u64) {
         (&[bmc], 5000, [true, false]),
         (&[induction], 5000, [false, sense == Sense::Always]),
         (&[induction, invariants], 50_000, [false, true]),
-        (&[pdr], 2_000_000, [true, true]),
+        (&[pdr], 200_000, [true, true]),
         (&[explicit], 200_000, [true, true]),
         (&[simulation], 3000, [true, false]),
     ];
@@ -223,6 +227,8 @@ fn agree_with_exhaustive_search(sense: Sense, seeds: u64) {
                     assert_eq!(matches!(finding, Finding::Holds(_)), holds, "{about}");
                     decided[usize::from(holds)] += 1;
                 }
+                // Over integers, PDR leaves lassos to the other engines.
+                None if sense == Sense::Recurring && !holds && case.sort() == Sort::Int => {}
                 None => assert_ne!(team[0].engine, Engine::Pdr, "{about} is undecided"),
             }
         }
