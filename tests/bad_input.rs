@@ -141,7 +141,7 @@ fn data_that_cannot_arrive() {
 fn a_design_that_does_not_match_its_source() {
     let cases = r#"
         "half.c" => ^"halve.c" => the source file `halve.c` is missing
-        "half": { => "halve": ^{ => the source defines no function `halve`; did you mean `half`?
+        "half": { => "halt": ^{ => the source defines no function `halt`; did you mean `half`?
         "x": "0..9" => "x": ^"int64" => `x` is `int64` here and `int32` in C
         "y": "int32" => "y": ^"float" => `y` is `float` here and `int32` in C
         "x": "0..9" => "x": "0..9", "z": ^"bool" => `half` has no parameter `z`"#;

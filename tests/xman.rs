@@ -40,7 +40,7 @@ macro_rules! cases {
 }
 
 cases!(pipe sequencer selector aggregator guard loops channels nesting parameters state);
-cases!(vacuity expressions c_ports c_state c_timing);
+cases!(vacuity expressions c_ports c_state c_memory c_timing);
 
 #[test]
 fn a_weak_check_names_the_contracts_to_strengthen() {

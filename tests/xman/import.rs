@@ -82,13 +82,50 @@ fn a_bug_is_refuted_after_import() {
 }
 
 #[test]
-fn a_clause_that_contracts_cannot_say_is_named_and_stays_checked() {
-    let source = "//@ ensures \\result == (unsigned char)x;\nint low(int x) { return x & MASK; }";
-    for (mask, verdict) in [("255", "proved"), ("127", "refuted")] {
-        let (design, verified) = imported(&source.replace("MASK", mask));
-        assert!(design["description"].to_string().contains("Left in the source of `low`: ensures"));
-        assert_eq!(verified.verdict(), verdict);
+fn a_clause_that_contracts_cannot_say_is_refused() {
+    let source = "//@ ensures \\result == (unsigned char)x;\nint low(int x) { return x & 255; }";
+    let folder = Folder::with(&[("low.c", source)]);
+    let ended = folder.run(&["import", "low.c", "-o", "p.tenon"]);
+    assert_eq!((ended.code, folder.path("p.tenon").exists()), (2, false));
+    assert!(ended.stderr.contains("low.c:1:5: this `ensures` cannot"), "{}", ended.stderr);
+}
+
+/// Each line is a contract, a body that meets it, and one that does not.
+const CONTRACTS: &str = r"
+    assigns g[1]; | g[1] = 1; | g[2] = 1;
+    assigns g[0..n - 1]; | if (n) g[n - 1] = 1; | g[n] = 1;
+    assigns *(g + (1..)), *p; | g[3] = *p = 1; | *g = 1;
+    assigns s.a, s.v[n / 2]; | s.a = s.v[n / 2] = 1; | s.v[1] = 1;
+    assigns g[..]; assigns s; | g[0] = s.a = 1; | *p = 1;
+    assigns \nothing; | *p = *p; | s.f = 0;
+    behavior off: assumes n == 0; assigns \nothing; | if (n) s.a = *p = 1; | s.a = 1;
+    behavior a: assumes n < 2; ensures *p == 1; behavior b: assumes n > 1; complete behaviors; disjoint behaviors a, b; | *p = 1; | *p = n;
+    ensures \forall int i; 0 <= i && n > i ==> g[i] == 0; | g[0] = g[1] = g[2] = 0; | g[0] = g[1] = 0;
+    ensures \forall integer i, j; 0 <= i < j < 3 ==> g[i] < g[j]; | g[0] = 0; g[1] = 1; g[2] = 2; | g[0] = 0; g[1] = g[2] = 1;
+    ensures \exists integer i; 4 > i >= 1 && *p == \old(g[i]); | *p = g[3]; g[3] = 0; | *p = g[0];";
+
+#[test]
+fn an_imported_contract_means_what_it_did() {
+    for line in CONTRACTS.trim().lines() {
+        let parts: Vec<_> = line.split(" | ").collect();
+        for (body, verdict) in [(parts[1], "proved"), (parts[2], "refuted")] {
+            let (design, verified) = imported(&format!(
+                "int g[4] = {{5, 6, 7, 8}}; struct {{ int a, v[2]; float f; }} s = {{.f = 1}};
+                 /*@ requires 0 <= n <= 3 && \\valid(p); {} */ void f(int n, int *p) {{ {body} }}",
+                parts[0]
+            ));
+            assert_eq!(verified.verdict(), verdict, "{line}\n{design:#}");
+        }
     }
+}
+
+#[test]
+fn behaviors_that_leave_a_gap_or_overlap_are_refuted() {
+    let (_, verified) = imported(
+        "/*@ behavior low: assumes x < 5; behavior high: assumes 3 < x < 9;
+             complete behaviors; disjoint behaviors; */ void f(int x) {}",
+    );
+    super::expect(&verified, "refuted FuelPump.f/complete\nrefuted FuelPump.f/disjoint");
 }
 
 #[test]

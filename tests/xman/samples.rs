@@ -36,7 +36,7 @@ fn the_lost_remainder_and_the_short_deadline_are_refuted() {
     expect(
         &verified,
         "refuted Controller.balance/cFuelConservation
-         refuted In_Process.transfer/cFuelAccounted
+         conditional In_Process.transfer/cFuelAccounted
          refuted ManualRefuel.cycle/cDeadline",
     );
 
@@ -53,7 +53,9 @@ fn the_lost_remainder_and_the_short_deadline_are_refuted() {
 
     let horizontal = steps(verified.check("ManualRefuel.cycle/cDeadline"));
     let of = |event: &str, instance: &str| -> Vec<_> {
-        horizontal.iter().filter(|it| it["event"] == event && it["instance"] == instance).collect()
+        let is_operation = |it: &&Value| it["name"] != "max_mass" && it["name"] != "pumped_from";
+        let all = horizontal.iter().filter(is_operation);
+        all.filter(|it| it["event"] == event && it["instance"] == instance).collect()
     };
     for (instance, count, input, output) in [
         ("EV", 1, "iRequested", "oMode"),

@@ -1,6 +1,8 @@
 //! Makes an editable design from C with ACSL contracts.
 
+mod assigns;
 mod operation;
+mod quantifier;
 mod translate;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +15,7 @@ use self::operation::Source;
 use crate::document::{CSource, Design, Document, Implementation, Operation, Settings, Table};
 
 /// A project in `folder` whose one design is implemented by `files`, and named after the first.
-/// What cannot be translated stays checked in the source, and the description lists it.
+/// A clause that cannot be translated is refused.
 pub fn import(
     files: &[PathBuf],
     options: &c::Options,
@@ -45,7 +47,7 @@ pub fn operations_from_c(
     Ok(read(files, options)?.0)
 }
 
-/// The operations, and a sentence for each clause that is left in the source.
+/// The operations, and a sentence for each function without a contract that cannot be one.
 fn read(
     files: &[PathBuf],
     options: &c::Options,
@@ -57,15 +59,11 @@ fn read(
     let (source, mut functions) = (Source::new(&unit), unit.functions());
     let annotated = functions.iter().any(|it| !it.contract.is_empty());
     functions.retain(|it| if annotated { !it.contract.is_empty() } else { !it.private });
-    let (mut operations, mut notes, mut faults) = (Table::new(), vec![], vec![]);
+    let (mut operations, mut faults) = (Table::new(), vec![]);
     for function in &functions {
-        match source.operation(function, &mut notes) {
+        match source.operation(function) {
             Ok(operation) => operations.extend([(function.name.clone(), operation)]),
-            Err(why) => {
-                let message = format!("`{}` cannot be an operation: {why}", function.name);
-                notes.push(format!("{message}."));
-                faults.push(Diagnostic::new(function.position.clone(), message));
-            }
+            Err(fault) => faults.push(fault),
         }
     }
     if functions.is_empty() {
@@ -75,7 +73,10 @@ fn read(
             "there is no function with a contract, and none that is not `static`",
         ));
     }
-    if operations.is_empty() { Err(faults) } else { Ok((operations, notes)) }
+    if operations.is_empty() || (annotated && !faults.is_empty()) {
+        return Err(faults);
+    }
+    Ok((operations, faults.iter().map(|it| format!("{}.", it.message)).collect()))
 }
 
 fn relative(path: &Path, folder: &Path) -> String {

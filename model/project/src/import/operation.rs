@@ -1,10 +1,12 @@
 //! An operation from a C function: ports from its signature, contracts from its ACSL.
 
+use indexmap::IndexSet;
 use num_traits::ToPrimitive;
-use rustc_hash::FxHashSet;
+use tenon_core::source::Diagnostic;
 use tenon_lang::c::{Annotation, Function, Passing, Shape, Unit};
-use tenon_lang::syntax::{Binary, Dialect, Expr, ExprId, Tree, parse};
+use tenon_lang::syntax::{Binary, Dialect, Expr, parse};
 
+use super::assigns::kept;
 use super::translate::{Translator, Vocabulary};
 use crate::document::{Contract, Operation, Table};
 use crate::elaborate::{Ty, integer_constant};
@@ -15,7 +17,7 @@ const ASSUMED_LENGTH: usize = 8;
 /// What all functions of a unit share.
 pub struct Source {
     types: Vec<(String, Shape)>,
-    variables: FxHashSet<String>,
+    variables: Vec<String>,
     vocabulary: Vocabulary,
 }
 
@@ -30,12 +32,12 @@ impl Source {
         Self { types: unit.types(), variables, vocabulary }
     }
 
-    /// The operation, or why there is none. Adds a note for each clause that it leaves out.
-    pub fn operation(
-        &self,
-        function: &Function,
-        notes: &mut Vec<String>,
-    ) -> Result<Operation, String> {
+    /// The operation, or why there is none.
+    pub fn operation(&self, function: &Function) -> Result<Operation, Diagnostic> {
+        let refusal = |why: String| {
+            let message = format!("`{}` cannot be an operation: {why}", function.name);
+            Diagnostic::new(function.position.clone(), message)
+        };
         let (mut operation, mut vocabulary) = (Operation::default(), self.vocabulary.clone());
         let mut extents = vec![];
         for clause in function.contract.iter().filter(|it| it.keyword == "requires") {
@@ -43,20 +45,21 @@ impl Source {
         }
         for parameter in &function.parameters {
             let name = &parameter.name;
-            let mut shape = parameter.shape.clone().ok_or(format!("`{name}` cannot be a port"))?;
-            match extents.iter().find(|it| it.0 == *name) {
-                _ if parameter.passing == Passing::Value || matches!(shape, Shape::Array(..)) => {}
-                Some((_, last)) => {
-                    let length = integer_constant(last, &vocabulary.constants)
-                        .and_then(|it| (it + 1u8).to_usize());
-                    if length.is_none() {
-                        operation
-                            .requires
-                            .insert(format!("length_{name}"), format!("{last} < length({name})"));
-                    }
+            let shape = parameter.shape.clone();
+            let mut shape = shape.ok_or_else(|| refusal(format!("`{name}` cannot be a port")))?;
+            let is_array = matches!(shape, Shape::Array(..));
+            if let Some((_, last)) = extents.iter().find(|it| it.0 == *name) {
+                let length = integer_constant(last, &vocabulary.constants)
+                    .and_then(|it| (it + 1u8).to_usize());
+                if length.is_none() {
+                    let fits = format!("{last} < length({name})");
+                    operation.requires.insert(format!("length_{name}"), fits);
+                }
+                if !is_array {
                     shape = Shape::Array(Box::new(shape), length.unwrap_or(ASSUMED_LENGTH));
                 }
-                None => vocabulary.pointers.extend([name.clone()]),
+            } else if parameter.passing != Passing::Value && !is_array {
+                vocabulary.pointers.insert(name.clone());
             }
             vocabulary.shapes.insert(name.clone(), shape);
         }
@@ -64,26 +67,28 @@ impl Source {
             .shapes
             .extend(function.result.clone().map(|shape| ("\\result".to_owned(), shape)));
         if function.result.is_some() && function.parameters.iter().any(|it| it.name == "result") {
-            return Err("a parameter is named `result`".to_owned());
+            return Err(refusal("a parameter is named `result`".to_owned()));
         }
 
         let mut translator = Translator::new(&vocabulary);
-        let mut complete = true;
         for clause in &function.contract {
-            if self.add(&mut operation, &mut translator, function, clause).is_none() {
-                let Annotation { keyword, text, .. } = clause;
-                let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-                notes.push(format!("Left in the source of `{}`: {keyword} {text}", function.name));
-                complete = false;
-            }
+            self.add(&mut operation, &mut translator, function, clause).ok_or_else(|| {
+                let message = format!(
+                    "this `{}` cannot be written as a contract; verify the C file directly instead",
+                    clause.keyword
+                );
+                Diagnostic::new(clause.position.clone(), message)
+            })?;
         }
+        let spelling = |name: &str, shape| {
+            self.spelling(shape).ok_or_else(|| refusal(format!("the type of `{name}` has no name")))
+        };
         for parameter in &function.parameters {
             let (name, shape) = (&parameter.name, &vocabulary.shapes[&parameter.name]);
-            let ty = self.spelling(shape).ok_or(format!("the type of `{name}` has no name"))?;
+            let ty = spelling(name, shape)?;
             let is_output = parameter.passing == Passing::Pointer;
-            let only_written = complete
-                && !function.contract.is_empty()
-                && !translator.read_at_entry.contains(name);
+            let only_written =
+                !function.contract.is_empty() && !translator.read_at_entry.contains(name);
             let is_scalar = !matches!(shape, Shape::Array(..) | Shape::Record(_));
             operation.inputs.extend(
                 (!(is_output && only_written && is_scalar)).then(|| (name.clone(), ty.clone())),
@@ -91,7 +96,7 @@ impl Source {
             operation.outputs.extend(is_output.then(|| (name.clone(), ty)));
         }
         if let Some(shape) = &function.result {
-            let ty = self.spelling(shape).ok_or("the type of its result has no name")?;
+            let ty = spelling("result", shape)?;
             operation.outputs.insert("result".to_owned(), ty);
         }
         Ok(operation)
@@ -104,16 +109,12 @@ impl Source {
         function: &Function,
         clause: &Annotation,
     ) -> Option<()> {
-        let assumes = function
-            .contract
-            .iter()
-            .filter(|it| it.keyword == "assumes" && it.behavior == clause.behavior);
-        let assumes: Vec<_> =
-            assumes.map(|it| translator.clause(&it.text, true)).collect::<Option<_>>()?;
-        let pre = match &assumes[..] {
-            [only] => only.clone(),
-            all => all.iter().map(|it| format!("({it})")).collect::<Vec<_>>().join(" && "),
-        };
+        if clause.keyword == "assumes" {
+            let is_placed = !clause.behavior.is_empty();
+            return translator.clause(&clause.text, true).filter(|_| is_placed).map(drop);
+        }
+        let pre = assumed(translator, function, &clause.behavior)?;
+        let contract = |post| Contract { pre: pre.clone(), post, ..Contract::default() };
         match clause.keyword.as_str() {
             "requires" => match translator.clause(&clause.text, true)? {
                 nothing if nothing == "true" => {}
@@ -122,28 +123,70 @@ impl Source {
             },
             "ensures" => {
                 let post = translator.clause(&clause.text, false)?;
-                insert(
-                    &mut operation.contracts,
-                    clause,
-                    Contract { pre, post, ..Contract::default() },
-                );
+                insert(&mut operation.contracts, clause, contract(post));
             }
-            "assigns" if clause.behavior.is_empty() => {
-                let places = clause.text.split("\\from").next()?;
-                let (tree, root, faults) = parse(&format!("[{places}]"), Dialect::Acsl);
-                let names = tree.operands(root).into_iter().map(|place| first_name(&tree, place));
-                let names: Vec<_> = names.collect::<Option<_>>().filter(|_| faults.is_empty())?;
-                let is_state = |name: &&str| {
-                    self.variables.contains(*name)
-                        && !function.parameters.iter().any(|it| it.name == *name)
+            "assigns" => {
+                let post = self.assigns(operation, translator, function, &clause.behavior)?;
+                let promise = contract(post);
+                let is_new = !operation.contracts.values().any(|it| *it == promise);
+                if is_new && !promise.post.is_empty() {
+                    insert(&mut operation.contracts, clause, promise);
+                }
+            }
+            "complete" | "disjoint" => {
+                let listed = clause.text.strip_prefix("behaviors")?.split(',').map(str::trim);
+                let mut names: IndexSet<_> = listed.filter(|it| !it.is_empty()).collect();
+                if names.is_empty() {
+                    let all = function.contract.iter().map(|it| it.behavior.as_str());
+                    names.extend(all.filter(|it| !it.is_empty()));
+                }
+                let case = |name| {
+                    function.contract.iter().find(|it| it.behavior == name)?;
+                    let case = assumed(translator, function, name)?;
+                    Some(if case.is_empty() { "true".to_owned() } else { case })
                 };
-                let frame = operation.frame.get_or_insert_default();
-                frame.extend(names.into_iter().filter(is_state).map(str::to_owned));
+                let cases = names.into_iter().map(case).collect::<Option<Vec<_>>>()?.join(", ");
+                let relation = if clause.keyword == "complete" { ">=" } else { "<=" };
+                let post = format!("old(count(applies in [{cases}], applies)) {relation} 1");
+                insert(&mut operation.contracts, clause, contract(post));
             }
-            "assumes" => {}
             _ => return None,
         }
         Some(())
+    }
+
+    /// What the `assigns` of a behavior keep. Outside any behavior, the frame says what it can.
+    fn assigns(
+        &self,
+        operation: &mut Operation,
+        translator: &mut Translator<'_>,
+        function: &Function,
+        behavior: &str,
+    ) -> Option<String> {
+        let mut locations = vec![];
+        for clause in clauses(function, "assigns", behavior) {
+            locations.extend(translator.locations(&clause.text)?);
+        }
+        let shapes = &translator.vocabulary.shapes;
+        if !locations.iter().all(|it| shapes.contains_key(&it.variable)) {
+            return None;
+        }
+        let is_parameter = |name: &String| function.parameters.iter().any(|it| it.name == *name);
+        let mut globals: Vec<_> = self.variables.iter().filter(|it| !is_parameter(it)).collect();
+        if behavior.is_empty() {
+            globals.retain(|name| locations.iter().any(|it| it.variable == **name));
+            operation.frame = Some(globals.iter().copied().cloned().collect());
+        }
+        let pointers = function.parameters.iter().filter(|it| it.passing == Passing::Pointer);
+        let mut all = vec![];
+        for name in globals.into_iter().chain(pointers.map(|it| &it.name)) {
+            let condition = kept(name, &shapes[name], &locations)?;
+            if !condition.is_empty() {
+                translator.read_at_entry.insert(name.clone());
+                all.push(condition);
+            }
+        }
+        Some(all.join(" && "))
     }
 
     fn spelling(&self, shape: &Shape) -> Option<String> {
@@ -161,6 +204,23 @@ impl Source {
         };
         Some(name + &lengths)
     }
+}
+
+fn clauses<'f>(
+    function: &'f Function,
+    keyword: &str,
+    behavior: &str,
+) -> impl Iterator<Item = &'f Annotation> {
+    function.contract.iter().filter(move |it| it.keyword == keyword && it.behavior == behavior)
+}
+
+/// When a behavior applies; empty if always.
+fn assumed(translator: &mut Translator<'_>, function: &Function, behavior: &str) -> Option<String> {
+    let all = clauses(function, "assumes", behavior).map(|it| translator.clause(&it.text, true));
+    Some(match &all.collect::<Option<Vec<_>>>()?[..] {
+        [only] => only.clone(),
+        all => all.iter().map(|it| format!("({it})")).collect::<Vec<_>>().join(" && "),
+    })
 }
 
 /// Adds an item under the clause's label, its behavior or its keyword, numbered if that is taken.
@@ -190,13 +250,4 @@ fn valid_ranges(text: &str) -> Vec<(String, String)> {
         Some((name.clone(), tree.text(*last).to_owned()))
     };
     tree.ids().filter_map(extent).collect()
-}
-
-fn first_name(tree: &Tree, mut place: ExprId) -> Option<&str> {
-    loop {
-        match &tree[place] {
-            Expr::Name(name) => return Some(name),
-            _ => place = *tree.operands(place).first()?,
-        }
-    }
 }

@@ -23,7 +23,7 @@ pub struct Vocabulary {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind<'a> {
+pub enum Kind<'a> {
     Truth,
     Number,
     Float,
@@ -34,8 +34,8 @@ enum Kind<'a> {
 pub struct Translator<'a> {
     /// The names whose values at the call have been read.
     pub read_at_entry: FxHashSet<String>,
-    vocabulary: &'a Vocabulary,
-    bound: Vec<String>,
+    pub vocabulary: &'a Vocabulary,
+    pub bound: Vec<String>,
     at_entry: bool,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Translator<'a> {
 
     pub fn clause(&mut self, text: &str, at_entry: bool) -> Option<String> {
         let (tree, root, faults) = parse(text, Dialect::Acsl);
-        (self.at_entry, self.bound) = (at_entry, vec![]);
+        self.at_entry = at_entry;
         // Ports are valid and separate by construction.
         let about_memory = |id: &ExprId| matches!(&tree[*id], Expr::Call(name, _) if matches!(name.as_str(), "\\valid" | "\\valid_read" | "\\separated"));
         let conjuncts = operands_of(&tree, root, Binary::And);
@@ -56,6 +56,7 @@ impl<'a> Translator<'a> {
             }
             false => self.truth(&tree, root)?,
         };
+        self.at_entry = false;
         faults
             .is_empty()
             .then(|| text.split_whitespace().filter(|it| *it != "@").collect::<Vec<_>>().join(" "))
@@ -74,7 +75,7 @@ impl<'a> Translator<'a> {
         })
     }
 
-    fn truth(&mut self, tree: &Tree, id: ExprId) -> Option<String> {
+    pub fn truth(&mut self, tree: &Tree, id: ExprId) -> Option<String> {
         match self.value(tree, id)? {
             (text, Kind::Truth) => Some(text),
             (_, Kind::Structured(_)) => None,
@@ -83,7 +84,7 @@ impl<'a> Translator<'a> {
     }
 
     /// ACSL computes with reals.
-    fn number(&mut self, tree: &Tree, id: ExprId) -> Option<String> {
+    pub fn number(&mut self, tree: &Tree, id: ExprId) -> Option<String> {
         let (text, kind) = self.value(tree, id)?;
         as_number(tree, id, text, kind)
     }
@@ -110,7 +111,12 @@ impl<'a> Translator<'a> {
             Expr::Name(name) => self.name(name)?,
             Expr::Unary(Unary::Dereference, pointer) => match &tree[*pointer] {
                 Expr::Name(name) if self.vocabulary.pointers.contains(name) => self.name(name)?,
-                _ => return None,
+                _ => match self.value(tree, *pointer)? {
+                    (text, Kind::Structured(Shape::Array(first, _))) => {
+                        (text + "[0]", kind_of(first))
+                    }
+                    _ => return None,
+                },
             },
             Expr::Unary(Unary::Not, _) => (each(self, Self::truth)?, Kind::Truth),
             Expr::Unary(Unary::Negate | Unary::Plus | Unary::Complement, _) => {
@@ -143,12 +149,9 @@ impl<'a> Translator<'a> {
                 _ => return None,
             },
             Expr::Call(name, arguments) => self.call(tree, name, arguments)?,
-            Expr::Binder(keyword, variables, body) => match &variables[..] {
-                [(ty, name)] if ty.pointers == 0 && ty.words == ["integer"] => {
-                    (self.quantifier(tree, keyword, name, *body)?, Kind::Truth)
-                }
-                _ => return None,
-            },
+            Expr::Binder(keyword, variables, body) => {
+                (self.quantifier(tree, keyword, variables, *body)?, Kind::Truth)
+            }
             _ => return None,
         })
     }
@@ -220,46 +223,11 @@ impl<'a> Translator<'a> {
         })
     }
 
-    fn old(&mut self, tree: &Tree, operand: ExprId) -> Option<(String, Kind<'a>)> {
+    pub fn old(&mut self, tree: &Tree, operand: ExprId) -> Option<(String, Kind<'a>)> {
         let outer = std::mem::replace(&mut self.at_entry, true);
         let (text, kind) = self.value(tree, operand)?;
         self.at_entry = outer;
         Some((if outer { enclosed(tree, operand, text) } else { format!("old({text})") }, kind))
-    }
-
-    /// `\forall integer i; low <= i < high ==> ...`, or `\exists` with `&&`.
-    fn quantifier(
-        &mut self,
-        tree: &Tree,
-        keyword: &str,
-        name: &str,
-        body: ExprId,
-    ) -> Option<String> {
-        let (function, op, joiner) = match keyword {
-            "\\forall" => ("forall", Binary::Implies, ") ==> ("),
-            "\\exists" => ("exists", Binary::And, ") && ("),
-            _ => return None,
-        };
-        let parts = operands_of(tree, body, op);
-        let (Expr::Chain(low, range), rest @ [_, ..]) = (&tree[parts[0]], &parts[1..]) else {
-            return None;
-        };
-        let &[(Binary::Compare(from), variable), (Binary::Compare(to), high)] = &range[..] else {
-            return None;
-        };
-        let mut end = |id, op, step: &str| match op {
-            Comparison::AtMost => Some(enclosed(tree, id, self.number(tree, id)?)),
-            Comparison::Less => Some(enclosed(tree, id, self.number(tree, id)?) + step),
-            _ => None,
-        };
-        let (low, high) = (end(*low, from, " + 1")?, end(high, to, " - 1")?);
-        self.bound.push(name.to_owned());
-        let rest: Vec<_> = rest.iter().map(|&it| self.truth(tree, it)).collect::<Option<_>>()?;
-        self.bound.pop();
-        let rest =
-            if let [only] = &rest[..] { only.clone() } else { format!("({})", rest.join(joiner)) };
-        (tree.text(variable) == name)
-            .then(|| format!("{function}({name} in {low}..{high}, {rest})"))
     }
 }
 
@@ -281,7 +249,7 @@ fn as_number(tree: &Tree, id: ExprId, text: String, kind: Kind<'_>) -> Option<St
     }
 }
 
-fn enclosed(tree: &Tree, id: ExprId, text: String) -> String {
+pub fn enclosed(tree: &Tree, id: ExprId, text: String) -> String {
     if matches!(tree[id], Expr::Chain(..) | Expr::Conditional(..)) {
         format!("({text})")
     } else {
@@ -290,7 +258,7 @@ fn enclosed(tree: &Tree, id: ExprId, text: String) -> String {
 }
 
 /// The operands of a node if it is a chain of `op`, and otherwise the node alone.
-fn operands_of(tree: &Tree, id: ExprId, op: Binary) -> Vec<ExprId> {
+pub fn operands_of(tree: &Tree, id: ExprId, op: Binary) -> Vec<ExprId> {
     if matches!(&tree[id], Expr::Chain(_, rest) if rest[0].0 == op) {
         tree.operands(id)
     } else {
