@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{expect, verify};
-use crate::support::in_repository;
+use crate::support::{Folder, in_repository};
 
 fn steps(check: &Value) -> &[Value] {
     check["trace"]["steps"].as_array().expect("a trace")
@@ -69,6 +69,15 @@ fn the_lost_remainder_and_the_short_deadline_are_refuted() {
         assert!(time(calls[0]) < time(returns[0]));
     }
     assert!((50..=52).contains(&(time(of("return", "")[0]) - time(of("call", "")[0]))));
+}
+
+#[test]
+fn the_report_shows_every_call_of_the_late_cycle() {
+    let project = in_repository("samples/fuel/fuel-faulty.tenon");
+    let report = Folder::with(&[]).run(&["verify", &project.to_string_lossy()]).stdout;
+    assert_eq!(report.matches("Tank.update  [iAddedMass").count(), 8, "{report}");
+    assert!(report.contains("return from Process.CTRL.balance  [oAddedMass"), "{report}");
+    assert!(report.contains("controller-faulty.c:22:9  [to_left = "), "{report}");
 }
 
 #[test]

@@ -99,11 +99,20 @@ fn trace(trace: &Trace, verbose: bool) -> Vec<String> {
         let indent = "  ".repeat(step.path.len());
         format!("{DETAIL}{DIM}{:>3}{time}{DIM:#} {indent}{}", number + 1, plain(&described(step)))
     };
-    let mut lines: Vec<_> = trace.steps.iter().enumerate().map(line).collect();
+    // In a long run, the calls of instances matter more than the code inside them.
+    let is_long = !verbose && trace.steps.len() > 3 * TRACE_END;
+    let is_inside = |it: &Step| !it.path.is_empty() && matches!(it.origin, Some(Origin::File(_)));
+    let shown = trace.steps.iter().enumerate().filter(|it| !(is_long && is_inside(it.1)));
+    let mut lines: Vec<_> = shown.map(line).collect();
+    let inside = trace.steps.len() - lines.len();
     if !verbose && lines.len() > 3 * TRACE_END {
         let middle = TRACE_END..lines.len() - TRACE_END;
         let gap = format!("{DETAIL}    {DIM}{} steps; --verbose shows them{DIM:#}", middle.len());
         lines.splice(middle, [gap]);
+    }
+    if inside > 0 {
+        let note = format!("{inside} steps inside instances; --verbose shows them");
+        lines.push(format!("{DETAIL}    {DIM}{note}{DIM:#}"));
     }
     lines.extend(
         trace.repeats_from.map(|at| format!("{DETAIL}    and again from {}, for ever", at + 1)),
