@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod command_line;
+mod lustre;
 mod support;
 mod window_binary;
 mod window_driver;

@@ -8,6 +8,7 @@ use tenon_core::term::{Term, Type, Var};
 use super::harness::Drafted;
 use super::link::{Linker, Policy};
 use super::reach::{self, Follow};
+use crate::claim::Harness;
 
 /// Assumptions are sane if they allow a run of this many steps.
 const SANE_STEPS: usize = 64;
@@ -26,6 +27,9 @@ impl Linker<'_> {
         let entered = self.first_assumption(linked).map(|origin| self.long_run(&mut body, origin));
         let proof = self.harness(setup, body, true);
         let mut draft = self.draft(component, proof);
+        draft.claim.real = component
+            .exact_step
+            .map(|exact| Harness { step: self.link(exact, Policy::Real), ..proof });
         draft.claim.state = self.written([proof.setup, proof.step]);
         Drafted { entered, ..draft }
     }

@@ -198,6 +198,9 @@ fn weakness(obligation: &Obligation, trace: &Trace, calls: u32) -> String {
     let mut seen = BTreeSet::new();
     let callees = listed(callees.filter(|callee| seen.insert(callee.clone())));
     let advice = match obligation.phase {
+        _ if trace.steps.iter().any(|step| step.event == Event::Tick) => {
+            "the contracts of the parts that have no body".to_owned()
+        }
         Phase::Horizontal if !callees.is_empty() => {
             format!("the contracts of {callees}, or an invariant")
         }

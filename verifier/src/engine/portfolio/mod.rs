@@ -9,14 +9,14 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread;
 
-use rustc_hash::FxHashSet;
-use tenon_core::program::ClauseId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tenon_core::program::{ClauseId, Kind};
 use tenon_core::term::Term;
 
 use super::{Engine, Finding, Job, Update, bmc, induction, invariants, pdr, search};
 use crate::Fault;
 use crate::check::{self, Argument, Checker};
-use crate::claim::Problem;
+use crate::claim::{Harness, Problem};
 use crate::encode::Subject;
 use crate::reduce::reduce;
 use crate::solver::{Halt, Meter, Work, tune};
@@ -61,25 +61,49 @@ pub fn work(
         .filter(|it| tune("MEMBERS", 63) >> it.0 & 1 == 1)
         .map(|it| it.1)
         .collect();
-    work_with(&members, job.effort.work(), problem, job, cores, publish)
+    let run = |harness, job: &Job, publish: &mut dyn FnMut(Update)| {
+        work_with(&members, job.effort.work(), problem, harness, job, cores, publish)
+    };
+    let claim = &problem.claims[job.claim];
+    let Some(real) = claim.real else { return run(claim.proof, job, publish) };
+    // The proof's harness allows too many runs, so a failure counts only once the real one has it.
+    let mut suspects = FxHashMap::default();
+    run(claim.proof, job, &mut |update| match update.finding {
+        Finding::Fails(run) if problem.program[update.goal].kind != Kind::Sanity => {
+            suspects.insert(update.goal, run.clone());
+            publish(Update { finding: Finding::Suspect(run, 0), settled: false, ..update });
+        }
+        _ => publish(update),
+    })?;
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let job = Job {
+        goals: job.goals.iter().copied().filter(|it| suspects.contains_key(it)).collect(),
+        ..job.clone()
+    };
+    run(real, &job, &mut |update| match update.finding {
+        Finding::Fails(_) => publish(update),
+        _ if update.settled => publish(Update {
+            finding: Finding::Suspect(suspects[&update.goal].clone(), 0),
+            ..update
+        }),
+        _ => {}
+    })
 }
 
 fn work_with(
     members: &[Member],
     limit: Work,
     problem: &Problem,
+    harness: Harness,
     job: &Job,
     cores: usize,
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
     let (claim, program) = (&problem.claims[job.claim], &problem.program);
-    let subject = Subject {
-        program,
-        harness: claim.proof,
-        goals: &job.goals,
-        excluded: &job.excluded,
-        results: &[],
-    };
+    let subject =
+        Subject { program, harness, goals: &job.goals, excluded: &job.excluded, results: &[] };
     let Some(machine) = Machine::new(&subject, &claim.state)? else {
         let undecided = |&goal| Update {
             goal,

@@ -188,7 +188,16 @@ impl Case {
         let job = Job { effort: Effort(0), claim: 0, goals: vec![self.goal], excluded: vec![] };
         let mut found = None;
         let mut keep = |update: Update| found = update.settled.then_some(update.finding);
-        work_with(members, limit, &self.problem, &job, cores, &mut keep).unwrap();
+        work_with(
+            members,
+            limit,
+            &self.problem,
+            self.problem.claims[0].proof,
+            &job,
+            cores,
+            &mut keep,
+        )
+        .unwrap();
         found
     }
 

@@ -6,7 +6,7 @@ use super::claims::Duty;
 use super::clocks::{Rate, Rates, variable_rates};
 use super::memory::Clock;
 use super::scope::{Binding, ScopeId, declared_twice};
-use super::{Context, Lowering, MAX_PARTS, Purity, Value, common, same_count};
+use super::{Context, Lowering, MAX_PARTS, Purity, Value, common, leaves, same_count};
 use crate::lustre::tree::{Body, Call, Fallible, Node, Span, Variable};
 use crate::syntax::did_you_mean;
 
@@ -66,6 +66,9 @@ impl<'a> Lowering<'a, '_> {
         let outputs = self.expand(node.name.span, name, |this| {
             this.inline(node, &inputs, &rates, Caller::Known, inner)
         })?;
+        if node.body.is_none() && !node.function {
+            self.apply_imported(node, context.instance, clock, &inputs, &outputs);
+        }
         if call.activate.is_none() {
             return Ok(outputs);
         }
@@ -189,7 +192,7 @@ impl<'a> Lowering<'a, '_> {
             self.apply_function(node, inputs, &own)?;
         }
         if context.instance == 0 {
-            self.exhaustive(&contract.modes, premise, context);
+            self.check_modes(&contract, premise, context);
         }
         contract.outputs.extend(node.outputs.iter().map(|it| (it, context)));
         self.guarantee(contract, premise)?;
@@ -199,8 +202,7 @@ impl<'a> Lowering<'a, '_> {
     /// Every output of a node without a body may depend on every input.
     fn leave_open(&mut self, inputs: &[Value], outputs: &[Value]) {
         for var in outputs.iter().flat_map(|it| self.vars(it)).collect::<Vec<_>>() {
-            self.network.signals[&var].after =
-                inputs.iter().flat_map(|it| it.leaves.iter().copied()).collect();
+            self.network.signals[&var].after = leaves(inputs);
         }
     }
 

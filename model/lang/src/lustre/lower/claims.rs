@@ -169,7 +169,8 @@ impl<'a> Lowering<'a, '_> {
         Ok(())
     }
 
-    fn reachable(&mut self, goal: Clause, window: Term, context: Context<'a>) {
+    /// Checks that `goal` holds in some run, in a step where `window` does.
+    pub(super) fn reachable(&mut self, goal: Clause, window: Term, context: Context<'a>) {
         let (condition, text) =
             (self.terms().not(goal.condition), format!("reachable {}", goal.text));
         self.state(

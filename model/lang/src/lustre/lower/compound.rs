@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 use tenon_core::term::Term;
 
 use super::scope::ScopeId;
-use super::{Context, Lowering, Value, common, limited};
+use super::{Context, Lowering, Value, common, leaves, limited};
 use crate::lustre::Shape;
 use crate::lustre::tree::{ExprId, Fallible, Name, Selector, Span, TypeId};
 use crate::syntax::{did_you_mean, with_stack};
@@ -33,7 +33,7 @@ impl Value {
 
     fn joined(shape: Shape, parts: &[Self], span: Span) -> Fallible<Self> {
         let shape = limited(shape, span)?;
-        Ok(Self { shape, leaves: parts.iter().flat_map(|it| it.leaves.iter().copied()).collect() })
+        Ok(Self { shape, leaves: leaves(parts).into() })
     }
 }
 

@@ -8,9 +8,7 @@ use super::clocks::Rates;
 use super::scope::{ScopeId, declared_twice};
 use super::{Context, Lowering, Value, same_count};
 use crate::lustre::Shape;
-use crate::lustre::tree::{
-    Call, Claim, ContractItem, ExprId, Fallible, Name, Node, Span, Variable,
-};
+use crate::lustre::tree::{Call, Claim, ContractItem, ExprId, Fallible, Name, Node, Variable};
 use crate::syntax::did_you_mean;
 
 /// The clauses of a contract and of all that it imports.
@@ -21,8 +19,8 @@ pub struct Contract<'a> {
     /// The variables whose types are assumptions, and those whose types are guarantees.
     pub inputs: Vec<(&'a Variable, Context<'a>)>,
     pub outputs: Vec<(&'a Variable, Context<'a>)>,
-    /// Whether each mode is active, and where it is declared.
-    pub modes: Vec<(Term, Span)>,
+    /// Each mode, with whether it is active.
+    pub modes: Vec<(&'a Name, Term, Context<'a>)>,
     /// Whether the guarantees are to be checked, because there is a body.
     pub checked: bool,
 }
@@ -68,21 +66,23 @@ impl<'a> Lowering<'a, '_> {
             .try_for_each(|(it, context)| self.constrain_variable(it, of_types, context).map(drop))
     }
 
-    /// Checks that some mode is active in each step.
-    pub(super) fn exhaustive(
+    /// Checks, as Kind 2 does, that some mode is active in each step, and each mode in some run.
+    pub(super) fn check_modes(
         &mut self,
-        modes: &[(Term, Span)],
+        contract: &Contract<'a>,
         premise: Term,
         context: Context<'a>,
     ) {
-        let Some(&(_, span)) = modes.first() else { return };
-        let some = self.terms().any(modes.iter().map(|it| it.0));
-        let clause = self.clause(Kind::Contract, "", Some("modes"), span, some);
-        self.state(
-            Clause { text: "some mode is active".into(), ..clause },
-            Duty::Checked(premise),
-            context,
-        );
+        let Some((first, ..)) = contract.modes.first() else { return };
+        let some = self.terms().any(contract.modes.iter().map(|it| it.1));
+        let clause = self.clause(Kind::Contract, "", Some("modes"), first.span, some);
+        let text = "some mode is active".to_owned();
+        self.state(Clause { text, ..clause }, Duty::Checked(premise), context);
+        for &(name, active, context) in &contract.modes {
+            let label = format!("mode:{}", name.text);
+            let clause = self.clause(Kind::Contract, "", Some(&label), name.span, active);
+            self.reachable(clause, Term::TRUE, context);
+        }
     }
 
     /// Any item may refer to any mode, so all of them have their signals before one is evaluated.
@@ -193,7 +193,7 @@ impl<'a> Lowering<'a, '_> {
         let signal: Value = self.scope(context.scope).modes[&*name.text].clone();
         let (active, var) = (signal.leaves[0], self.vars(&signal)[0]);
         self.network.signals[&var].definition = Some(self.terms().all(conditions));
-        all.modes.push((active, name.span));
+        all.modes.push((name, active, context));
         for claim in ensures {
             let (mut clause, context) = self.promise("ensure", claim, all.checked, context)?;
             clause.name = format!("{}.{}", name.text, clause.name);

@@ -45,7 +45,9 @@ impl<'a> Lowering<'a, '_> {
         let mut all = Defined::default();
         for definition in definitions {
             let defined = with_stack(|| match definition {
-                Definition::Equation(targets, value) => self.equation(targets, *value, context),
+                Definition::Equation(targets, value) => {
+                    self.equation(targets, *value, frame, context)
+                }
                 Definition::If(arms, otherwise) => self.if_block(arms, otherwise, frame, context),
                 Definition::Frame { variables, initial, body } => {
                     self.frame_block(variables, initial, body, context)
@@ -161,16 +163,22 @@ impl<'a> Lowering<'a, '_> {
         &mut self,
         targets: &'a [Target],
         value: ExprId,
+        frame: &Frame,
         context: Context<'a>,
     ) -> Fallible<Defined> {
         let rate = match targets.first() {
             Some(target) => self.resolve(&target.name, context.scope)?.1,
             None => self.rate_of(value, context.scope),
         };
-        let context = self.at_rate(rate.unwrap_or(context.rate), context)?;
+        let mut context = self.at_rate(rate.unwrap_or(context.rate), context)?;
         let mut indices = Indices::default();
+        // In a frame block, an initial value hides the first one that an equation gives.
+        context.guarded = !frame.is_empty();
         for target in targets {
             self.locate(target, &mut indices, context)?;
+            let whole = self.variable(&target.name, context)?;
+            context.guarded = context.guarded
+                && self.vars(&whole).iter().all(|var| frame.get(var).is_some_and(|it| it.1));
         }
         let (mut all, span) = (Defined::default(), self.tree.span(value));
         while indices.values().all(|index| index.length > 0) {

@@ -4,10 +4,12 @@
 //! use only that calls agree within a step and with the step before, which allows too many runs;
 //! and counterexamples use a short table with a default, which allows only real ones.
 
+use rustc_hash::FxHashMap;
 use tenon_core::term::{Term, Type, Var};
 
+use super::memory::Clock;
 use super::network::Memory;
-use super::{Lowering, Value};
+use super::{Lowering, Value, leaves};
 use crate::lustre::tree::{Fallible, Node, Span};
 
 /// The most inputs for which a function is a complete table.
@@ -32,7 +34,35 @@ pub struct Narrowing {
     pub span: Span,
 }
 
+/// Equal calls of an imported node in one instance. Kind 2 2.3 takes them for one call, though the
+/// node need not be deterministic. So no proof assumes that they agree, and no counterexample
+/// makes them differ.
+#[derive(Default)]
+pub struct Twins<'a> {
+    first: FxHashMap<(&'a str, usize, Clock, Vec<Term>), Vec<Value>>,
+    pub agreements: Vec<Term>,
+}
+
 impl<'a> Lowering<'a, '_> {
+    /// Records a call of the imported `node`, which `instance` makes on `clock`.
+    pub(super) fn apply_imported(
+        &mut self,
+        node: &'a Node,
+        instance: usize,
+        clock: Clock,
+        inputs: &[Value],
+        outputs: &[Value],
+    ) {
+        let key = (&*node.name.text, instance, clock, leaves(inputs));
+        let first = self.twins.first.entry(key).or_insert_with(|| outputs.to_vec());
+        let is_alike = first.iter().zip(outputs).all(|(a, b)| a.shape == b.shape);
+        let (first, outputs) = (leaves(first), leaves(outputs));
+        if is_alike && first != outputs {
+            let agree = self.same(&first, &outputs);
+            self.twins.agreements.push(agree);
+        }
+    }
+
     /// Records a call of `function`, if any of its `own` variables has no equation.
     pub(super) fn apply_function(
         &mut self,
@@ -49,7 +79,7 @@ impl<'a> Lowering<'a, '_> {
         let scalars = inputs.iter().flat_map(|it| it.shape.widened().scalars(""));
         let result_types = results.iter().map(|&var| self.program.terms.variable(var).ty.clone());
         let key = (&*function.name.text, scalars.map(|it| it.1).collect(), result_types.collect());
-        let arguments = inputs.iter().flat_map(|it| it.leaves.iter().copied()).collect();
+        let arguments = leaves(inputs);
         let application = Application { arguments, results, span: function.name.span };
         self.applications.entry(key).or_default().push(application);
         Ok(())
@@ -141,7 +171,7 @@ impl<'a> Lowering<'a, '_> {
         };
         let before: Vec<_> =
             now.iter().map(|it| (remember(&it.0, inputs), remember(&it.1, outputs))).collect();
-        let first = self.first(super::Clock::ALWAYS);
+        let first = self.first(Clock::ALWAYS);
         for (index, (arguments, results)) in now.iter().enumerate() {
             let others = now[..index]
                 .iter()

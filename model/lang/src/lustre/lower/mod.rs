@@ -30,7 +30,7 @@ use super::sources::Sources;
 use super::tree::{ExprId, Fallible, Span, Tree, TypeId};
 use crate::syntax::with_stack;
 use clocks::Rate;
-use functions::Application;
+use functions::{Application, Twins};
 use memory::{Clock, Memories};
 use network::Network;
 use scope::{Scope, ScopeId};
@@ -55,6 +55,11 @@ impl Value {
     fn bool(term: Term) -> Self {
         Self::scalar(Shape::Bool, term)
     }
+}
+
+/// The scalars of all `values`, in order.
+fn leaves(values: &[Value]) -> Vec<Term> {
+    values.iter().flat_map(|it| it.leaves.iter().copied()).collect()
 }
 
 /// What an expression may depend on.
@@ -112,6 +117,7 @@ pub struct Lowering<'a, 'p> {
     undefined: FxHashMap<Vec<Term>, Value>,
     /// By the function's name and the types of its scalars.
     applications: IndexMap<functions::Key<'a>, Vec<Application>>,
+    twins: Twins<'a>,
     /// The quantifiers for which a single arbitrary instance is enough to check a claim.
     witnessed: FxHashSet<ExprId>,
     clause_names: FxHashMap<String, usize>,
@@ -137,6 +143,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             free_constants: FxHashMap::default(),
             undefined: FxHashMap::default(),
             applications: IndexMap::default(),
+            twins: Twins::default(),
             witnessed: FxHashSet::default(),
             clause_names: FxHashMap::default(),
             shown: vec![],

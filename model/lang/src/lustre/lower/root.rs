@@ -55,8 +55,10 @@ impl<'a> Lowering<'a, '_> {
         let origin = Some(self.sources.position(node.name.span).into());
         let note = Note { event: Event::Tick, origin, values: lowered.signals() };
         let note = Statement::Note(Box::new(note));
-        let exact_step = (!narrowings.is_empty()).then(|| {
-            let narrowed = narrowings.iter().map(|it| Statement::Assume(it.condition));
+        let mut exact = std::mem::take(&mut self.twins.agreements);
+        exact.extend(narrowings.iter().map(|it| it.condition));
+        let exact_step = (!exact.is_empty()).then(|| {
+            let narrowed = exact.into_iter().map(Statement::Assume);
             self.procedure("step", node, lowered.tick(narrowed.chain([note.clone()])))
         });
         let component = Component {
@@ -142,6 +144,7 @@ impl<'a> Lowering<'a, '_> {
             inputs.iter().chain(&outputs).flat_map(|it| it.data.leaves()).collect();
         roots.extend(shown.iter().flat_map(|it| it.1.leaves()));
         roots.extend(network.assumptions.iter().map(|it| it.1));
+        roots.extend(&self.twins.agreements);
         roots.extend(narrowings.iter().map(|it| it.condition));
         for clause in network.checks.iter().map(|&it| &self.program[it]) {
             roots.extend([clause.condition, clause.trigger]);

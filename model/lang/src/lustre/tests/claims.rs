@@ -63,6 +63,7 @@ fn all_assumptions_come_before_any_check() {
         "assertion P:provided reached",
         "temporal R reached",
         "contract modes",
+        "contract mode:low reached",
         "contract low.E",
         "range range:y",
     ];

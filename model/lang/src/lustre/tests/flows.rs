@@ -159,6 +159,7 @@ fn arrays_and_blocks_are_defined_element_by_element() {
         ("a: int^3;", "a[0] = x; a[1..2] = [a[0] + 1, a[1] + 1]; y = a[2];", "3 4 5 6 7 8"),
         ("", "if c then y = 1; elsif x < 3 then y = 2; else y = 3; fi", "1 2 1 3 3 1"),
         ("", "frame (y) y = 9; let if c then y = x; fi tel", "9 9 3 3 3 6"),
+        ("z: int;", "frame (y, z) z = 5; let z = pre z + 1; y = 0 -> pre z; tel", "0 5 6 7 8 9"),
         ("", "frame (y) let if c then y = x; fi tel", "1 1 3 3 3 6"),
     ] {
         assert_eq!(flow(locals, equations, &c), expected, "{equations}");

@@ -57,7 +57,9 @@ fn run(text: &str, steps: usize, choices: &[(&str, &[i64])]) -> Run {
     let mut interpreter = Interpreter::new(&program, choose);
     let step = component.step.unwrap();
     for statement in program[step].body.as_ref().unwrap().statements() {
-        if let Statement::Check(clause) = statement {
+        if let Statement::Check(clause) = statement
+            && !program[*clause].name.contains("mode:")
+        {
             interpreter.watched.insert(*clause);
         }
     }
