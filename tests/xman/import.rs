@@ -111,7 +111,7 @@ fn an_imported_contract_means_what_it_did() {
         for (body, verdict) in [(parts[1], "proved"), (parts[2], "refuted")] {
             let (design, verified) = imported(&format!(
                 "int g[4] = {{5, 6, 7, 8}}; struct {{ int a, v[2]; float f; }} s = {{.f = 1}};
-                 /*@ requires 0 <= n <= 3 && \\valid(p); {} */ void f(int n, int *p) {{ {body} }}",
+                 /*@ requires 0 <= n <= 3 && \\valid(p) && p != \\null; {} */ void f(int n, int *p) {{ {body} }}",
                 parts[0]
             ));
             assert_eq!(verified.verdict(), verdict, "{line}\n{design:#}");

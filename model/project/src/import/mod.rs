@@ -47,7 +47,7 @@ pub fn operations_from_c(
     Ok(read(files, options)?.0)
 }
 
-/// The operations, and a sentence for each function without a contract that cannot be one.
+/// The operations, and sentences on how they differ from the source.
 fn read(
     files: &[PathBuf],
     options: &c::Options,
@@ -76,7 +76,11 @@ fn read(
     if operations.is_empty() || (annotated && !faults.is_empty()) {
         return Err(faults);
     }
-    Ok((operations, faults.iter().map(|it| format!("{}.", it.message)).collect()))
+    let mut notes: Vec<_> = faults.iter().map(|it| format!("{}.", it.message)).collect();
+    if functions.iter().flat_map(|it| &it.parameters).any(|it| it.passing != c::Passing::Value) {
+        notes.push("Each pointer parameter is a port of its own, so none overlaps another.".into());
+    }
+    Ok((operations, notes))
 }
 
 fn relative(path: &Path, folder: &Path) -> String {

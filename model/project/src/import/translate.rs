@@ -48,7 +48,19 @@ impl<'a> Translator<'a> {
         let (tree, root, faults) = parse(text, Dialect::Acsl);
         self.at_entry = at_entry;
         // Ports are valid and separate by construction.
-        let about_memory = |id: &ExprId| matches!(&tree[*id], Expr::Call(name, _) if matches!(name.as_str(), "\\valid" | "\\valid_read" | "\\separated"));
+        let pointers = &self.vocabulary.pointers;
+        let about_memory = |&id: &ExprId| match &tree[id] {
+            Expr::Call(name, _) => ["\\valid", "\\valid_read", "\\separated"].contains(&&**name),
+            Expr::Chain(left, rest) => {
+                let [(Binary::Compare(Comparison::Unequal), right)] = rest[..] else {
+                    return false;
+                };
+                let (left, right) = (tree.text(*left), tree.text(right));
+                let is_other = right == "\\null" || (pointers.contains(right) && left != right);
+                pointers.contains(left) && is_other
+            }
+            _ => false,
+        };
         let conjuncts = operands_of(&tree, root, Binary::And);
         let text = match conjuncts.iter().any(about_memory) && at_entry {
             true => {
