@@ -28,9 +28,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut bench = Bench { context, window };
     bench.settle();
     bench.measure("verifying", |frame| Vec::from_iter((frame == 0).then(|| key(Key::F5))));
-    bench.frame(vec![key(Key::F8)]);
-    bench.measure("stepping", |frame| vec![key([Key::ArrowLeft, Key::ArrowRight][frame / 30 % 2])]);
-
     let corner = bench.find("Canvas")?.min + vec2(20.0, 20.0);
     bench.drag("panning", corner);
     let instance = bench.find("Instance ")?;
@@ -39,6 +36,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let field = bench.find("Description")?.center();
     bench.frame(vec![Event::PointerMoved(field), button(field, true), button(field, false)]);
     bench.measure("typing", |_| vec![Event::Text("a".into())]);
+    // Last, because a trace may open a source in place of the canvas.
+    bench.frame(vec![key(Key::F8)]);
+    bench.measure("stepping", |frame| vec![key([Key::ArrowLeft, Key::ArrowRight][frame / 30 % 2])]);
     Ok(())
 }
 
