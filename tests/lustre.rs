@@ -72,6 +72,20 @@ fn no_counterexample_makes_a_function_change_its_mind() {
 }
 
 #[test]
+fn a_function_is_remembered_across_a_long_counterexample() {
+    let verdict = |last: &str| {
+        let text = format!(
+            "function f(a: int) returns (r: int);
+             node n() returns (t, y, start: int);
+             let t = 0 -> pre t + 1; y = f(if t = 12 or t > 40 then 0 else t); start = y -> pre start;
+             check {last} => y = start; tel"
+        );
+        verify(&text, &["--kind", "assertion", "--timeout", "20"]).verdict().to_owned()
+    };
+    assert_eq!(["t = 11", "t = 12", "t = 41"].map(verdict), ["refuted", "weak", "weak"]);
+}
+
+#[test]
 fn equal_calls_of_an_imported_node_neither_prove_nor_refute_by_agreeing() {
     let verdict = |property: &str| {
         let text = format!(

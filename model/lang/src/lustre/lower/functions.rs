@@ -1,8 +1,8 @@
 //! What a function leaves undefined is still equal for equal inputs, in every call and step.
 //!
 //! With few inputs, the function is a table of free constants, which is exact. Otherwise proofs
-//! use only that calls agree within a step and with the step before, which allows too many runs;
-//! and counterexamples use a short table with a default, which allows only real ones.
+//! use only that calls agree within a step and with the step before, which allows too many runs.
+//! Counterexamples remember more steps, and bring no new input once they have forgotten one.
 
 use rustc_hash::FxHashMap;
 use tenon_core::term::{Term, Type, Var};
@@ -14,9 +14,12 @@ use crate::lustre::tree::{Fallible, Node, Span};
 
 /// The most inputs for which a function is a complete table.
 const MAX_TABLE: usize = 256;
-/// The rows of a short table, for each call and at most.
-const ROWS_PER_CALL: usize = 8;
-const MAX_ROWS: usize = 64;
+/// The most steps that a counterexample remembers, and the most pairs of calls that it compares.
+const MAX_STEPS: usize = 32;
+const MAX_PAIRS: usize = 2048;
+
+/// The inputs and the results of a call.
+type Row = (Vec<Term>, Vec<Term>);
 
 /// A function's name, and the types of its scalar inputs and undefined results.
 pub type Key<'a> = (&'a str, Vec<Type>, Vec<Type>);
@@ -88,102 +91,99 @@ impl<'a> Lowering<'a, '_> {
     /// Ties the calls of each function together.
     pub(super) fn finish_functions(&mut self) -> Fallible<Vec<Narrowing>> {
         let mut narrowings = vec![];
-        for ((name, inputs, outputs), calls) in std::mem::take(&mut self.applications) {
-            let span = calls[0].span;
-            let (keys, is_complete) = match self.all_values(&inputs, MAX_TABLE) {
-                Some(mut keys) => (keys.split_off(1), true),
-                None => {
-                    let rows = (ROWS_PER_CALL * calls.len()).min(MAX_ROWS);
-                    ((0..rows).map(|_| self.free_row(name, &inputs)).collect(), false)
-                }
-            };
-            let width = inputs.len() + outputs.len();
-            self.spend(calls.len() * (keys.len() + 2 * calls.len()) * width, span)?;
-            let rows: Vec<_> =
-                keys.into_iter().map(|key| (key, self.free_row(name, &outputs))).collect();
-            let default = self.free_row(name, &outputs);
-            let mut condition = Term::TRUE;
-            for call in &calls {
-                let found = self.look_up(&call.arguments, &rows, &default);
-                if is_complete {
-                    for (var, value) in call.results.iter().zip(found) {
-                        self.network.signals[var].definition = Some(value);
-                    }
-                } else {
-                    let results = self.results(call);
-                    let agrees = self.same(&results, &found);
-                    condition = self.terms().and(condition, agrees);
-                }
+        for (key, calls) in std::mem::take(&mut self.applications) {
+            let (span, width) = (calls[0].span, key.1.len() + key.2.len());
+            if let Some(inputs) = self.all_values(&key.1, MAX_TABLE) {
+                self.spend(calls.len() * inputs.len() * width, span)?;
+                self.tabulate(&key, inputs, &calls);
+                continue;
             }
-            if !is_complete {
-                self.assume_congruence(name, &inputs, &outputs, &calls);
-                narrowings.push(Narrowing { condition, span });
-            }
+            let pairs = calls.len() * calls.len();
+            let steps = (MAX_PAIRS / pairs).clamp(1, MAX_STEPS);
+            self.spend(pairs * (steps + 1) * width, span)?;
+            narrowings.push(Narrowing { condition: self.relate(&key, &calls, steps), span });
         }
         Ok(narrowings)
     }
 
-    fn results(&mut self, call: &Application) -> Vec<Term> {
-        call.results.iter().map(|&var| self.terms().var(var)).collect()
-    }
-
-    fn free_row(&mut self, name: &str, types: &[Type]) -> Vec<Term> {
-        let cell = |ty: &Type| {
-            let var = self.terms().declare(format!("table of {name}"), ty.clone());
-            self.network.memories.insert(var, Memory { initial: None, next: None });
-            self.terms().var(var)
-        };
-        types.iter().map(cell).collect()
-    }
-
-    fn look_up(
+    /// Defines the results of `calls` by a table of free constants for all `inputs`.
+    fn tabulate(
         &mut self,
-        arguments: &[Term],
-        rows: &[(Vec<Term>, Vec<Term>)],
-        default: &[Term],
-    ) -> Vec<Term> {
-        rows.iter().fold(default.to_vec(), |otherwise, (key, values)| {
-            let found = self.same(arguments, key);
-            values
-                .iter()
-                .zip(otherwise)
-                .map(|(&value, other)| self.terms().ite(found, value, other))
-                .collect()
-        })
-    }
-
-    fn assume_congruence(
-        &mut self,
-        name: &str,
-        inputs: &[Type],
-        outputs: &[Type],
+        (name, _, outputs): &Key,
+        inputs: Vec<Vec<Term>>,
         calls: &[Application],
     ) {
-        let now: Vec<_> =
-            calls.iter().map(|call| (call.arguments.clone(), self.results(call))).collect();
-        let mut remember = |terms: &[Term], types: &[Type]| -> Vec<Term> {
-            let cells = terms.iter().zip(types);
-            cells
-                .map(|(&term, ty)| {
-                    self.delayed(&format!("last call of {name}"), ty.clone(), Term::TRUE, term).1
-                })
-                .collect()
-        };
-        let before: Vec<_> =
-            now.iter().map(|it| (remember(&it.0, inputs), remember(&it.1, outputs))).collect();
-        let first = self.first(Clock::ALWAYS);
-        for (index, (arguments, results)) in now.iter().enumerate() {
-            let others = now[..index]
-                .iter()
-                .map(|it| (Term::FALSE, it))
-                .chain(before.iter().map(|it| (first, it)));
-            for (excused, other) in others {
-                let (same_inputs, same_outputs) =
-                    (self.same(arguments, &other.0), self.same(results, &other.1));
-                let agrees = self.terms().implies(same_inputs, same_outputs);
-                let assumption = self.terms().or(excused, agrees);
-                self.network.assumptions.push((None, assumption));
+        for input in inputs {
+            for (column, ty) in outputs.iter().enumerate() {
+                let var = self.terms().declare(format!("table of {name}"), ty.clone());
+                self.network.memories.insert(var, Memory { initial: None, next: None });
+                let cell = self.terms().var(var);
+                for call in calls {
+                    let found = self.same(&call.arguments, &input);
+                    let result = &mut self.network.signals[&call.results[column]].definition;
+                    *result = Some(self.program.terms.ite(found, cell, result.unwrap_or(cell)));
+                }
             }
         }
+    }
+
+    /// Assumes that `calls` agree with each other and with the step before. Gives the condition
+    /// that they agree with all earlier ones, from what `steps` steps remember.
+    fn relate(&mut self, key: &Key, calls: &[Application], steps: usize) -> Term {
+        let row = |call: &Application| {
+            (
+                call.arguments.clone(),
+                call.results.iter().map(|&var| self.terms().var(var)).collect(),
+            )
+        };
+        let now: Vec<Row> = calls.iter().map(row).collect();
+        let (mut assumed, mut agreed) = (Term::TRUE, Term::TRUE);
+        for (index, call) in now.iter().enumerate() {
+            let (_, agrees) = self.compare(call, &now[..index]);
+            assumed = self.terms().and(assumed, agrees);
+        }
+        let (mut earlier, mut exists, mut known) =
+            (now.clone(), Term::TRUE, vec![Term::FALSE; now.len()]);
+        for age in 1..=steps {
+            earlier = earlier
+                .iter()
+                .map(|it| {
+                    (self.remember(key.0, &it.0, &key.1), self.remember(key.0, &it.1, &key.2))
+                })
+                .collect();
+            exists = self.delayed("started", Type::BOOL, Term::TRUE, exists).1;
+            for (call, known) in now.iter().zip(&mut known) {
+                let (occurs, agrees) = self.compare(call, &earlier);
+                let (terms, all) =
+                    (self.terms(), if age == 1 { &mut assumed } else { &mut agreed });
+                let agrees = terms.implies(exists, agrees);
+                (*all, *known) = (terms.and(*all, agrees), terms.or(*known, occurs));
+            }
+        }
+        self.network.assumptions.push((None, assumed));
+        let forgot = self.delayed("started", Type::BOOL, Term::TRUE, exists).1;
+        let terms = self.terms();
+        let known = terms.all(known);
+        let is_safe = terms.implies(forgot, known);
+        terms.and(agreed, is_safe)
+    }
+
+    fn remember(&mut self, function: &str, terms: &[Term], types: &[Type]) -> Vec<Term> {
+        let name = format!("earlier call of {function}");
+        terms
+            .iter()
+            .zip(types)
+            .map(|(&term, ty)| self.delayed(&name, ty.clone(), Term::TRUE, term).1)
+            .collect()
+    }
+
+    /// Whether any of `others` has the inputs of `call`, and whether all those have its results.
+    fn compare(&mut self, call: &Row, others: &[Row]) -> (Term, Term) {
+        others.iter().fold((Term::FALSE, Term::TRUE), |(occurs, agrees), other| {
+            let (inputs, results) = (self.same(&call.0, &other.0), self.same(&call.1, &other.1));
+            let terms = self.terms();
+            let consistent = terms.implies(inputs, results);
+            (terms.or(occurs, inputs), terms.and(agrees, consistent))
+        })
     }
 }

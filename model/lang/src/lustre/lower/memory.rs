@@ -105,7 +105,7 @@ impl<'a> Lowering<'a, '_> {
         (var, now)
     }
 
-    /// What `term` was when `active` last held. Nothing may depend on its value before that.
+    /// What `term` was when `active` last held. Before that, it is false or near zero.
     pub(super) fn delayed(
         &mut self,
         name: &str,

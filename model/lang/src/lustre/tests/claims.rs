@@ -144,6 +144,6 @@ fn a_function_without_a_body_gives_equal_outputs_for_equal_inputs() {
 
     let text = "function imported f(a: bool) returns (r: int); node n(x: bool) returns (y: int); let y = f(x); tel";
     let signals = run(text, 5, &[("x", &[0, 1, 1, 1, 0]), ("table of f", &[7, 8])]).signals;
-    assert_eq!(signals["y"], "8 7 7 7 8");
+    assert_eq!(signals["y"], "7 8 8 8 7");
     assert!(model(text).components[0].exact_step.is_none());
 }
