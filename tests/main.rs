@@ -3,7 +3,9 @@
 mod bad_input;
 mod command_line;
 mod lustre;
+mod running;
 mod support;
+mod verilog;
 mod window_binary;
 mod window_driver;
 mod window_files;

@@ -16,9 +16,10 @@ pub fn run(arguments: &Import) -> Result<u8, Failure> {
     let folder = output.parent().unwrap_or(output);
     let document = match Language::of(files)? {
         Language::Project => return Err(Failure::Usage("a project needs no importing".into())),
-        Language::Lustre | Language::Verilog => {
-            return Err(Failure::Usage("only C can be imported".into()));
+        Language::Verilog => {
+            import::verilog(files, &reading.verilog_options(), reading.top.as_deref(), folder)
         }
+        Language::Lustre => import::lustre(files, reading.top.as_deref(), folder),
         Language::C => import::import(files, &reading.c_options()?, folder),
     };
     let document = document.map_err(|faults| Failure::in_file(&files[0], faults))?;

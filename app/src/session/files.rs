@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tenon_core::source::{Diagnostic, Position, read_text};
 use tenon_project::document::Document;
 use tenon_project::edit::{self, Edit, History, place};
-use tenon_project::store;
+use tenon_project::{import, store};
 
 use super::{Session, Sources, Wake};
 
@@ -15,6 +15,8 @@ use super::{Session, Sources, Wake};
 pub enum Home {
     /// A project that has no file yet, with a name to propose for it.
     Scratch(TempDir, String),
+    /// A project that has no file yet, made for this source file and lying beside it.
+    Beside(PathBuf),
     /// A project file, with its text as it was last read or written.
     File(PathBuf, String),
 }
@@ -28,7 +30,7 @@ impl Session {
         Ok(Self::new(document, Home::Scratch(scratch()?, "untitled".into()), wake))
     }
 
-    /// The project in the file `path`.
+    /// The project in the file `path`; for Verilog or Lustre, a new project around that file.
     pub fn open(path: &Path, wake: Wake) -> Result<Self, Diagnostic> {
         let unreadable = |error| {
             let start = Position::at_offset(path.into(), "", 0);
@@ -36,6 +38,9 @@ impl Session {
         };
         let text = read_text(path).map_err(unreadable)?;
         let file = std::path::absolute(path).map_err(unreadable)?;
+        if let Some(document) = import::project_beside(&file) {
+            return Ok(Self::new(document, Home::Beside(file), wake));
+        }
         Ok(Self::new(store::parse(&text, &file)?, Home::File(file, text), wake))
     }
 
@@ -51,7 +56,7 @@ impl Session {
     /// Its file, once it has one.
     pub fn file(&self) -> Option<&Path> {
         match &self.home {
-            Home::Scratch(..) => None,
+            Home::Scratch(..) | Home::Beside(_) => None,
             Home::File(file, _) => Some(file),
         }
     }
@@ -60,7 +65,7 @@ impl Session {
     pub fn name(&self) -> String {
         match &self.home {
             Home::Scratch(_, name) => name.clone(),
-            Home::File(file, _) => stem(file),
+            Home::File(file, _) | Home::Beside(file) => stem(file),
         }
     }
 
@@ -68,7 +73,7 @@ impl Session {
     pub fn folder(&self) -> &Path {
         match &self.home {
             Home::Scratch(folder, _) => folder.path(),
-            Home::File(file, _) => folder_of(file),
+            Home::File(file, _) | Home::Beside(file) => folder_of(file),
         }
     }
 
@@ -115,7 +120,7 @@ impl Session {
     /// Saves one open source; `overwrite` says whether even over an outside change.
     pub fn save_source(&mut self, path: &Path, overwrite: bool) -> Result<(), String> {
         self.sources.save(path, overwrite)?;
-        if self.file().is_none() {
+        if matches!(self.home, Home::Scratch(..)) {
             self.saved = None;
         }
         self.invalidate();

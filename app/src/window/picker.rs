@@ -40,16 +40,18 @@ impl Picker {
 
     /// Opens a dialog in `folder`. A new file is proposed under `name`.
     pub fn ask(&mut self, purpose: Purpose, folder: PathBuf, name: &str) {
-        let (title, kind, extension) = match purpose {
-            Purpose::Open => ("Open a project", "Tenon projects", "tenon"),
-            Purpose::SaveAs => ("Save the project", "Tenon projects", "tenon"),
-            Purpose::Import => ("Import a C file", "C sources", "c"),
+        let (title, kind, extensions): (_, _, &[&str]) = match purpose {
+            Purpose::Open => {
+                ("Open a project", "Projects, Verilog and Lustre", &["tenon", "v", "sv", "lus"])
+            }
+            Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
+            Purpose::Import => ("Import a C file", "C sources", &["c"]),
         };
-        let (name, saving) = (format!("{name}.{extension}"), purpose == Purpose::SaveAs);
+        let (name, saving) = (format!("{name}.{}", extensions[0]), purpose == Purpose::SaveAs);
         let dialog = if self.native {
             Dialog::Native(Some(Job::start(&self.wake, move || {
                 let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
-                let dialog = dialog.add_filter(kind, &[extension]);
+                let dialog = dialog.add_filter(kind, extensions);
                 if saving { dialog.set_file_name(name).save_file() } else { dialog.pick_file() }
             })))
         } else {
@@ -57,7 +59,7 @@ impl Picker {
                 .title(title)
                 .initial_directory(folder)
                 .default_file_name(&name)
-                .add_file_filter_extensions(kind, vec![extension])
+                .add_file_filter_extensions(kind, extensions.to_vec())
                 .default_file_filter(kind)
                 .anchor(Align2::CENTER_CENTER, [0.0, 0.0])
                 .default_size([720.0, 420.0]);

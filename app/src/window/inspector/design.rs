@@ -40,6 +40,20 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     match &design.implementation {
         Some(Implementation::Composite(composite)) => assembly::data(ui, view, name, composite),
         Some(Implementation::C(c)) => sources(ui, view, name, c),
+        Some(Implementation::Verilog(it)) => {
+            let fields = [
+                ("module", ["Module", "the only top module"], &it.module),
+                ("clock", ["Clock", "any"], &it.clock),
+                ("reset", ["Reset", "none; or rst, !rst_n"], &it.reset),
+            ];
+            source_fields(ui, view, (name, "verilog"), &it.sources, &fields);
+            ui.horizontal_wrapped(|ui| edit_buttons(ui, view, icons::FILE_CODE, &it.sources));
+        }
+        Some(Implementation::Lustre(it)) => {
+            let fields = [("node", ["Node", "the main node"], &it.node)];
+            source_fields(ui, view, (name, "lustre"), &it.sources, &fields);
+            ui.horizontal_wrapped(|ui| edit_buttons(ui, view, icons::FILE_CODE, &it.sources));
+        }
         None => {
             section(ui, "Implementation", None);
             hint(ui, "None: it does whatever its contracts allow.");
@@ -71,20 +85,38 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     }
 }
 
-fn sources(ui: &mut Ui, view: &mut View, name: &str, c: &CSource) {
-    let place = place::design(name).child("implementation").child("c");
+/// The files of an implementation, and its other fields: each a key, a label with a hint, and a value.
+fn source_fields(
+    ui: &mut Ui,
+    view: &mut View,
+    (name, language): (&str, &str),
+    files: &[String],
+    others: &[(&str, [&str; 2], &String)],
+) {
+    let place = place::design(name).child("implementation").child(language);
     section(ui, "Implementation", None);
     fields::faults(ui, view, &place);
     labelled(ui, "Sources", |ui| {
-        Field::new(&place.child("sources"), "Sources").list(ui, view, &c.sources);
+        Field::new(&place.child("sources"), "Sources").list(ui, view, files);
     });
-    form::text(ui, view, (&place, "initialiser"), ["Initialiser", "none"], &c.initialiser);
-    ui.horizontal_wrapped(|ui| {
-        for source in &c.sources {
-            if action(ui, icons::FILE_C, &format!("Edit {source}")).clicked() {
-                view.send(Go::Source(view.session.folder().join(source)));
-            }
+    for &(key, label, value) in others {
+        form::text(ui, view, (&place, key), label, value);
+    }
+}
+
+fn edit_buttons(ui: &mut Ui, view: &mut View, icon: &str, files: &[String]) {
+    for source in files {
+        if action(ui, icon, &format!("Edit {source}")).clicked() {
+            view.send(Go::Source(view.session.folder().join(source)));
         }
+    }
+}
+
+fn sources(ui: &mut Ui, view: &mut View, name: &str, c: &CSource) {
+    let fields = [("initialiser", ["Initialiser", "none"], &c.initialiser)];
+    source_fields(ui, view, (name, "c"), &c.sources, &fields);
+    ui.horizontal_wrapped(|ui| {
+        edit_buttons(ui, view, icons::FILE_C, &c.sources);
         let read = action(ui, icons::ARROWS_CLOCKWISE, "Read operations");
         if read.on_hover_text("Takes operations and their ports from the C functions").clicked() {
             view.send(Build::ReadOperations(name.to_owned()));

@@ -59,7 +59,7 @@ pub fn show(
                 let options = std::iter::once("").chain(nodes.map(String::as_str));
                 form::pick(ui, view, (&place.child("root"), "Root"), &operation.root, options);
             }),
-            None => {}
+            _ => {}
         }
         entries("updates", "Ghost updates", "ghost", "0").pairs(ui, view, &operation.updates);
     });

@@ -136,6 +136,8 @@ pub fn kind_of(design: &Design) -> (&'static str, &'static str) {
     match design.implementation {
         None => (icons::CIRCLE_DASHED, "Abstract design"),
         Some(Implementation::C(_)) => (icons::FILE_C, "Design in C"),
+        Some(Implementation::Verilog(_)) => (icons::CPU, "Design in Verilog"),
+        Some(Implementation::Lustre(_)) => (icons::WAVE_SQUARE, "Design in Lustre"),
         Some(Implementation::Composite(_)) => (icons::TREE_STRUCTURE, "Composite"),
     }
 }

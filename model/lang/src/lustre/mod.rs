@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use tenon_core::program::Program;
 use tenon_core::source::{Diagnostic, Position};
-use tenon_core::system::Model;
+use tenon_core::system::{Component, Model};
 
 pub use interface::{Lowered, Node, Parameter, Port};
 pub use shape::Shape;
@@ -76,6 +76,26 @@ impl Unit {
     pub fn lower(&self, program: &mut Program, name: &str) -> Result<Lowered, Vec<Diagnostic>> {
         let node = self.find(name)?;
         self.lowering(program, |it| it.embedded(node))
+    }
+
+    /// Adds a fresh copy of the node `name` to `program`, as a component that runs by itself.
+    pub fn component(
+        &self,
+        program: &mut Program,
+        name: &str,
+    ) -> Result<Component, Vec<Diagnostic>> {
+        let node = self.find(name)?;
+        Ok(self.lowering(program, |it| it.component(node))?.0)
+    }
+
+    /// The nodes that are marked `--%MAIN`, or else those that nothing calls.
+    pub fn roots(&self) -> Vec<&str> {
+        let (all, called) = (self.tree.nodes.values(), self.callees().collect::<FxHashSet<_>>());
+        let has_main = all.clone().any(is_main);
+        let is_root = |it: &&tree::Node| {
+            if has_main { is_main(it) } else { !called.contains(&*it.name.text) }
+        };
+        all.filter(is_root).map(|it| &*it.name.text).collect()
     }
 
     fn model(&self, top: Option<&str>) -> Result<Model, Vec<Diagnostic>> {

@@ -48,6 +48,11 @@ pub fn model(
     Ok(Model { program, components })
 }
 
+/// Whether `file` is named as a Verilog source is, and not as one that is only included.
+pub fn is_source(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it.eq_ignore_ascii_case("v") || it.eq_ignore_ascii_case("sv"))
+}
+
 /// A port of the top module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Port {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Composite, Table, is_default};
+use super::{Composite, LustreSource, Table, VerilogSource, is_default};
 
 /// A reusable component.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,7 +53,28 @@ impl Design {
     pub fn sources(&self) -> &[String] {
         match &self.implementation {
             Some(Implementation::C(c)) => &c.sources,
+            Some(Implementation::Verilog(verilog)) => &verilog.sources,
+            Some(Implementation::Lustre(lustre)) => &lustre.sources,
             _ => &[],
+        }
+    }
+
+    /// As [`Self::sources`], for changing them.
+    pub fn sources_mut(&mut self) -> &mut [String] {
+        match &mut self.implementation {
+            Some(Implementation::C(c)) => &mut c.sources,
+            Some(Implementation::Verilog(verilog)) => &mut verilog.sources,
+            Some(Implementation::Lustre(lustre)) => &mut lustre.sources,
+            _ => &mut [],
+        }
+    }
+
+    /// Whether it runs by itself instead of being called.
+    pub fn is_running(&self) -> bool {
+        match self.implementation {
+            Some(Implementation::Verilog(_)) => true,
+            Some(Implementation::Lustre(_)) => self.operations.is_empty(),
+            _ => false,
         }
     }
 }
@@ -66,6 +87,10 @@ pub enum Implementation {
     C(CSource),
     /// Instances of other designs.
     Composite(Composite),
+    /// A Verilog module.
+    Verilog(VerilogSource),
+    /// A Lustre node.
+    Lustre(LustreSource),
 }
 
 /// An implementation in C.

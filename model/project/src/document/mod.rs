@@ -3,6 +3,7 @@
 
 mod composite;
 mod design;
+mod running;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub use composite::{Channel, Composite, Connector, ConnectorKind, Instance, Link
 pub use design::{
     CSource, Contract, Cost, Design, Implementation, Operation, Predicate, StateVariable,
 };
+pub use running::{LustreSource, VerilogSource};
 
 /// The format version that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -68,7 +70,7 @@ pub struct Settings {
     /// The C data model: `lp64` (the default), `ilp32` or `ip16`.
     #[serde(skip_serializing_if = "is_default")]
     pub target: String,
-    /// Folders to search for headers, relative to the project file.
+    /// Folders to search for the headers of C and Verilog, relative to the project file.
     #[serde(skip_serializing_if = "is_default")]
     pub include: Vec<String>,
     /// Macros, each `NAME` or `NAME=VALUE`.

@@ -18,6 +18,7 @@ use super::native::Native;
 use super::output::Output;
 use super::ports::{Built, Ports, Service, named, variables};
 use super::promises::Site;
+use super::running::{self, Reading, Stepped};
 use super::state::{State, standing};
 use crate::document::{Implementation, Operation, Table};
 
@@ -29,11 +30,13 @@ pub struct Context<'a, 'd> {
     pub built: &'a [Built],
     /// Its source, if that is C and could be read.
     pub unit: Option<&'a Unit>,
+    pub reading: Reading<'a>,
 }
 
 enum Body<'a> {
     Abstract,
     C(Box<Native>),
+    Lustre(Box<Stepped>),
     Composite(Box<Assembly<'a>>),
 }
 
@@ -69,6 +72,15 @@ pub fn lower(
                 &mut ports,
             );
             (Body::C(Box::new(native)), ports)
+        }
+        Some(Implementation::Lustre(_)) if !design.is_running() => {
+            let mut node = Stepped::lower(out, &mut names, &mut state, variant, context.reading);
+            let mut ports = declared(out, &names);
+            node.bind(out, variant, &mut ports);
+            (Body::Lustre(Box::new(node)), ports)
+        }
+        Some(Implementation::Verilog(_) | Implementation::Lustre(_)) => {
+            return (running::lower(out, variant, context.reading), Built::default());
         }
         Some(Implementation::Composite(composite)) => {
             let mut assembly = Assembly::new(
@@ -106,6 +118,7 @@ pub fn lower(
         let draft = match &mut body {
             Body::Abstract => Draft { timed: true, ..Draft::default() },
             Body::C(native) => native.draft(out, &site),
+            Body::Lustre(node) => node.draft(out, &site),
             Body::Composite(assembly) => assembly.draft(out, &site),
         };
         let (mut operation, changes) = finish(out, &site, &state, draft);
@@ -201,7 +214,8 @@ fn check_fields(out: &mut Output, site: &Site<'_>, variant: &Variant<'_>) {
     }
     for (name, port) in site.ports.inputs.iter().chain(&site.ports.outputs) {
         let is_ghost = variant.design.state.get(name).is_some_and(|it| it.ghost);
-        if is_ghost || (!in_c && site.names.state.contains_key(name)) {
+        if is_ghost || (variant.design.sources().is_empty() && site.names.state.contains_key(name))
+        {
             out.error(&port.place, format!("`{name}` is also the name of an instance or of state"));
         }
     }

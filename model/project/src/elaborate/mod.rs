@@ -15,6 +15,7 @@ mod ports;
 mod promises;
 mod propose;
 mod reader;
+mod running;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ pub use assist::{Direction, Pin, channel_sources, names_in_scope, pins, rename_i
 pub(crate) use interface::Interfaces;
 pub use interface::{Offered, offered_operations};
 pub use propose::propose_channels;
+pub use running::{Signal, signals};
 pub(crate) use {definitions::integer_constant, types::Ty};
 
 use self::design::Context;
@@ -66,6 +68,9 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
         let project = definitions::project_names(&mut out, document);
         let variants = hierarchy::variants(&mut out, document, &project, options.top.as_deref());
         let units = native::read_sources(&mut out, &variants, &options.folder, &c_options);
+        running::refuse_instances(&mut out, &variants);
+        let c::Options { include, defines, .. } = &c_options;
+        let reading = running::Reading { folder: &options.folder, include, defines };
         let mut interfaces = Interfaces::new(document);
         let (mut components, mut built) = (vec![], vec![]);
         for (variant, unit) in variants.iter().zip(units) {
@@ -74,6 +79,7 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
                 interfaces: &mut interfaces,
                 built: &built,
                 unit: unit.as_ref(),
+                reading,
             };
             let (component, lowered) = design::lower(&mut out, variant, context);
             components.push(component);

@@ -32,6 +32,7 @@ pub struct Ports {
 }
 
 /// A design that has been lowered.
+#[derive(Default)]
 pub struct Built {
     pub state: Vec<Var>,
     pub shown_state: Vec<Named>,

@@ -46,7 +46,7 @@ impl State {
             let ty = type_of(out, names, &variable.ty, &place.child("type"));
             let declared = ty.and_then(|ty| {
                 let data = match &variant.design.implementation {
-                    Some(Implementation::C(_)) if !variable.ghost => {
+                    Some(Implementation::C(_) | Implementation::Lustre(_)) if !variable.ghost => {
                         global(out, names, name, variable, &ty, &place)?
                     }
                     _ => self.variable(out, names, variant, name, &ty, &place)?,

@@ -1,8 +1,9 @@
-//! Makes an editable design from C with ACSL contracts.
+//! Makes editable designs from source files: here from C with ACSL contracts.
 
 mod assigns;
 mod operation;
 mod quantifier;
+mod running;
 mod translate;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 use tenon_core::source::{Diagnostic, Place, Position};
 use tenon_lang::c::{self, Unit};
+
+pub use running::{lustre, project_beside, verilog};
 
 use self::operation::Source;
 use crate::document::{CSource, Design, Document, Implementation, Operation, Settings, Table};

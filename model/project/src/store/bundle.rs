@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tenon_core::source::read_text;
 
-use crate::document::{Document, Implementation};
+use crate::document::Document;
 
 /// Copies the sources of `document`, and the headers that they include, from the folder `from`
 /// into the folder `to`, and returns the document with paths that work there.
@@ -39,9 +39,7 @@ pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Re
     };
     carried.settings.include.iter_mut().for_each(redirect);
     for design in carried.designs.values_mut().filter(|design| !design.sources().is_empty()) {
-        if let Some(Implementation::C(c)) = &mut Arc::make_mut(design).implementation {
-            c.sources.iter_mut().for_each(redirect);
-        }
+        Arc::make_mut(design).sources_mut().iter_mut().for_each(redirect);
     }
     Ok(carried)
 }
@@ -66,8 +64,10 @@ fn needed_files(document: &Document, folder: &Path) -> BTreeSet<PathBuf> {
     files
 }
 
+/// The file that a line of C, Verilog or Lustre includes.
 fn included(line: &str) -> Option<&str> {
-    let operand = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?;
+    let operand =
+        line.trim_start().trim_start_matches(['#', '`']).trim_start().strip_prefix("include")?;
     let header = operand.trim_start().strip_prefix(['"', '<'])?.split(['"', '>']).next()?;
     Path::new(header).is_relative().then_some(header)
 }

@@ -6,6 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Bit, Cell, Direction, Driver, Fault, Netlist, Operation, Signal};
 
+pub(super) const DERIVED_CLOCK: &str =
+    "is a clock that comes from a register or a latch, which is not supported; use a clock enable";
+
 /// The cells and the nets that some bits depend on.
 pub(super) struct Cone {
     /// In ascending order.
@@ -95,10 +98,12 @@ impl Netlist {
                     .find(|it| it.bits.iter().any(|&bit| bits.contains(&self.source(bit))));
                 let name = wire.map_or("a signal".into(), |it| format!("`{}`", it.name));
                 let line = cells().map(|cell| cell.line).max().unwrap_or(0);
-                return Err(Fault(
-                    line,
-                    format!("{name} depends on itself with no register between"),
-                ));
+                let cause =
+                    match cells().any(|cell| matches!(cell.operation, Operation::Register(_))) {
+                        true => DERIVED_CLOCK,
+                        false => "depends on itself with no register between",
+                    };
+                return Err(Fault(line, format!("{name} {cause}")));
             }
             wide.into_iter().for_each(|index| self.split(index));
         }

@@ -1,5 +1,6 @@
 //! What one step of the model is, by the clocks that the design uses.
 
+use super::order::DERIVED_CLOCK;
 use super::{Bit, Clock, Fault, Netlist, Operation, Role, Signal, Wire, Write};
 
 /// The meaning of a step.
@@ -85,8 +86,7 @@ impl Netlist {
         stores: &[(Clock, Signal, u32)],
         line: u32,
     ) -> Result<(), Fault> {
-        let refuse =
-            |cause: &str| Err(Fault(line, format!("the clock `{}` {cause}", self.name_of(clock))));
+        let refuse = |cause: &str| Err(Fault(line, format!("`{}` {cause}", self.name_of(clock))));
         let is_state = |&index: &usize| match &self.cells[index].operation {
             Operation::Register(register) => {
                 register.clock != Clock::Global && register.role != Role::Sample
@@ -94,13 +94,13 @@ impl Netlist {
             operation => matches!(operation, Operation::Read(_)),
         };
         if self.cone(vec![clock], false).cells.iter().any(is_state) {
-            return refuse(
-                "comes from a register or a latch, which is not supported; use a clock enable",
-            );
+            return refuse(DERIVED_CLOCK);
         }
         let own = stores.iter().filter(|it| it.0.signal() == [clock]).flat_map(|it| it.1.clone());
         if matches!(clock, Bit::Net(_)) && self.cone(own.collect(), false).nets.contains(&clock) {
-            return refuse("is also read as data on its own edge, which is not supported");
+            return refuse(
+                "is a clock that is read as data on its own edge, which is not supported",
+            );
         }
         Ok(())
     }

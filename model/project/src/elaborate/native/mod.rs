@@ -11,7 +11,7 @@ use tenon_core::term::{Sort, Term, Terms};
 use tenon_lang::c::{Entry, Function, Lowered, Unit};
 use tenon_lang::syntax::did_you_mean;
 
-pub use sources::read_sources;
+pub use sources::{existing_files, read_sources};
 
 use self::binding::{Binding, Target, bind};
 use self::mirror::{Mirrors, store, written};

@@ -55,6 +55,22 @@ fn files(out: &mut Output, source: &CSource, folder: &Path, place: &Place) -> Op
         out.error(place, "an implementation in C needs a source file");
         return None;
     }
+    let mut files = existing_files(out, &source.sources, folder, place)?;
+    // Headers are listed so that they travel with the design; the other files include them.
+    let is_header = |file: &PathBuf| file.extension().is_some_and(|it| it == "h");
+    if !files.iter().all(is_header) {
+        files.retain(|file| !is_header(file));
+    }
+    Some(files)
+}
+
+/// The `sources` of the implementation at `place`, unless one is missing.
+pub fn existing_files(
+    out: &mut Output,
+    sources: &[String],
+    folder: &Path,
+    place: &Place,
+) -> Option<Vec<PathBuf>> {
     let existing = |(index, name): (usize, &String)| {
         let file = Some(folder.join(name)).filter(|file| file.is_file());
         if file.is_none() {
@@ -65,14 +81,8 @@ fn files(out: &mut Output, source: &CSource, folder: &Path, place: &Place) -> Op
         }
         file
     };
-    let files: Vec<_> = source.sources.iter().enumerate().map(existing).collect();
-    let mut files: Vec<_> = files.into_iter().collect::<Option<_>>()?;
-    // Headers are listed so that they travel with the design; the other files include them.
-    let is_header = |file: &PathBuf| file.extension().is_some_and(|it| it == "h");
-    if !files.iter().all(is_header) {
-        files.retain(|file| !is_header(file));
-    }
-    Some(files)
+    let files: Vec<_> = sources.iter().enumerate().map(existing).collect();
+    files.into_iter().collect()
 }
 
 /// An array or a record becomes an initialiser.
