@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 use tenon_core::source::MAX_NESTING;
 
 use super::{
-    Bit, Check, Clock, Direction, Driver, Fault, Form, Memory, Netlist, Operation, Signal, Wire,
-    Write,
+    Bit, Clock, Direction, Driver, Fault, Memory, Netlist, Operation, Signal, Wire, Write,
 };
 use crate::verilog::rtlil::{self, Cell, Module};
 use crate::verilog::source::{Listing, ROOT};
@@ -194,7 +193,10 @@ impl<'a> Instance<'a> {
         let signed = ["A_SIGNED", "B_SIGNED"]
             .map(|name| cell.parameters.get(name).is_some_and(|it| it.ends_with('1')));
         let (operation, inputs, output) = match cell.kind {
-            "$assert" | "$assume" | "$cover" | "$live" | "$fair" => return self.check(cell),
+            "$assert" | "$assume" | "$cover" | "$live" | "$fair" | "$check" => {
+                return self.check(cell);
+            }
+            "$print" => return Ok(()),
             "$meminit_v2" => {
                 let (address, data, enable) = (port("ADDR"), port("DATA"), port("EN"));
                 let memory = self.memory_of(cell)?;
@@ -229,21 +231,6 @@ impl<'a> Instance<'a> {
         Ok(())
     }
 
-    fn check(&mut self, cell: &Cell<'_>) -> Result<(), Fault> {
-        let line = cell.attributes.last_line().unwrap_or(0);
-        let (enable, condition) = (self.signal(cell.port("EN")), self.signal(cell.port("A")));
-        let (Some(statement), &[enable], &[condition]) =
-            (self.listing.statement_at(line), &enable[..], &condition[..])
-        else {
-            return Err(Fault(line, "this form of assertion is not supported".into()));
-        };
-        let form =
-            Form::Immediate { enable, condition, eventual: matches!(cell.kind, "$live" | "$fair") };
-        let label = is_named(cell.name).then(|| cell.name[1..].to_owned());
-        self.netlist.checks.push(Check { statement, scope: self.scope.clone(), label, form });
-        Ok(())
-    }
-
     fn memory_of(&self, cell: &Cell<'_>) -> Result<usize, Fault> {
         let name =
             cell.parameters.get("MEMID").map(|it| it.trim_matches('"').replace("\\\\", "\\"));
@@ -253,6 +240,6 @@ impl<'a> Instance<'a> {
 }
 
 /// Whether the user gave this name.
-fn is_named(name: &str) -> bool {
+pub(super) fn is_named(name: &str) -> bool {
     name.starts_with('\\') && !name.contains("$func$") && !name.contains("tenon$")
 }

@@ -1,5 +1,6 @@
 //! A design as one flat circuit of word-wide cells, joined by nets of one bit.
 
+mod checks;
 mod flatten;
 mod order;
 mod presets;

@@ -85,6 +85,10 @@ impl Netlist {
             let groups = self.groups();
             let Some(first) = groups.iter().find(|it| self.is_loop(it)).cloned() else {
                 self.order = groups.into_iter().flatten().collect();
+                // Cells that read nothing keep the order in which they were declared.
+                self.order.sort_by_key(|&it| {
+                    if self.cells[it].inputs.is_empty() { it } else { usize::MAX }
+                });
                 return Ok(());
             };
             let looping = groups.iter().filter(|it| self.is_loop(it)).flatten().copied();

@@ -4,12 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::Instance;
 use super::switches::Walk;
-use super::{Bit, Check, Clock, Driver, Fault, Form, Operation, Register, Role, Signal, Write};
+use super::{Bit, Clock, Driver, Fault, Operation, Register, Role, Signal, Write};
 use crate::verilog::rtlil::{self, Process, Sync};
-use crate::verilog::source::PROBE;
 
 /// An asynchronous reset: when it is active, and what it gives to bits of registers.
-type Reset = (Bit, FxHashMap<Bit, Bit>);
+pub(super) type Reset = (Bit, FxHashMap<Bit, Bit>);
 
 impl Instance<'_> {
     pub(super) fn process(&mut self, process: &Process<'_>) -> Result<(), Fault> {
@@ -162,7 +161,7 @@ impl Instance<'_> {
         Ok(())
     }
 
-    fn register(
+    pub(super) fn register(
         &mut self,
         mut register: Register,
         resets: &[Reset],
@@ -212,19 +211,6 @@ impl Instance<'_> {
         let mut inputs = vec![register.clock.signal()];
         inputs.extend((register.role == Role::Sample).then(|| register.next.clone()));
         netlist.add(Operation::Register(register), inputs, stored, line);
-        Ok(())
-    }
-
-    fn probe(&mut self, name: &str, seen: &[Bit], next: &[Bit], line: u32) -> Result<(), Fault> {
-        let found = name[1..].split_once(PROBE).and_then(|(scope, rest)| {
-            let statement = self.listing.statement_at(line)?;
-            (rest == format!("{statement}.seen")).then_some((scope, statement, *next.get(1)?))
-        });
-        let (scope, statement, disable) =
-            found.ok_or_else(|| Fault(line, format!("names with `{PROBE}` are reserved")))?;
-        let (scope, form) =
-            (format!("{}{scope}", self.scope), Form::Probe { seen: seen.to_vec(), disable });
-        self.netlist.checks.push(Check { statement, scope, label: None, form });
         Ok(())
     }
 }
