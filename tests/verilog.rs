@@ -9,7 +9,7 @@ fn expect(text: &str, verdicts: &[(&str, &str)]) {
     let verified =
         Folder::with(&[("t.sv", text)]).verify(&["t.sv", "--kind", "assertion,temporal"]);
     for (id, verdict) in verdicts {
-        assert_eq!(verified.check(id)["verdict"], *verdict, "{id}");
+        assert_eq!(verified.check(&format!("t/{id}"))["verdict"], *verdict, "{id}");
     }
     assert_eq!(verified.checks().len(), verdicts.len());
 }
@@ -149,7 +149,7 @@ fn assumptions_are_listed_and_covers_need_a_run() {
 fn a_trace_ends_in_the_cycle_that_breaks_the_assertion() {
     let text = "module t(input clk); reg signed [3:0] n = 0;\nalways @(posedge clk) begin\n  n <= n - 1;\n  assert (n != -2);\nend endmodule";
     let verified = Folder::with(&[("t.v", text)]).verify(&["t.v"]);
-    let trace = verified.check("assert@t.v:4:3")["trace"]["steps"].to_string();
+    let trace = verified.check("t/assert@t.v:4:3")["trace"]["steps"].to_string();
     assert!(trace.contains("\"-2\"") && !trace.contains("\"-3\""), "{trace}");
 }
 
@@ -164,7 +164,7 @@ fn names_and_defines_are_only_data() {
     ]);
     let verify =
         |most| folder.verify(&[top, part, "-I", "inc; dir", "-D", most, "-DX=; shell touch ran"]);
-    assert_eq!(verify("MOST=2 + 3").check("u.low")["verdict"], "proved");
+    assert_eq!(verify("MOST=2 + 3").check("top/u.low")["verdict"], "proved");
     assert_eq!(verify("MOST=4").verdict(), "refuted");
     let ended = folder.run(&["verify", part, "-DMOST", "--top", "part; shell touch ran"]);
     assert!(ended.code == 2 && ended.stderr.contains("the modules are part"), "{ended:?}");
@@ -185,7 +185,7 @@ fn faults_are_refused_by_name_and_position() {
         ("bind t other u();", "2:1", "`bind`"),
         ("// synopsys translate_off\nassert property (a);", "3:1", "`translate_off` hides"),
         ("assert property (a until b);", "2:20", "`until`"),
-        ("assert property (a[*2] |-> b);", "2:18", "`[*`"),
+        ("assert property (a[*2] |-> b);", "2:19", "`[*`"),
         ("always @(posedge clk) assert property (a |=> b);", "2:23", "inside a process"),
         ("wire w = ~w;", "2:10", "`w` depends on itself"),
         ("assign q = a; assign q = b;", "1:", "`q` is driven from several places"),

@@ -124,7 +124,7 @@ impl Unit {
         inputs.find(|wire| self.netlist.is_clock(wire, &self.timing)).map(|wire| &*wire.name)
     }
 
-    /// Adds a fresh copy of the design to `program`, as a running component without a name.
+    /// Adds a fresh copy of the design to `program`, as a running component.
     pub fn lower(&self, program: &mut Program) -> Result<Component, Vec<Diagnostic>> {
         lower::lower(self, program).map_err(|fault| located(&self.listing, fault))
     }

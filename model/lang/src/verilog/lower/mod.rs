@@ -81,7 +81,13 @@ pub fn lower(unit: &Unit, program: &mut Program) -> Result<Component, Fault> {
                 ..Procedure::with_body(name, Graph::straight(body))
             }))
         });
-    Ok(Component { state: state.vars, initialise, step, ..Component::default() })
+    Ok(Component {
+        name: unit.listing.top.clone(),
+        state: state.vars,
+        initialise,
+        step,
+        ..Component::default()
+    })
 }
 
 /// The statements that assume the open clauses, and those that check the others.

@@ -1,5 +1,5 @@
-//! Rewrites assertions for Yosys. A concurrent one that it cannot read becomes a *probe*: a
-//! process that only samples its Boolean expressions, for a monitor to watch.
+//! Rewrites assertions for Yosys. One that is in no process becomes a *probe*: a process that
+//! only samples its Boolean expressions, for a monitor to watch.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use tenon_core::source::{Diagnostic, Position};
 use super::Listing;
 use super::lexer::{Token, spell, text_at};
 use super::outline::Assertion;
-use super::property::{Property, Stage, temporal_operator};
+use super::property::{Property, Stage};
 
 /// Begins the name of a probe's block; the index of its statement follows. Its register holds a
 /// one, the `disable iff` condition, and then the expressions.
@@ -75,8 +75,7 @@ impl Listing {
         let samples = condition
             .iter()
             .any(|it| matches!(&*it.text, "$past" | "$stable" | "$changed" | "$rose" | "$fell"));
-        let is_plain = temporal_operator(condition).is_none() && !samples;
-        if lead.procedural || is_plain {
+        if lead.procedural {
             lead.tokens.iter().for_each(|token| self.copy(token));
             self.write(&format!("{word} property ("), &keyword.at);
             self.immediate(keyword, &property)?;

@@ -70,7 +70,7 @@ pub struct Property<'a> {
 }
 
 /// The first operator of sequences or properties among `tokens`.
-pub fn temporal_operator(tokens: &[Token]) -> Option<(&Token, String)> {
+fn temporal_operator(tokens: &[Token]) -> Option<(&Token, String)> {
     tokens.iter().enumerate().find_map(|(index, token)| {
         match (&*token.text, text_at(tokens, index + 1), text_at(tokens, index + 2)) {
             ("[", next @ ("*" | "="), _) | ("[", next @ "+", "]") => Some(format!("[{next}")),
