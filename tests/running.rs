@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use tenon_project::{elaborate, import, store};
 
 use crate::support::{Folder, in_repository};
+use crate::window_driver::User;
 
 const TIMER: &str = "module timer #(parameter LAST = 9) (input clk, rst_n, output reg [3:0] n);
     always @(posedge clk) n <= !rst_n || n == LAST ? 0 : n + 1;
@@ -157,4 +158,15 @@ fn included_files_travel_with_a_project() {
     let carried = store::carry(&document, &folder.path("a"), &folder.path("b"), "t").unwrap();
     let options = elaborate::Options { folder: folder.path("b"), ..Default::default() };
     assert_eq!(elaborate::signals(&carried, &options, "T").unwrap()[0].ty, "uint8");
+}
+
+#[test]
+fn the_window_opens_a_source_as_a_project_and_saves_that_beside_it() {
+    let folder = project(json!({}));
+    let mut user = User::start(&folder, Some("timer.v"));
+    user.sees("Design in Verilog");
+    user.fill("Reset", "!rst_n");
+    user.save_as("timer.tenon");
+    assert_eq!(std::fs::read_to_string(folder.path("timer.v")).unwrap(), TIMER);
+    assert_eq!(folder.verify(&["timer.tenon"]).check("Timer/low")["verdict"], "proved");
 }

@@ -73,7 +73,7 @@ impl Netlist {
             }
         }
         self.wires.sort_by_key(|wire| wire.direction);
-        self.checks.sort_by_key(|check| check.statement);
+        self.checks.sort_by_cached_key(|it| (it.statement, it.scope.len(), it.scope.clone()));
         for cell in &mut self.cells {
             if let Operation::Read(memory) = cell.operation {
                 cell.inputs.extend(self.memories[memory].writes.iter().map(|it| it.clock.signal()));
