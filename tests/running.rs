@@ -166,6 +166,7 @@ fn the_window_opens_a_source_as_a_project_and_saves_that_beside_it() {
     let mut user = User::start(&folder, Some("timer.v"));
     user.sees("Design in Verilog");
     user.fill("Reset", "!rst_n");
+    user.control(egui::Key::S);
     user.save_as("timer.tenon");
     assert_eq!(std::fs::read_to_string(folder.path("timer.v")).unwrap(), TIMER);
     assert_eq!(folder.verify(&["timer.tenon"]).check("Timer/low")["verdict"], "proved");

@@ -51,6 +51,18 @@ fn what_is_undefined_is_arbitrary() {
 }
 
 #[test]
+fn a_property_sees_every_name_of_its_module() {
+    expect(
+        "module t(input a); assign implied = a; wire seen = a;
+          struct packed { logic f; logic g; } pair; assign pair = {a, ~a};
+          for (genvar i = 0; i < 2; i++) begin : lane wire x = a; own: assert property (x == a); end
+          all: assert property (implied == a && seen == a && lane[1].x == a && pair.f != pair.g);
+        endmodule",
+        &[("all", "proved"), ("lane[0].own", "proved"), ("lane[1].own", "proved")],
+    );
+}
+
+#[test]
 fn clocks_are_never_merged() {
     let counters = |edge: &str| {
         format!(

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 
 use tenon_core::source::Diagnostic;
 
-use super::source::{Listing, ROOT};
+use super::source::{Listing, PROBE, ROOT};
 
 /// The listing's name in Yosys's messages.
 const INPUT: &str = "/dev/stdin";
@@ -69,6 +69,9 @@ fn complaint(listing: &Listing, entry: &str) -> Option<Diagnostic> {
     };
     let names: Vec<_> = (message.split('`').skip(1))
         .filter_map(|rest| Some(rest.split_once('\'')?.0.trim_start_matches('\\')))
+        .map(|name| {
+            name.split_once(PROBE).and_then(|it| it.1.split_once('.')).map_or(name, |it| it.1)
+        })
         .collect();
     let stated = line_in(place).or_else(|| line_in(message)).filter(|&line| line > 0);
     let line = stated.or_else(|| rarest(&listing.text, &names)).unwrap_or(0);

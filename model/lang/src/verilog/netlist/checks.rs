@@ -3,7 +3,7 @@
 use super::flatten::{Instance, is_named};
 use super::{Bit, Check, Clock, Fault, Form, Operation, Register, Role};
 use crate::verilog::rtlil::{self, Cell};
-use crate::verilog::source::PROBE;
+use crate::verilog::source::{PROBE, SEEN};
 
 impl Instance<'_> {
     /// Adds the check of an assertion that Yosys has read.
@@ -65,7 +65,7 @@ impl Instance<'_> {
     ) -> Result<(), Fault> {
         let found = name[1..].split_once(PROBE).and_then(|(scope, rest)| {
             let statement = self.listing.statement_at(line)?;
-            (rest == format!("{statement}.seen")).then_some((scope, statement, *next.get(1)?))
+            (rest == format!("{statement}.{SEEN}")).then_some((scope, statement, *next.get(1)?))
         });
         let (scope, statement, disable) =
             found.ok_or_else(|| Fault(line, format!("names with `{PROBE}` are reserved")))?;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 pub use read::{constant, parse};
 
-use super::source::PROBE;
+use super::source::SEEN;
 use super::yosys::line_in;
 
 /// One bit of a signal. Nets are numbered within their module.
@@ -110,7 +110,7 @@ impl<'a> Attributes<'a> {
 impl Wire<'_> {
     /// Whether it is the register of a probe.
     pub fn is_probe(&self) -> bool {
-        self.name.contains(PROBE) && self.name.ends_with(".seen")
+        self.name.ends_with(SEEN)
     }
 
     /// Whether Yosys made it for the result of an operator.

@@ -13,6 +13,8 @@ use super::property::{Property, Stage};
 /// Begins the name of a probe's block; the index of its statement follows. Its register holds a
 /// one, the `disable iff` condition, and then the expressions.
 pub const PROBE: &str = "tenon$probe$";
+/// The name of that register, which must hide none of the user's.
+pub const SEEN: &str = "tenon$seen";
 
 /// What a statement does with its condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,7 +128,7 @@ impl Listing {
             None => self.write("always @($global_clock)", at),
         }
         let (index, top) = (self.statements.len(), property.expressions.len() + 1);
-        self.write(&format!("begin : {PROBE}{index} reg [{top}:0] seen; seen <= {{"), at);
+        self.write(&format!("begin : {PROBE}{index} reg [{top}:0] {SEEN}; {SEEN} <= {{"), at);
         for expression in property.expressions.iter().rev() {
             self.enclose("|(", expression, "),", at);
         }

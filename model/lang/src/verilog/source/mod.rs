@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use num_bigint::BigInt;
 use tenon_core::source::{Diagnostic, Position};
 
-pub use assertions::{PROBE, Statement, Verb};
+pub use assertions::{PROBE, SEEN, Statement, Verb};
 pub use property::Stage;
 
 use self::assertions::Lead;
