@@ -52,6 +52,8 @@ struct Lowerer<'a> {
     memories: FxHashMap<ObjectId, Rc<Memory>>,
     /// The lengths of the arrays whose length varies.
     lengths: FxHashMap<ObjectId, Var>,
+    /// Whether each object of an arbitrary caller may be written.
+    writable: FxHashMap<ObjectId, Term>,
     /// How often each mortal object has ended; a pointer to it carries that number.
     generations: IndexMap<ObjectId, Var>,
     /// The addresses of the exposed objects.
@@ -124,6 +126,7 @@ impl<'a> Lowerer<'a> {
             layouts: FxHashMap::default(),
             memories: FxHashMap::default(),
             lengths: FxHashMap::default(),
+            writable: FxHashMap::default(),
             generations: IndexMap::new(),
             bases: IndexMap::new(),
             witnesses: IndexMap::new(),

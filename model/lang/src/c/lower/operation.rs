@@ -107,6 +107,10 @@ impl Lowerer<'_> {
 
     fn start_anywhere(&mut self, function: &Function, outside: &[ObjectId]) -> Result<()> {
         for &object in outside {
+            let writable = self.variable_of(object, ".writable", tenon_core::term::Type::BOOL);
+            self.push(Statement::Havoc(writable));
+            self.writable.insert(object, self.program.terms.var(writable));
+
             let (Some(length), Kind::Array(element, _)) =
                 (self.length(object), self.tree.types.kind(self.tree.objects[object].ty))
             else {

@@ -105,6 +105,9 @@ pub fn surround(tree: &mut Tree, function: ObjectId, mut as_arrays: bool) -> Out
     let visible: Vec<_> =
         statics.into_iter().filter(is_known).chain(objects.iter().copied()).collect();
     let (mut seeds, mut punned) = (vec![], vec![]);
+    let contract = tree.objects[function].contract.as_ref();
+    let named_in_contract =
+        |id| contract.is_some_and(|it| it.annotations.objects().any(|it| it == id));
     holders.extend(&objects);
     for holder in holders {
         let mut targets = Targets::new();
@@ -123,6 +126,15 @@ pub fn surround(tree: &mut Tree, function: ObjectId, mut as_arrays: bool) -> Out
             } else if !types.occurrences(whole, to).is_empty() {
                 targets.insert((object, to));
             }
+        }
+        if pointees(&tree.types, tree.objects[holder].ty)
+            .into_iter()
+            .any(|it| tree.types.is_function(it))
+        {
+            let functions = reached.iter().map(|&it| (it, tree.objects[it].ty));
+            targets.extend(
+                functions.filter(|it| tree.types.is_function(it.1) && named_in_contract(it.0)),
+            );
         }
         seeds.push((holder, targets));
     }

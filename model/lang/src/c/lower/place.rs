@@ -27,6 +27,8 @@ pub struct Target {
     pub object: ObjectId,
     pub when: Term,
     pub slot: Slot,
+    /// How many of the last indices run over values that lie side by side.
+    pub packed: usize,
 }
 
 impl Place {
@@ -39,7 +41,7 @@ impl Place {
 impl Lowerer<'_> {
     pub(super) fn whole(&self, object: ObjectId) -> Place {
         let (targets, object) = (
-            vec![Target { object, when: Term::TRUE, slot: Slot::default() }],
+            vec![Target { object, when: Term::TRUE, slot: Slot::default(), packed: 0 }],
             &self.tree.objects[object],
         );
         Place { ty: object.ty, bits: None, span: object.span, targets }
@@ -186,19 +188,27 @@ impl Lowerer<'_> {
             );
             let terms = &mut self.program.terms;
             let last = terms.sub(size, needed);
-            let limits = [same, terms.le(needed, size), terms.le(pointer[1], last)];
+            let allowed =
+                self.writable.get(&object).copied().filter(|_| writes).unwrap_or(Term::TRUE);
+            let limits = [same, allowed, terms.le(needed, size), terms.le(pointer[1], last)];
             let inside = terms.all(limits);
             if self.flow.punned.contains(&object) {
                 targets.push(Target {
                     object,
                     when: inside,
                     slot: Slot { base: 0, indices: vec![(position, 1)] },
+                    packed: 1,
                 });
                 continue;
             }
             for lattice in types.occurrences(whole.ty, ty) {
                 let (slot, on_it) = self.slot_on(&lattice, position);
-                targets.push(Target { object, when: self.terms().and(inside, on_it), slot });
+                targets.push(Target {
+                    object,
+                    when: self.terms().and(inside, on_it),
+                    slot,
+                    packed: lattice.packed(types.extent(ty)),
+                });
             }
         }
         Ok(Place { ty, bits: None, span, targets })

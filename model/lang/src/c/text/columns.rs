@@ -17,13 +17,16 @@ pub fn restore(output: &mut [Token], written: &[Token]) {
         .chain(middle.into_iter().map(|(a, b)| (a + prefix, b + prefix)))
         .chain((0..suffix).map(|at| (output_end + at, written_end + at)))
         .peekable();
-    let mut unmatched = 0;
+    let (mut next, mut name) = (0, None);
     for (at, token) in output.iter_mut().enumerate() {
+        // A word that has no twin is the name of a macro.
+        let skipped = &written[next..pairs.peek().map_or(written.len(), |pair| pair.1)];
+        name = skipped.iter().find(|it| it.class == Class::Word).or(name);
         let twin = pairs.next_if(|pair| pair.0 == at).map(|pair| pair.1);
-        if let Some(source) = written.get(twin.unwrap_or(unmatched)).or(written.last()) {
+        if let Some(source) = twin.map(|it| &written[it]).or(name).or(written.last()) {
             token.column = source.column;
         }
-        unmatched = twin.map_or(unmatched, |twin| twin + 1);
+        next = twin.map_or(next, |twin| twin + 1);
     }
 }
 

@@ -1,10 +1,10 @@
 //! Runs the system's preprocessor, with Tenon's headers and the target's macros.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read, Seek};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use tenon_core::source::{Diagnostic, Position, read_text};
+use tenon_core::source::{Diagnostic, MAX_FILE_BYTES, Position, read_text};
 
 use crate::c::options::{Options, Target};
 
@@ -41,7 +41,7 @@ pub fn preprocess(file: &Path, options: &Options, headers: &Path) -> Result<Stri
     }
     let mut command = Command::new("cc");
     command.args(["-E", "-undef", "-nostdinc", "-C", "-dD", "-w", "-std=gnu11", "-x", "c"]);
-    command.args(["-fno-diagnostics-show-caret", "-ftabstop=1"]).env("LC_ALL", "C");
+    command.arg("-ftabstop=1").env("LC_ALL", "C");
     command.env_remove("CPATH").env_remove("C_INCLUDE_PATH").stdin(Stdio::null());
     for define in target_macros(options.target).iter().chain(&options.defines) {
         command.arg(format!("-D{}", if define.is_empty() { " " } else { define }));
@@ -49,14 +49,30 @@ pub fn preprocess(file: &Path, options: &Options, headers: &Path) -> Result<Stri
     for folder in options.include.iter().map(AsRef::as_ref).chain([headers]) {
         command.arg("-I").arg(as_operand(folder));
     }
-    let output = (command.arg(as_operand(file)).output())
+    let (output, report) = run(command.arg(as_operand(file)))
         .map_err(|error| fault_of(file, format!("cannot run the C preprocessor `cc`: {error}")))?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-    }
-    let report = String::from_utf8_lossy(&output.stderr);
+    let Some(report) = report else { return Ok(output) };
     let unplaced = || fault_of(file, format!("the preprocessor failed: {}", report.trim()));
     Err(report.lines().find_map(placed_error).unwrap_or_else(unplaced))
+}
+
+/// What `command` prints, and its report if it fails.
+fn run(command: &mut Command) -> std::io::Result<(String, Option<String>)> {
+    let mut errors = tempfile::tempfile()?;
+    let mut child = command.stdout(Stdio::piped()).stderr(errors.try_clone()?).spawn()?;
+    // A few macros can expand without limit; closing the pipe ends that.
+    let output = child.stdout.take().map(text_of).transpose();
+    let succeeded = child.wait()?.success();
+    errors.rewind()?;
+    Ok((output?.unwrap_or_default(), (!succeeded).then(|| text_of(errors)).transpose()?))
+}
+
+fn text_of(stream: impl Read) -> std::io::Result<String> {
+    let mut bytes = vec![];
+    if stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(std::io::Error::other("its output is larger than the limit of 256 MiB"));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Keeps a path from being taken for an option or a file of options.

@@ -199,6 +199,13 @@ impl<'a> Scanner<'a> {
             self.macros.define(line, by_user && !line.starts_with("__"));
         } else if let Some(name) = token.text.strip_prefix("#undef ") {
             self.macros.undefine(name.trim());
+        } else if let [
+            "#pragma",
+            name @ ("scalar_storage_order" | "weak" | "redefine_extname" | "omp"),
+            ..,
+        ] = token.text.split(' ').collect::<Vec<_>>()[..]
+        {
+            return Err(self.fault(token, format!("`#pragma {name}` is not supported")));
         } else if let Some(rest) = token.text.strip_prefix("#pragma pack") {
             let mut limit = self.source.packing.last().and_then(|it| it.1);
             for word in rest.split(['(', ',', ')']).skip(1).map(str::trim) {

@@ -80,6 +80,13 @@ impl Lattice {
         indices
     }
 
+    /// How many of the last dimensions leave no gap between values of `size` bytes.
+    pub fn packed(&self, mut size: u64) -> usize {
+        let fills =
+            |it: &&Dimension| it.stride == std::mem::replace(&mut size, it.stride * it.count);
+        self.dimensions.iter().rev().take_while(fills).count()
+    }
+
     /// The offset of point number `point`.
     pub fn offset(&self, point: u64) -> u64 {
         let steps = self.indices(point).into_iter().zip(&self.dimensions);

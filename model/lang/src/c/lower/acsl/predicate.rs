@@ -178,16 +178,8 @@ fn valid(reader: &mut Reader, address: &Address, writes: bool) -> Result<Term, S
     for (first, last) in first.targets.iter().zip(&lasts) {
         // Both ends must lie in one row of elements, with nothing between them.
         let row = |it: &Target, terms: &mut _| {
-            let mut size = stride;
-            let packed = it
-                .slot
-                .indices
-                .iter()
-                .rev()
-                .take_while(|it| it.1 <= std::mem::replace(&mut size, it.1))
-                .count();
             let zero = index(terms, 0);
-            it.slot.indices[..it.slot.indices.len() - packed]
+            it.slot.indices[..it.slot.indices.len() - it.packed]
                 .iter()
                 .fold(zero, |sum, &(at, stride)| scaled(terms, at, stride, sum))
         };

@@ -1,0 +1,142 @@
+//! `tenon verify` on C files.
+
+use crate::support::Folder;
+
+fn verdict(text: &str) -> String {
+    let verified =
+        Folder::with(&[("a.c", text)]).verify(&["a.c", "--no-cache", "--timeout", "120"]);
+    verified.verdict().to_owned()
+}
+
+/// Each text is proved as `[[good|bad]]` reads on the left, and refuted as it reads on the right.
+fn assert_pairs(texts: &[&str]) {
+    let mut wrong = vec![];
+    for text in texts {
+        let (before, rest) = text.split_once("[[").expect("an opening mark");
+        let (choice, after) = rest.rsplit_once("]]").expect("a closing mark");
+        let (good, bad) = choice.split_once('|').expect("two readings");
+        for (reading, expected) in [(good, "proved"), (bad, "refuted")] {
+            let text = format!("{before}{reading}{after}");
+            let found = verdict(&text);
+            wrong.extend((found != expected).then(|| format!("{found}: {text}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_contract_holds_for_all_globals_and_all_aliasing() {
+    assert_pairs(&[
+        r"int level = 3; /*@ [[requires level == 3;|]] ensures \result == 3; */ int f(void) { return level; }",
+        r"[[static|]] int total; /*@ requires \valid(p); ensures total == 1; */ void f(int *p) { total = 1; *p = 2; }",
+        r"struct s { int a; float b; }; /*@ requires \valid(s) && \valid(p) [[&& \separated(p, &s->a)|]]; ensures s->a == 1; */
+          void f(struct s *s, int *p) { s->a = 1; *p = 2; }",
+        r"/*@ requires \valid(n) && \valid(p); ensures *n == 256; */ void f(int *n, [[short|char]] *p) { *n = 256; *p = 7; }",
+        r"/*@ requires \valid(a + (0 .. 1)) && \valid(b + (0 .. 1)) && [[\separated(a + (0 .. 1), b + (0 .. 1))|a != b]];
+              ensures a[1] == 1; */ void f(int *a, int *b) { a[1] = 1; b[0] = 2; }",
+        r"struct node { struct node *next; int n; };
+          /*@ requires \valid(p) && \valid(p->next) [[&& p->next != p|]]; ensures p->n == 1; */
+          void f(struct node *p) { p->n = 1; p->next->n = 2; }",
+        r"int one(void) { return 1; } int two(void) { return 2; }
+          /*@ requires get == [[one|two]]; ensures \result == 1; */ int f(int (*get)(void)) { return get(); }",
+    ]);
+}
+
+#[test]
+fn only_what_is_required_is_valid() {
+    assert_pairs(&[
+        r"/*@ requires [[\valid|\valid_read]](p); */ void f(int *p) { *p = 1; }",
+        r"/*@ requires [[\valid_read(p) &&|]] *p > 0; */ int f(int *p) { return *p; }",
+        r"/*@ requires [[\valid(p)|p != \null]]; */ int f(int *p) { return *p; }",
+        r"/*@ requires n > 0 && \valid(p + (0 .. n - 1)); */ int f(int *p, int n) { return p[n [[- 1|]] ]; }",
+        r"/*@ requires \valid(p + (0 .. n - 1)); */ void g(int *p, int n) {}
+          int main(void) { struct { int grid[2][3], after; } s; g(s.grid[0], [[6|7]]); }",
+    ]);
+}
+
+#[test]
+fn frames_and_behaviors() {
+    assert_pairs(&[
+        r"int a, b; /*@ assigns a [[, b|]]; */ void f(void) { a = 1; b = 2; }",
+        r"int big[500]; /*@ requires 0 <= i < 499; assigns big[i .. i + 1]; */ void f(int i) { big[ [[i + 1|499]] ] = 1; }",
+        r"struct s { char a; int b; }; /*@ requires \valid(p); assigns p->[[b|a]]; ensures p->a == \old(p->a); */
+          void f(struct s *p) { p->b = 0; }",
+        r"/*@ behavior low: assumes x < 0; ensures \result == 0; behavior high: assumes x [[>=|>]] 0; ensures \result == 1;
+              complete behaviors; */ int f(int x) { return x >= 0; }",
+        r"/*@ behavior low: assumes x [[<|<=]] 0; behavior high: assumes x >= 0; disjoint behaviors low, high; */ void f(int x) {}",
+        r"/*@ requires x < 9; ensures \result == x + [[1|0]]; */ int f(int x) { return ++x; }",
+    ]);
+}
+
+#[test]
+fn quantifiers_and_loops() {
+    assert_pairs(&[
+        r"/*@ requires n >= 0 && \valid(a + (0 .. n - 1)); assigns a[0 .. n - 1];
+              ensures \forall integer k; 0 <= k < n ==> a[k] == 7; */
+          void fill(int *a, int n) {
+            /*@ loop invariant 0 <= i <= n; loop invariant \forall integer k; 0 <= k < i ==> a[k] == 7;
+                loop assigns i, a[0 .. n - 1]; loop variant n - i; */
+            for (int i = 0; i < n; i++) a[i] = [[7|i < 2 ? 7 : 0]];
+          }",
+        r"int a[8]; /*@ requires \forall integer k; 0 <= k < n ==> a[k] > 0; requires 0 < n <= 8; ensures \result > 0; */
+          int f(int n) { return a[n [[- 1|% 8]] ]; }",
+        r"int a[3]; /*@ ensures \exists integer k; 0 <= k < 3 && a[k] == \result; */ int f(void) { return [[a[2]|0]]; }",
+        r"/*@ ensures (\forall int k; 0 < k < 3 ==> k != n) [[==> n <= 0|]]; requires -3 < n < 3; */ void f(int n) {}",
+        r"int main(void) { int sum = 0;
+            //@ loop assigns i [[, sum|]];
+            for (int i = 0; i < 3; i++) sum++; }",
+        r"int main(void) {
+            //@ loop variant [[3 - i|i]];
+            for (int i = 0; i < 3; i++) {} }",
+    ]);
+}
+
+#[test]
+fn what_is_unknown_is_arbitrary() {
+    assert_pairs(&[
+        "void read([[const|]] int *p); int main(void) { int x = 1; read(&x); assert(x == 1); }",
+        "void read(int *p); int main(void) { struct { int a, b; } s = {1, 2}; read(&s.[[a|b]]); assert(s.b == 2); }",
+        "[[|volatile]] int flag; int main(void) { assert(flag == flag); }",
+        "int main(void) { [[|goto in;]] { int x = 0; in: assert(x == 0); } }",
+        "int f(int n) { if (n) return 0; } int main(void) { assert(f([[1|0]]) == 0); }",
+        "int main(void) { union { float f; unsigned u; } x = {[[1.0f / 0|0.0f / 0]]}; assert(x.u >> 23 == 255); }",
+        "int main(void) { int a, b; long x = (long)&a, y = (long)&b; assert(x [[!=|<]] y); }",
+        r"/*@ requires \valid(p); assigns *p; ensures 0 <= *p <= \result <= 9; */ int sense(int *p);
+          int main(void) { int a[2] = {0, 5}; sense(a); assert(a[1] == 5 && a[0] < [[10|9]]); }",
+    ]);
+}
+
+#[test]
+fn an_undefined_result_is_arbitrary_and_an_overflow_wraps() {
+    let text = "int main(void) { int zero = 0, most = 2147483647;\nassert(most + 1 < 0);\nassert(1 / zero == -1); }";
+    let verified = Folder::with(&[("a.c", text)]).verify(&["a.c"]);
+    let ids = ["overflow@a.c:2:13", "assertion@a.c:2:1", "divisor@a.c:3:10", "assertion@a.c:3:1"];
+    let verdicts = ids.map(|id| verified.check(&format!("main/{id}"))["verdict"].as_str());
+    assert_eq!(verdicts, ["refuted", "proved", "refuted", "refuted"].map(Some));
+}
+
+#[test]
+fn nothing_is_proved_after_a_stray_write() {
+    let text =
+        "int a[2], b; int main(void) { a[__VERIFIER_nondet_uint() % 3] = 1;\nassert(b == 0); }";
+    let verified = Folder::with(&[("a.c", text)]).verify(&["a.c", "--kind", "assertion"]);
+    assert_eq!(verified.check("main/assertion@a.c:2:1")["verdict"], "conditional");
+}
+
+#[test]
+fn headers_macros_and_assumptions() {
+    let folder = Folder::with(&[
+        ("my headers/hal.h", "int sense(void);\nint clamp(int x);"),
+        ("clamp.c", "#include <hal.h>\nint clamp(int x) { return x > LIMIT ? LIMIT : x; }"),
+        (
+            "main.c",
+            "#include <assert.h>\n#include <hal.h>\nint main(void) { assert(clamp(sense()) <= 9); }",
+        ),
+    ]);
+    let with = |limit| folder.verify(&["main.c", "clamp.c", "-I", "my headers", "-D", limit]);
+    let proved = with("LIMIT=9");
+    assert_eq!(proved.verdict(), "proved");
+    assert!(proved.0["assumptions"].to_string().contains("`sense` has no body"));
+    let trace = with("LIMIT=10").check("main/assertion@main.c:3:18")["trace"].to_string();
+    assert!(trace.contains("clamp.c") && trace.contains("sense()"), "{trace}");
+}
