@@ -96,7 +96,7 @@ impl Layout {
                 Kind::Float(precision) => vec![("", term::Type::Any(Sort::Float(precision)))],
                 _ => vec![
                     (".object", term::Type::Any(Sort::Bits(OBJECT_BITS))),
-                    (".offset", term::Type::Any(Sort::Bits(types.target.pointer_bits()))),
+                    (".offset", term::Type::Signed(types.target.pointer_bits())),
                 ],
             };
             let placed = Placed { strand, first: layout.cells.len(), lanes: lanes.len() };

@@ -97,15 +97,12 @@ impl Lowerer<'_> {
     /// The size of `id` in bytes, as wide as a pointer.
     pub(super) fn size(&mut self, id: ObjectId) -> Term {
         let (types, ty, length) = (&self.tree.types, self.tree.objects[id].ty, self.length(id));
-        let terms = self.terms();
-        let size = match (types.kind(ty), length) {
-            (Kind::Array(element, _), Some(length)) => {
-                let (length, stride) = (terms.var(length), index(terms, types.stride(element)));
-                terms.mul(length, stride)
-            }
-            _ => index(terms, types.extent(ty)),
+        let (Kind::Array(element, _), Some(length)) = (types.kind(ty), length) else {
+            return self.offset(types.extent(ty));
         };
-        terms.resize(size, types.target.pointer_bits(), false)
+        let (stride, length) = (self.offset(types.stride(element)), self.terms().var(length));
+        let length = self.terms().resize(length, types.target.pointer_bits(), false);
+        self.terms().mul(length, stride)
     }
 
     /// Gives `id` the value that its definition asks for.

@@ -2,7 +2,7 @@
 
 use tenon_core::program::{Call, Graph, Named, Procedure, Program, Specification, Statement};
 use tenon_core::system::Operation;
-use tenon_core::term::Op;
+use tenon_core::term::{self, INDEX_BITS, Op};
 
 use super::acsl::Snapshot;
 use super::cells::index;
@@ -107,7 +107,7 @@ impl Lowerer<'_> {
 
     fn start_anywhere(&mut self, function: &Function, outside: &[ObjectId]) -> Result<()> {
         for &object in outside {
-            let writable = self.variable_of(object, ".writable", tenon_core::term::Type::BOOL);
+            let writable = self.variable_of(object, ".writable", term::Type::BOOL);
             self.push(Statement::Havoc(writable));
             self.writable.insert(object, self.program.terms.var(writable));
 
@@ -131,7 +131,26 @@ impl Lowerer<'_> {
             .iter()
             .copied()
             .chain(self.statics())
-            .try_for_each(|it| self.scramble(it))
+            .try_for_each(|it| self.scramble(it))?;
+        function.parameters.iter().try_for_each(|&it| self.narrow(it))
+    }
+
+    /// Where no address becomes a number, all offsets that no object has are alike. Without the
+    /// wide ones, solvers can see that pointer arithmetic does not wrap.
+    fn narrow(&mut self, parameter: ObjectId) -> Result<()> {
+        let (types, object) = (&self.tree.types, &self.tree.objects[parameter]);
+        let width = types.target.pointer_bits();
+        if let ([_, offset], Some(_)) = (&self.vars_of(parameter)?[..], types.pointee(object.ty))
+            && self.bases.is_empty()
+            && width > INDEX_BITS
+        {
+            let narrow = self.variable_of(parameter, ".offset", term::Type::Signed(INDEX_BITS));
+            self.push(Statement::Havoc(narrow));
+            let narrow = self.terms().var(narrow);
+            let wide = self.terms().resize(narrow, width, true);
+            self.frame.body.assign(*offset, wide);
+        }
+        Ok(())
     }
 
     /// What traces show at the call and at the return.

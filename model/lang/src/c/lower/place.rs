@@ -1,12 +1,12 @@
 //! Places: where a read or a write may go, and in which case it goes there.
 
-use tenon_core::term::{INDEX_BITS, Op, Sort, Term, Var};
+use tenon_core::term::{INDEX_BITS, Op, Sort, Term, Terms, Var};
 
 use super::cells::{Memory, Slot, choose, index};
 use super::{Cells, Hazard, Lowerer, Result};
 use crate::c::arithmetic;
 use crate::c::tree::{
-    BitField, ExprId, Form, Kind, Lattice, Length, NOWHERE, ObjectId, STATIC, Span, Type,
+    BitField, Dimension, ExprId, Form, Kind, Lattice, Length, NOWHERE, ObjectId, STATIC, Span, Type,
 };
 use crate::syntax::with_stack;
 
@@ -164,7 +164,7 @@ impl Lowerer<'_> {
         writes: bool,
     ) -> Result<Place> {
         let (types, mut targets) = (&self.tree.types, vec![]);
-        let position = self.terms().resize(pointer[1], INDEX_BITS, false);
+        let (position, zero) = (self.terms().resize(pointer[1], INDEX_BITS, false), self.offset(0));
         for &object in objects {
             let whole = &self.tree.objects[object];
             if matches!(types.kind(whole.ty), Kind::Array(_, Length::Unknown) | Kind::Record(_))
@@ -190,7 +190,12 @@ impl Lowerer<'_> {
             let last = terms.sub(size, needed);
             let allowed =
                 self.writable.get(&object).copied().filter(|_| writes).unwrap_or(Term::TRUE);
-            let limits = [same, allowed, terms.le(needed, size), terms.le(pointer[1], last)];
+            let limits = [
+                same,
+                allowed,
+                terms.apply(Op::SignedLe, &[zero, pointer[1]]),
+                terms.apply(Op::SignedLe, &[pointer[1], last]),
+            ];
             let inside = terms.all(limits);
             if self.flow.punned.contains(&object) {
                 targets.push(Target {
@@ -202,7 +207,7 @@ impl Lowerer<'_> {
                 continue;
             }
             for lattice in types.occurrences(whole.ty, ty) {
-                let (slot, on_it) = self.slot_on(&lattice, position);
+                let (slot, on_it) = self.slot_on(&lattice, pointer[1]);
                 targets.push(Target {
                     object,
                     when: self.terms().and(inside, on_it),
@@ -214,17 +219,19 @@ impl Lowerer<'_> {
         Ok(Place { ty, bits: None, span, targets })
     }
 
-    /// The point of `lattice` at the offset `position`, and whether there is one.
-    fn slot_on(&mut self, lattice: &Lattice, position: Term) -> (Slot, Term) {
+    /// The point of `lattice` at `offset`, which lies in its object, and whether there is one.
+    fn slot_on(&mut self, lattice: &Lattice, offset: Term) -> (Slot, Term) {
+        let (width, base, zero) =
+            (self.tree.types.target.pointer_bits(), self.offset(lattice.base), self.offset(0));
         let terms = self.terms();
-        let (base, zero) = (index(terms, lattice.base), index(terms, 0));
-        let (mut rest, mut indices, mut facts) = (terms.sub(position, base), vec![], vec![]);
-        for dimension in &lattice.dimensions {
-            let (stride, count) = (index(terms, dimension.stride), index(terms, dimension.count));
-            let step = terms.apply(Op::Div, &[rest, stride]);
-            rest = if dimension.stride == 1 { zero } else { terms.apply(Op::Rem, &[rest, stride]) };
-            facts.push(terms.lt(step, count));
-            indices.push((step, dimension.stride));
+        let (mut rest, mut indices) = (terms.sub(offset, base), vec![]);
+        let mut facts = vec![terms.apply(Op::SignedLe, &[base, offset])];
+        for &Dimension { count, stride } in &lattice.dimensions {
+            let (size, step) =
+                (terms.bits(width, count * stride), divide(terms, rest, stride, width));
+            facts.push(terms.apply(Op::SignedLt, &[rest, size]));
+            indices.push((step.0, stride));
+            rest = step.1;
         }
         facts.push(terms.equal(rest, zero));
         (Slot { base: lattice.base, indices }, terms.all(facts))
@@ -300,4 +307,16 @@ impl Lowerer<'_> {
         let any = self.arbitrary(ty, span);
         choose(self.terms(), defined, &value, &any)
     }
+}
+
+/// An index and the offset that is left, in the forms that solvers find easiest.
+fn divide(terms: &mut Terms, offset: Term, stride: u64, width: u32) -> (Term, Term) {
+    if stride.is_power_of_two() {
+        let (distance, mask) = (terms.bits(width, stride.ilog2()), terms.bits(width, stride - 1));
+        let quotient = terms.apply(Op::SignedShiftRight, &[offset, distance]);
+        return (terms.resize(quotient, INDEX_BITS, true), terms.and(offset, mask));
+    }
+    let operands = [terms.resize(offset, INDEX_BITS, true), index(terms, stride)];
+    let (quotient, rest) = (terms.apply(Op::Div, &operands), terms.apply(Op::Rem, &operands));
+    (quotient, terms.resize(rest, width, false))
 }

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use tenon_core::source::{Diagnostic, Position};
 
 pub use code::{Expr, Form, Operator, Stmt, Update};
-pub use layout::{Lattice, Member, Spot, Strand};
+pub use layout::{Dimension, Lattice, Member, Spot, Strand};
 pub use object::{
     Annotations, Builtin, Contract, Definition, Function, Linkage, Object, Part, Symbol,
 };

@@ -80,12 +80,11 @@ pub fn quantify(
 }
 
 fn witness(context: &mut Context, name: &str, limits: &[Option<BigInt>; 2]) -> Term {
-    let is_small = limits.iter().all(|it| it.as_ref().is_some_and(|it| it.bits() <= 64));
-    let ty = if is_small {
-        term::Type::between(-BigInt::from(u64::MAX), u64::MAX)
-    } else {
-        term::Type::INT
-    };
+    // Few types, so that an invariant and a postcondition get the same witness.
+    let fits =
+        |bits: &u64| limits.iter().all(|it| it.as_ref().is_some_and(|it| it.bits() <= *bits));
+    let largest = [32, 64].into_iter().find(fits).map(|bits| (BigInt::from(1) << bits) - 1_u8);
+    let ty = largest.map_or(term::Type::INT, |it| term::Type::between(-&it, it));
     if context.used == Use::Assumed {
         let var = context.lowerer.local(name, ty);
         context.lowerer.push(Statement::Havoc(var));

@@ -72,16 +72,13 @@ impl Context<'_, '_> {
                 for point in (0..lattice.count()).take_while(|_| !placed.is_array()) {
                     points.push((
                         index(lowerer.terms(), point),
-                        index(lowerer.terms(), lattice.offset(point)),
+                        lowerer.terms().int(lattice.offset(point)),
                         Term::TRUE,
                     ));
                 }
                 if placed.is_array() {
-                    let start = (
-                        index(lowerer.terms(), 0),
-                        index(lowerer.terms(), lattice.base),
-                        Term::TRUE,
-                    );
+                    let start =
+                        (index(lowerer.terms(), 0), lowerer.terms().int(lattice.base), Term::TRUE);
                     points.push(lattice.dimensions.iter().enumerate().fold(
                         start,
                         |(point, offset, inside), (number, it)| {
@@ -89,10 +86,15 @@ impl Context<'_, '_> {
                                 lowerer.witness(number, term::Type::Any(Sort::Bits(INDEX_BITS)));
                             let terms = lowerer.terms();
                             let count = index(terms, it.count);
-                            let within = terms.lt(any, count);
+                            let (within, steps, stride) = (
+                                terms.lt(any, count),
+                                terms.to_int(any, false),
+                                terms.int(it.stride),
+                            );
+                            let bytes = terms.mul(steps, stride);
                             (
                                 scaled(terms, point, it.count, any),
-                                scaled(terms, any, it.stride, offset),
+                                terms.add(offset, bytes),
                                 terms.and(inside, within),
                             )
                         },
@@ -108,7 +110,7 @@ impl Context<'_, '_> {
                         let same = terms.equal(a, b);
                         terms.and(all, same)
                     });
-                    let (offset, outside) = (terms.to_int(offset, false), terms.not(inside));
+                    let outside = terms.not(inside);
                     let allowed = regions.iter().fold(
                         terms.or(same, outside),
                         |any, &(object, start, end)| {

@@ -28,6 +28,7 @@ pub fn extend(reader: &mut Reader, tree: &Tree, id: ExprId) -> Result<Option<Dat
         Expr::Binder(keyword, variables, body) if keyword != "\\lambda" => {
             binder::quantify(reader, tree, id, variables, *body)?
         }
+        Expr::Binder(..) => return Err(tree.fault(id, "`\\lambda` is not supported")),
         Expr::Cast(name, inner) => cast(reader, tree, id, name, *inner)?,
         Expr::SizeOf(TypeName { pointers: 1.., .. }) => {
             reader.terms().int(types.target.pointer_bits() / 8)
