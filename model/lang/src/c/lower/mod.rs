@@ -23,8 +23,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use tenon_core::program::{
-    BlockId, Builder, Clause, ClauseId, Graph, Kind, Procedure, ProcedureId, Program, Standing,
-    Statement,
+    BlockId, Builder, Clause, ClauseId, Exit, Graph, Kind, Procedure, ProcedureId, Program,
+    Standing, Statement,
 };
 use tenon_core::source::Diagnostic;
 use tenon_core::term::{self, Term, Terms, Var};
@@ -183,6 +183,7 @@ impl<'a> Lowerer<'a> {
         if !entry.assignments.is_empty() {
             body.graph.prepend(vec![Statement::Assign(entry.assignments)]);
         }
+        isolate_dead_blocks(&mut body.graph);
         Ok((result?, body.graph))
     }
 
@@ -240,4 +241,15 @@ impl<'a> Lowerer<'a> {
             *self.assumptions.entry(text).or_insert_with(|| self.program.add_clause(clause));
         self.push(Statement::Rely(clause));
     }
+}
+
+/// Dead code keeps its checks, but must not look like a way into a loop.
+fn isolate_dead_blocks(graph: &mut Graph) {
+    let (mut dead, mut pending) = (vec![true; graph.blocks.len()], vec![Graph::ENTRY]);
+    while let Some(block) = pending.pop() {
+        if std::mem::take(&mut dead[block.0]) {
+            pending.extend(graph.blocks[block.0].exit.successors());
+        }
+    }
+    graph.blocks.iter_mut().zip(dead).filter(|it| it.1).for_each(|it| it.0.exit = Exit::Halt);
 }

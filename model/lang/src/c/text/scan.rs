@@ -12,7 +12,7 @@ use super::token::{Class, Token, closing, nesting, tokens};
 use super::{Source, annotation, columns};
 
 /// The attributes that say nothing about what a program does.
-const HARMLESS: &str = "access alloc_align alloc_size always_inline artificial cold const \
+const HARMLESS: &str = "access alloc_align cdecl stdcall fastcall alloc_size always_inline artificial cold const \
     deprecated error externally_visible fallthrough flatten format format_arg gnu_inline hot \
     interrupt leaf malloc may_alias naked no_instrument_function noclone noinline noipa nonnull \
     nonstring nothrow optimize pure returns_nonnull section sentinel signal unused used \
