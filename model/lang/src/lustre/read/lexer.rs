@@ -12,7 +12,7 @@ const SPECIFICATIONS: &str = "contract requires ensures assume assumes guarantee
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[\s\u{feff}]+")]
-#[logos(skip r"//[^\n]*")]
+#[logos(skip r"//[^\r\n]*")]
 pub enum Kind {
     #[regex(r"[A-Za-z_~][A-Za-z0-9_~!]*")]
     Word,
@@ -48,7 +48,7 @@ fn comment(lexer: &mut Lexer<Kind>) -> Filter<()> {
         return Filter::Emit(());
     }
     let length = match lexer.slice() {
-        "--" => Some(rest.find('\n').unwrap_or(rest.len())),
+        "--" => Some(rest.find(['\n', '\r']).unwrap_or(rest.len())),
         "(*" => rest.find("*)").map(|end| end + 2),
         _ => rest.find("*/").map(|end| end + 2),
     };

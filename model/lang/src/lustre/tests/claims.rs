@@ -30,6 +30,7 @@ fn every_spelling_of_a_property_is_a_check() {
         "--%PROPERTY ok;\n",
         "--!PROPERTY : ok;\n",
         "(*%PROPERTY ok; *)",
+        "-- a lone carriage return ends a comment\r// this too\r--%PROPERTY ok;",
         "/*!PROPERTY: ok; */",
         "check invariant \"ok\" x < 3;",
         "--%IVC ok, x;\n --%REALIZABLE x;\n check ok; -- %PROPERTY false;\n",
