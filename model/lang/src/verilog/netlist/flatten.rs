@@ -100,7 +100,7 @@ impl<'a> Instance<'a> {
         self.wires();
         module.memories.iter().try_for_each(|memory| self.memory(memory))?;
         for (target, source) in &module.connections {
-            let line = self.line_of(target);
+            let line = module.wire_at(target).map_or(0, |wire| wire.attributes.line());
             let (target, source) = (self.signal(target), self.signal(source));
             self.netlist.connect(&target, &source, line);
         }
@@ -112,13 +112,6 @@ impl<'a> Instance<'a> {
         });
         cells.into_iter().try_for_each(|cell| self.cell(cell))?;
         module.processes.iter().try_for_each(|process| self.process(process))
-    }
-
-    fn line_of(&self, signal: &[rtlil::Bit]) -> u32 {
-        match signal.first() {
-            Some(rtlil::Bit::Net(net)) => self.module.wire_of(*net).attributes.line(),
-            _ => 0,
-        }
     }
 
     fn wires(&mut self) {

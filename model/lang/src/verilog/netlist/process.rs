@@ -26,6 +26,12 @@ impl Instance<'_> {
                     let values = self.updates(sync);
                     self.netlist.initial.extend(values);
                 }
+                ("always", _) if self.is_probe(sync) => {
+                    return Err(Fault(
+                        line,
+                        "Yosys did not keep the clock of this assertion".into(),
+                    ));
+                }
                 ("always", _) if sync.writes.is_empty() => {
                     for (target, value) in &sync.updates {
                         let (target, value) = (self.signal(target), self.signal(value));
@@ -51,6 +57,10 @@ impl Instance<'_> {
             [(clock, sync)] => self.clocked(clock, sync, &resets, line),
             _ => Err(Fault(line, "a process needs one clock edge; each other edge must be a reset that its outermost `if` tests".into())),
         }
+    }
+
+    fn is_probe(&self, sync: &Sync<'_>) -> bool {
+        sync.updates.iter().filter_map(|it| self.module.wire_at(&it.0)).any(|it| it.is_probe())
     }
 
     fn updates(&mut self, sync: &Sync<'_>) -> FxHashMap<Bit, Bit> {
@@ -116,17 +126,13 @@ impl Instance<'_> {
         resets: &[Reset],
         line: u32,
     ) -> Result<(), Fault> {
-        let module = self.module;
-        let wire_of = |target: &rtlil::Signal| match target.first() {
-            Some(&rtlil::Bit::Net(net)) => Some(module.wire_of(net)),
-            _ => None,
-        };
-        let is_probe = sync.updates.iter().filter_map(|it| wire_of(&it.0)).any(|it| it.is_probe());
-        if is_probe && clock == Clock::Global {
+        let is_probe = self.is_probe(sync);
+        if is_probe && sync.signal == [rtlil::Bit::Unknown] {
             clock = Clock::Step;
         }
         for (target, next) in &sync.updates {
-            let Some(wire) = wire_of(target).filter(|it| it.attributes.get("\\nosync").is_none())
+            let Some(wire) =
+                self.module.wire_at(target).filter(|it| it.attributes.get("\\nosync").is_none())
             else {
                 continue;
             };

@@ -66,8 +66,7 @@ impl<'i, 'a> Walk<'i, 'a> {
     /// For a temporary that Yosys made for an assertion or an access to a memory, such as
     /// `$1$memwr$m$7_EN[7:0]$9`: what it belongs to, and which part of that it is.
     fn helper(&self, target: &[rtlil::Bit]) -> Option<(&'a str, &'a str)> {
-        let &rtlil::Bit::Net(net) = target.first()? else { return None };
-        let name = self.instance.module.wire_of(net).name.strip_prefix('$')?;
+        let name = self.instance.module.wire_at(target)?.name.strip_prefix('$')?;
         let name = name.trim_start_matches(|it: char| it.is_ascii_digit()).strip_prefix('$')?;
         name.rsplit_once('[')?.0.rsplit_once('_')
     }

@@ -132,6 +132,14 @@ impl<'a> Module<'a> {
         &self.wires[self.wires.partition_point(|wire| wire.first_net <= net) - 1]
     }
 
+    /// The wire that `signal` begins in.
+    pub fn wire_at(&self, signal: &[Bit]) -> Option<&Wire<'a>> {
+        match signal.first()? {
+            Bit::Net(net) => Some(self.wire_of(*net)),
+            _ => None,
+        }
+    }
+
     /// How many nets it has.
     pub fn nets(&self) -> usize {
         self.wires.last().map_or(0, |wire| wire.first_net + wire.width)

@@ -125,7 +125,8 @@ impl Listing {
     fn probe(&mut self, at: &Position, property: &Property<'_>) {
         match property.clock {
             Some(clock) => self.enclose("always @(", clock, ")", at),
-            None => self.write("always @($global_clock)", at),
+            // Some versions of Yosys overlook `$global_clock` in a generate block.
+            None => self.write("always @(posedge 1'bx)", at),
         }
         let (index, top) = (self.statements.len(), property.expressions.len() + 1);
         self.write(&format!("begin : {PROBE}{index} reg [{top}:0] {SEEN}; {SEEN} <= {{"), at);
