@@ -97,6 +97,7 @@ fn what_is_unknown_is_arbitrary() {
         "void read([[const|]] int *p); int main(void) { int x = 1; read(&x); assert(x == 1); }",
         "void read(int *p); int main(void) { struct { int a, b; } s = {1, 2}; read(&s.[[a|b]]); assert(s.b == 2); }",
         "[[|volatile]] int flag; int main(void) { assert(flag == flag); }",
+        r"int level; /*@ [[assigns \nothing;|]] ensures \result > 0; */ int poll(void); int main(void) { poll(); assert(!level); }",
         "int main(void) { [[|goto in;]] { int x = 0; in: assert(x == 0); } }",
         "int f(int n) { if (n) return 0; } int main(void) { assert(f([[1|0]]) == 0); }",
         "int main(void) { union { float f; unsigned u; } x = {[[1.0f / 0|0.0f / 0]]}; assert(x.u >> 23 == 255); }",

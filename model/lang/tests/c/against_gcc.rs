@@ -20,8 +20,14 @@ fn compare(prelude: &str, bodies: &[String]) -> usize {
         .map(|it| Entry { function: format!("f{it}"), ..Entry::default() })
         .collect();
     let mut program = Program::default();
-    let lowered = Files::new(&[&source]).unit().lower(&mut program, &entries).unwrap();
-    let out = lowered.globals.iter().find(|it| it.global.name == "out").unwrap().data.leaves();
+    let lowered = Files::new(&[&source]).unit().lower(&mut program, &entries).expect("it lowers");
+    let out = lowered
+        .globals
+        .iter()
+        .find(|it| it.global.name == "out")
+        .expect("a global `out`")
+        .data
+        .leaves();
 
     let (mut calls, mut expected) = (String::new(), vec![]);
     for (number, wrapper) in lowered.entries.iter().enumerate() {

@@ -6,7 +6,7 @@ use tenon_core::term::Precision;
 
 use super::declarator::Declared;
 use super::{Checker, Result};
-use crate::c::tree::{ExprId, Form, Kind, Span, Symbol, Type};
+use crate::c::tree::{ExprId, Form, Kind, STATIC, Span, Symbol, Type};
 
 impl Checker {
     pub(super) fn call(&mut self, call: &CallExpression, span: Span) -> Result<ExprId> {
@@ -87,7 +87,7 @@ impl Checker {
             && let Expression::Identifier(name) = &call.node.callee.node
             && let name @ ("memcpy" | "memset") = name.node.name.trim_start_matches("__builtin_")
             && !self.defined.contains(name)
-            && self.scope != crate::c::tree::STATIC
+            && self.scope != STATIC
         {
             let (span, start) = (self.span(written.span), self.tree.expressions.len());
             match self.as_assignment(name == "memcpy", &call.node.arguments, span) {

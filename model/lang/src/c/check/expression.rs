@@ -6,6 +6,7 @@ use lang_c::ast::{
     OffsetOfExpression, Statement,
 };
 use lang_c::span::Node;
+use num_bigint::BigInt;
 
 use super::{Checker, Result};
 use crate::c::tree::{
@@ -138,7 +139,7 @@ impl Checker {
     }
 
     fn offset_of(&mut self, written: &OffsetOfExpression, span: Span) -> Result<ExprId> {
-        let (mut ty, mut offset) = (self.type_name(&written.type_name)?, num_bigint::BigInt::ZERO);
+        let (mut ty, mut offset) = (self.type_name(&written.type_name)?, BigInt::ZERO);
         let first = OffsetMember::Member(written.designator.node.base.clone());
         for step in
             [&first].into_iter().chain(written.designator.node.members.iter().map(|it| &it.node))

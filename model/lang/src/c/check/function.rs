@@ -11,7 +11,8 @@ use num_bigint::BigInt;
 use super::declarator::{Declared, name_in};
 use super::{Checker, Result};
 use crate::c::tree::{
-    Annotations, Definition, Function, Kind, LabelId, Object, ObjectId, STATIC, Span, Stmt, Type,
+    Annotations, Definition, Function, Kind, LabelId, Linkage, Object, ObjectId, STATIC, Span,
+    Stmt, Type,
 };
 
 /// What is known of the function that is being read.
@@ -66,8 +67,7 @@ impl Checker {
             self.tree.objects[id].makes_claims = inner.any(|it| it.annotation.keyword != "cost");
             let object = &mut self.tree.objects[id];
             let yields = declared.attributes.weak
-                || declared.attributes.inline
-                    && object.linkage == crate::c::tree::Linkage::External;
+                || declared.attributes.inline && object.linkage == Linkage::External;
             (object.ty, object.span, object.weak) = (declared.ty, declared.span, yields);
             let outcome = self.function(id, &declared, Some(written));
             self.postpone(id, outcome)?;

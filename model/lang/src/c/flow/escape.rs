@@ -41,9 +41,8 @@ impl Flow {
                         is_returned || tree.enclosing(scope).skip(1).any(|it| it == outer),
                     )
                 }
-                _ => (outer == STATIC || calls(other, function))
-                    .then_some((true, true))
-                    .unwrap_or_default(),
+                _ if outer == STATIC || calls(other, function) => (true, true),
+                _ => continue,
             };
             mortal.extend(outlives.then_some(object));
             shared.extend((leaves && calls(function, function)).then_some(object));

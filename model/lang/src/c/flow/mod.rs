@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tree::{Definition, ExprId, Form, Kind, NOWHERE, ObjectId, STATIC, Tree, Type};
+use super::tree::{Definition, ExprId, Form, Kind, NOWHERE, ObjectId, STATIC, Tree, Type, Update};
 
 /// Objects, each with the type of the part whose address was taken.
 pub type Targets = BTreeSet<(ObjectId, Type)>;
@@ -134,7 +134,7 @@ impl Flow {
                 let part = tree.expressions[*place].ty.unqualified();
                 self.holders(tree, *place).into_iter().map(|it| (it, part)).collect()
             }
-            Form::Load(place) | Form::Update(super::tree::Update { target: place, .. }) => self
+            Form::Load(place) | Form::Update(Update { target: place, .. }) => self
                 .holders(tree, *place)
                 .iter()
                 .filter_map(|it| self.contents.get(it))

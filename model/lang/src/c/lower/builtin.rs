@@ -5,7 +5,7 @@ use tenon_core::term::Term;
 
 use super::call::Site;
 use super::{Cells, Hazard, Lowerer, Result};
-use crate::c::tree::{Builtin, ExprId, Form, ObjectId};
+use crate::c::tree::{self, Builtin, ExprId, Form, ObjectId};
 
 const ARGUMENTS: Hazard = Hazard::new("library", "is called as the library allows");
 
@@ -15,6 +15,7 @@ impl Lowerer<'_> {
         let ty = |position: usize| site.arguments.get(position).map(|&it| tree.expressions[it].ty);
         let condition =
             ty(0).filter(|&it| tree.types.is_scalar(it)).map(|_| self.is_true(&site.values[0]));
+        let is_float = matches!(tree.types.kind(site.result), tree::Kind::Float(_));
         match (builtin, condition) {
             (Builtin::Assert | Builtin::Check, Some(condition)) => {
                 let text = site.arguments.get(1).and_then(|&it| self.text_at(it));
@@ -46,9 +47,7 @@ impl Lowerer<'_> {
             (Builtin::Halt, _) => self.halt(),
             (Builtin::Arbitrary, _) => return Ok(self.input(site)),
             (Builtin::Float(op), _)
-                if ty(0) == Some(site.result)
-                    && site.values.len() == 1
-                    && matches!(tree.types.kind(site.result), crate::c::tree::Kind::Float(_)) =>
+                if site.values.len() == 1 && ty(0) == Some(site.result) && is_float =>
             {
                 return Ok(vec![self.terms().apply(op, &site.values[0])]);
             }

@@ -14,6 +14,7 @@ mod parts;
 mod place;
 mod pointer;
 mod ports;
+mod resolve;
 mod show;
 mod statement;
 mod unknown;
@@ -23,7 +24,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use tenon_core::program::{
-    BlockId, Builder, Clause, ClauseId, Exit, Graph, Kind, Procedure, ProcedureId, Program,
+    BlockId, Builder, Clause, ClauseId, Exit, Graph, Kind, Named, Procedure, ProcedureId, Program,
     Standing, Statement,
 };
 use tenon_core::source::Diagnostic;
@@ -33,7 +34,7 @@ pub use operation::operation;
 pub use ports::lower;
 
 use super::flow::Flow;
-use super::tree::{LabelId, ObjectId, Span, Tree, Type};
+use super::tree::{LabelId, NOWHERE, ObjectId, Span, Tree, Type};
 use acsl::Snapshot;
 use cells::{Layout, Memory};
 
@@ -122,7 +123,7 @@ impl<'a> Lowerer<'a> {
             program,
             tree,
             flow,
-            frame: Frame::new(super::tree::NOWHERE),
+            frame: Frame::new(NOWHERE),
             layouts: FxHashMap::default(),
             memories: FxHashMap::default(),
             lengths: FxHashMap::default(),
@@ -210,7 +211,7 @@ impl<'a> Lowerer<'a> {
         hazard: Hazard,
         span: Span,
         condition: Term,
-        parts: impl FnOnce(&mut Self) -> Vec<tenon_core::program::Named>,
+        parts: impl FnOnce(&mut Self) -> Vec<Named>,
     ) {
         let condition = self.program.terms.implies(self.frame.guard, condition);
         if condition != Term::TRUE {

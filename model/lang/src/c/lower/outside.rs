@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 
 use crate::c::flow::{Flow, Targets, reach};
-use crate::c::tree::{Form, Kind, Length, Linkage, Object, ObjectId, Tree, Type, Types};
+use crate::c::tree::{
+    Definition, Form, Kind, Length, Linkage, Object, ObjectId, STATIC, Tree, Type, Types,
+};
 
 /// The objects of an arbitrary caller.
 pub struct Outside {
@@ -49,12 +51,10 @@ fn addressed(tree: &Tree) -> BTreeSet<ObjectId> {
 pub fn surround(tree: &mut Tree, function: ObjectId, mut as_arrays: bool) -> Outside {
     let mut reached = reach(tree, [function]);
     let is_static = |it: &ObjectId| {
-        tree.objects[*it].scope == crate::c::tree::STATIC
-            && tree.types.extent(tree.objects[*it].ty) > 0
+        tree.objects[*it].scope == STATIC && tree.types.extent(tree.objects[*it].ty) > 0
     };
     let statics: Vec<_> = reached.iter().copied().filter(is_static).collect();
-    let is_free =
-        |it: &Object| !it.ty.constant || matches!(it.definition, crate::c::tree::Definition::None);
+    let is_free = |it: &Object| !it.ty.constant || matches!(it.definition, Definition::None);
     let parameters = tree.objects[function].parameters.iter().map(|it| it.0);
     let mut holders: Vec<_> = parameters
         .chain(statics.iter().copied().filter(|&it| is_free(&tree.objects[it])))

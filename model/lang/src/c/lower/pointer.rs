@@ -6,7 +6,7 @@ use tenon_core::term::{self, INDEX_BITS, Op, Sort, Term, Var};
 use super::cells::index;
 use super::{Cells, Hazard, Lowerer, Result};
 use crate::c::arithmetic;
-use crate::c::tree::{ExprId, Form, ObjectId, Operator, Span, Type};
+use crate::c::tree::{ExprId, Form, NOWHERE, ObjectId, Operator, Span, Type};
 use crate::syntax::with_stack;
 
 /// An object is known by its number, and above that by its generation.
@@ -47,7 +47,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_nowhere(&mut self, pointer: &[Term]) -> Term {
-        self.points_into(pointer[0], crate::c::tree::NOWHERE)
+        self.points_into(pointer[0], NOWHERE)
     }
 
     pub(super) fn offset(&mut self, bytes: u64) -> Term {

@@ -1,9 +1,9 @@
 //! Wraps functions so that a design can call them on ports, and never sees a pointer.
 
-use tenon_core::program::{Call, Procedure, Program};
+use tenon_core::program::{Call, Procedure, Program, Statement};
 use tenon_core::term::{self, Sort, Term};
 
-use super::cells::Slot;
+use super::cells::{Memory, Slot};
 use super::{Lowerer, Result};
 use crate::c::arithmetic;
 use crate::c::flow::{Flow, reach};
@@ -196,7 +196,7 @@ impl Lowerer<'_> {
     fn fill(&mut self, object: ObjectId, port: &Port) -> Result<()> {
         let (types, place) = (&self.tree.types, self.whole(object));
         let (old, vars) = (self.memory(object)?, self.vars_of(object)?);
-        let mut memory = super::cells::Memory::clone(&old);
+        let mut memory = Memory::clone(&old);
         let spots = shape::leaves(types, Spot::whole(place.ty));
         for (spot, &var) in
             spots.iter().zip(&port.vars).filter(|_| port.direction != Direction::Output)
@@ -218,7 +218,7 @@ impl Lowerer<'_> {
             .into_iter()
             .filter(is_needed)
             .collect();
-        unset.into_iter().for_each(|var| self.push(tenon_core::program::Statement::Havoc(var)));
+        unset.into_iter().for_each(|var| self.push(Statement::Havoc(var)));
         self.assign(vars, memory.cells);
         Ok(())
     }

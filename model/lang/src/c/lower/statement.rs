@@ -1,11 +1,12 @@
 //! Statements and jumps.
 
+use num_bigint::BigInt;
 use tenon_core::program::{BlockId, Data, Exit, Statement};
 use tenon_core::term::Term;
 
 use super::{Lowerer, Result};
 use crate::c::arithmetic;
-use crate::c::tree::{ExprId, LabelId, ListId, ObjectId, Operator, Point, Stmt};
+use crate::c::tree::{Definition, ExprId, LabelId, ListId, ObjectId, Operator, Point, Stmt};
 use crate::syntax::with_stack;
 
 impl Lowerer<'_> {
@@ -26,7 +27,7 @@ impl Lowerer<'_> {
             Stmt::Declare(object) => {
                 self.initialise(*object)?;
                 let (shown, object) = (self.shown_object(*object)?, &self.tree.objects[*object]);
-                if !matches!(object.definition, crate::c::tree::Definition::None) {
+                if !matches!(object.definition, Definition::None) {
                     self.line(object.span, shown);
                 }
             }
@@ -60,7 +61,7 @@ impl Lowerer<'_> {
     fn switch(
         &mut self,
         id: ExprId,
-        cases: &[(num_bigint::BigInt, num_bigint::BigInt, LabelId)],
+        cases: &[(BigInt, BigInt, LabelId)],
         otherwise: LabelId,
         point: Point,
     ) -> Result<()> {

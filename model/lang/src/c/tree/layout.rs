@@ -1,6 +1,6 @@
 //! Where the parts of a type lie: GCC's layout of records, and the places at which a part repeats.
 
-use super::types::{BitField, Field, Kind, Length, Record, Type, Types};
+use super::{BitField, Field, Kind, Length, Record, Type, Types};
 
 /// A member as it was declared.
 pub struct Member {

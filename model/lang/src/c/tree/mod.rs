@@ -2,6 +2,7 @@
 //! Nodes lie in tables, so that a long chain is dropped without recursion.
 
 mod code;
+mod kind;
 mod layout;
 mod object;
 mod types;
@@ -12,11 +13,12 @@ use indexmap::IndexMap;
 use tenon_core::source::{Diagnostic, Position};
 
 pub use code::{Expr, Form, Operator, Stmt, Update};
+pub use kind::{BitField, Field, Integer, Kind, Length, Rank, Record};
 pub use layout::{Dimension, Lattice, Member, Spot, Strand};
 pub use object::{
     Annotations, Builtin, Contract, Definition, Function, Linkage, Object, Part, Symbol,
 };
-pub use types::{BitField, Field, Integer, Kind, Length, Rank, Record, Type, Types};
+pub use types::{Type, Types};
 
 use super::interface::Constant;
 use super::options::Target;

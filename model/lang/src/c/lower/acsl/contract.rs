@@ -255,7 +255,14 @@ impl<'c> Context<'c, '_> {
                 && !tree.objects[it].ty.constant
                 && !tree.types.is_function(tree.objects[it].ty)
         };
-        self.annotations.objects().filter(is_global).try_for_each(|it| lowerer.scramble(it))?;
+        let exported = lowerer
+            .statics()
+            .into_iter()
+            .filter(|&it| tree.objects[it].linkage == Linkage::External);
+        exported
+            .chain(self.annotations.objects())
+            .filter(is_global)
+            .try_for_each(|it| lowerer.scramble(it))?;
         lowerer.frame.body.enter(end);
         Ok(())
     }

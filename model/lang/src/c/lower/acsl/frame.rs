@@ -1,5 +1,6 @@
 //! `assigns`: checks that nothing else has changed, or changes what it names.
 
+use tenon_core::program::Data;
 use tenon_core::term::{self, INDEX_BITS, Sort, Term};
 
 use super::super::cells::{index, scaled};
@@ -127,9 +128,7 @@ impl Context<'_, '_> {
                 }
             }
             let name = format!("`{}` changes only as allowed", lowerer.tree.objects[object].name);
-            parts.extend(
-                (kept != Term::TRUE).then_some((name, tenon_core::program::Data::Scalar(kept))),
-            );
+            parts.extend((kept != Term::TRUE).then_some((name, Data::Scalar(kept))));
             holds = self.terms().and(holds, kept);
         }
         Ok(Condition { holds, parts })

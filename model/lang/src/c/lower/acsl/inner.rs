@@ -1,6 +1,6 @@
 //! The annotations inside a function: assertions, costs, and those of loops.
 
-use tenon_core::program::{Data, Kind, Statement};
+use tenon_core::program::{Clause as Claim, Data, Kind, Standing, Statement};
 use tenon_core::term::{self, Term, Value};
 
 use super::super::Lowerer;
@@ -123,11 +123,7 @@ impl Context<'_, '_> {
             lowerer.tree.objects[lowerer.frame.function].name, clause.annotation.text
         );
         let stated = claim(clause, Kind::Contract, Condition { holds: Term::TRUE, parts: vec![] });
-        let stated = lowerer.program.add_clause(tenon_core::program::Clause {
-            standing: tenon_core::program::Standing::Open,
-            text,
-            ..stated
-        });
+        let stated = lowerer.program.add_clause(Claim { standing: Standing::Open, text, ..stated });
         let terms = lowerer.terms();
         let (now, passed) = (terms.var(clock), terms.var(duration));
         let later = terms.add(now, passed);

@@ -5,7 +5,7 @@ use tenon_core::term::{INDEX_BITS, Op, Term};
 use super::super::Cells;
 use super::super::place::Place;
 use super::{Reader, Use};
-use crate::c::tree::{Kind, Length, NOWHERE, ObjectId, Span, Symbol, Type};
+use crate::c::tree::{Kind, Length, NOWHERE, ObjectId, Span, Symbol, Type, Types};
 use crate::contract::Moment;
 use crate::syntax::{Binary, Expr, ExprId, Fault, Tree, TypeName, Unary, did_you_mean, with_stack};
 
@@ -238,8 +238,7 @@ pub fn resolve(reader: &mut Reader, address: &Address, writes: bool) -> Result<P
         terms.within(address.offset, 0, types.largest()),
         terms.apply(Op::IntToBits(types.target.pointer_bits()), &[address.offset]),
     );
-    let ty =
-        if types.size(address.to).is_some() { address.to } else { crate::c::tree::Types::BYTE };
+    let ty = if types.size(address.to).is_some() { address.to } else { Types::BYTE };
     let mut place = lowerer
         .resolve(&[address.object, offset], &address.objects, ty, Span::default(), writes)
         .map_err(|it| it.message)?;

@@ -16,6 +16,7 @@ use tenon_core::term::{Term, Terms, Var};
 
 use super::cells::Memory;
 use super::{Cells, Lowerer, Result};
+use crate::c::interface::Annotation;
 use crate::c::text::Clause;
 use crate::c::tree::{Annotations, ObjectId, Symbol};
 use crate::contract::{Lowering, Moment, Scope};
@@ -218,8 +219,7 @@ fn placed(clause: &Clause, fault: Fault) -> Diagnostic {
 
 /// The check of `clause`, named by its label or else by its position.
 fn claim(clause: &Clause, kind: Kind, condition: Condition) -> Claim {
-    let crate::c::interface::Annotation { keyword, behavior, label, text, position } =
-        &clause.annotation;
+    let Annotation { keyword, behavior, label, text, position } = &clause.annotation;
     let own = if label.is_empty() {
         format!("{}@{}", keyword.replace(' ', "-"), position.short())
     } else {

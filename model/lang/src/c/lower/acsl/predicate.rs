@@ -11,7 +11,7 @@ use super::location::{
 };
 use super::{Reader, binder};
 use crate::c::arithmetic;
-use crate::c::tree::{Integer, Kind, NOWHERE, Operator};
+use crate::c::tree::{Integer, Kind, NOWHERE, Operator, Type};
 use crate::syntax::{Binary, Comparison, Expr, ExprId, Fault, Tree, TypeName, Unary};
 
 /// The most scalars in an array or a record that is used as a whole.
@@ -34,7 +34,7 @@ pub fn extend(reader: &mut Reader, tree: &Tree, id: ExprId) -> Result<Option<Dat
             reader.terms().int(types.target.pointer_bits() / 8)
         }
         Expr::SizeOf(name) => {
-            let bytes = size(named_type(reader, name).unwrap_or(crate::c::tree::Type::VOID))?;
+            let bytes = size(named_type(reader, name).unwrap_or(Type::VOID))?;
             reader.terms().int(bytes)
         }
         Expr::Unary(Unary::SizeOf, inner) => {
