@@ -3,6 +3,8 @@
 mod bad_input;
 mod c;
 mod command_line;
+mod engines;
+mod inference;
 mod lustre;
 mod running;
 mod support;
