@@ -64,7 +64,8 @@ fn a_shallow_failure_has_a_shortest_trace() {
 
 #[test]
 fn assumptions_that_clash_after_some_steps_are_vacuous() {
-    let clash = node("i: int", "n: int", "n = 0 -> pre n + 1; assert i > n and i < 9; ok = n < 20;");
+    let clash =
+        node("i: int", "n: int", "n = 0 -> pre n + 1; assert i > n and i < 9; ok = n < 20;");
     assert_eq!(verify(&clash).verdict(), "vacuous");
     assert_eq!(clash.verify(&["n.lus", "--kind", "assertion"]).verdict(), "proved");
 }
@@ -79,7 +80,11 @@ fn twenty_runs_give_the_same_traces() {
     );
     let run = |jobs: usize| -> Vec<Value> {
         let verified = race.verify(&["n.lus", "--jobs", &jobs.to_string()]);
-        verified.checks().iter().flat_map(|it| [it["verdict"].clone(), it["trace"].clone()]).collect()
+        verified
+            .checks()
+            .iter()
+            .flat_map(|it| [it["verdict"].clone(), it["trace"].clone()])
+            .collect()
     };
     let first = run(1);
     assert_eq!(first[0], "refuted");

@@ -10,7 +10,8 @@ fn project(ty: &str, posts: [&str; 2], connector: Value, channels: &[[&str; 2]])
         let contracts = post.map_or(json!({}), |post| json!({"c": {"post": post}}));
         json!({"run": {"inputs": {"x": ty}, "outputs": {"y": ty}, "contracts": contracts}})
     };
-    let channels: Vec<_> = channels.iter().map(|[from, to]| json!({"from": from, "to": to})).collect();
+    let channels: Vec<_> =
+        channels.iter().map(|[from, to]| json!({"from": from, "to": to})).collect();
     json!({"tenon": 1, "top": "Whole", "designs": {
         "First": {"operations": ports(Some(posts[0]))},
         "Second": {"operations": ports(Some(posts[1]))},
@@ -28,7 +29,7 @@ fn pipe(ty: &str, posts: [&str; 2]) -> Value {
 fn inferred(project: &Value) -> Vec<String> {
     let ended = Folder::with(&[("p.tenon", &project.to_string())]).run(&["infer", "p.tenon"]);
     assert_eq!(ended.code, 0, "{ended:?}");
-    ended.stdout.lines().skip(1).map(|line| line.trim().to_owned()).collect()
+    ended.stdout.replace("\n    ", " ").lines().skip(1).map(|line| line.trim().to_owned()).collect()
 }
 
 #[test]
@@ -50,9 +51,17 @@ fn hidden_values_are_eliminated() {
 fn a_selector_gives_one_implication_for_each_branch() {
     let branches = json!([{"target": "A", "when": "x > 10"}, {"target": "B"}]);
     let channels = [["x", "A.x"], ["x", "B.x"], ["A.y", "y"], ["B.y", "y"]];
-    let whole = project("int", ["y == 0", "y == x + 100"], json!({"kind": "selector", "children": branches}), &channels);
+    let whole = project(
+        "int",
+        ["y == 0", "y == x + 100"],
+        json!({"kind": "selector", "children": branches}),
+        &channels,
+    );
     let found = inferred(&whole).concat();
-    assert!(found.contains("(x >= 11 ==> y == 0)") && found.contains("(x <= 10 ==> y == x + 100)"), "{found}");
+    assert!(
+        found.contains("(x >= 11 ==> y == 0)") && found.contains("(x <= 10 ==> y == x + 100)"),
+        "{found}"
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use tenon_core::term::{Term, Value};
 use tenon_lang::contract::Printer;
 use tenon_project::document::{Contract, Document};
 use tenon_project::elaborate::{self, elaborate};
-use tenon_verifier::{Inference, Options, Plan, Run, Verdict};
+use tenon_verifier::{Inference, Options, Plan, Promise, Run, Verdict};
 
 /// A contract that the parts of a composite imply.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,8 +93,11 @@ fn written(inference: &Inference, document: &Document) -> Result<Vec<Inferred>, 
         })
     };
     let printer = Printer { terms: &inference.terms, member: &member };
-    let post = printer.conjunction(&inference.postcondition);
-    let post = post.ok_or("the postcondition cannot be written as a contract")?;
+    let promises = &inference.postcondition;
+    let line = |it: &Promise| printer.implication(&it.when, it.then, promises.len() == 1);
+    let lines: Option<Vec<_>> = promises.iter().map(line).collect();
+    let post = lines.ok_or("the postcondition cannot be written as a contract")?.join("\n&& ");
+    let post = if post.is_empty() { "true".to_owned() } else { post };
     let name = if inference.strongest { "strongest" } else { "implied" };
 
     let least = Some(&inference.least_time).filter(|it| it.bits() > 0);

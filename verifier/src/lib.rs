@@ -15,7 +15,7 @@ mod schedule;
 mod solver;
 mod system;
 
-pub use infer::Inference;
+pub use infer::{Inference, Promise};
 pub use plan::{Assumption, Key, Obligation, Phase, Plan};
 pub use schedule::{Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, infer, serve};
 

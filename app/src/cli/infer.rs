@@ -7,7 +7,7 @@ use tenon_project::elaborate::{elaborate, offered_operations};
 
 use super::arguments::Infer;
 use super::{Failure, print};
-use crate::infer::infer;
+use crate::infer::{Inferred, infer};
 use crate::report::plain;
 
 /// Prints the contracts that the parts of a composite imply.
@@ -32,7 +32,12 @@ pub fn run(arguments: &Infer) -> Result<u8, Failure> {
         options.timeout = arguments.limits.timeout.saturating_sub(started.elapsed());
         let mut lines = vec![format!("{design}.{operation}")];
         match infer(&document, &reading, design, &operation, &options, &AtomicBool::new(false)) {
-            Ok(found) => lines.extend(found.iter().map(|it| format!("  {}: {}", it.name, it.post))),
+            Ok(found) => {
+                for Inferred { name, post } in found {
+                    lines.push(format!("  {name}:"));
+                    lines.extend(post.lines().map(|line| format!("    {line}")));
+                }
+            }
             Err(reason) => {
                 lines.push(format!("  unknown: {reason}"));
                 code = 3;

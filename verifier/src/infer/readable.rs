@@ -5,45 +5,90 @@ use num_traits::{One, Signed};
 use rustc_hash::FxHashMap;
 use tenon_core::term::{Op, Term, Terms, Var};
 
-use super::{Obstacle, Oracle, disjunction};
+use super::Promise;
+use super::oracle::{Obstacle, Oracle};
 use crate::solver::{Constraint, Linear, Relation};
 
 type Case = Vec<Term>;
 
-/// Conjuncts that are equivalent to `cases` where `context` holds: first what holds in every case,
-/// then what follows from each condition at the call, and last any choice that is left.
+/// `promises` without those that follow from the rest, and in the shortest words.
+pub fn fewest(
+    oracle: &mut Oracle,
+    context: Term,
+    mut promises: Vec<Promise>,
+) -> Result<Vec<Promise>, Obstacle> {
+    let terms = &mut oracle.solver.terms;
+    promises.sort_by_cached_key(|it| (it.when.len(), terms.node(it.then).op != Op::Eq));
+    let mut promises = shortest(oracle, promises, |oracle, rest, promise| {
+        let terms = &mut oracle.solver.terms;
+        let rest: Vec<_> = rest.iter().map(|it| it.term(terms)).chain([context]).collect();
+        let promise = promise.term(terms);
+        oracle.entails(&rest, promise)
+    })?;
+    let terms = &mut oracle.solver.terms;
+    let all: Vec<_> = promises.iter().map(|it| it.term(terms)).chain([context]).collect();
+    for Promise { when, then } in &mut promises {
+        let needed = shortest(oracle, when.clone(), |oracle, rest, _| {
+            oracle.entails(&[rest, &all].concat(), *then)
+        })?;
+        let terms = &mut oracle.solver.terms;
+        (*when, *then) =
+            (needed.into_iter().map(|it| solved(terms, it)).collect(), solved(terms, *then));
+    }
+    Ok(promises)
+}
+
+/// The literals of `cases` that follow from `whole` and `context`.
+pub fn common(
+    oracle: &mut Oracle,
+    context: Term,
+    whole: Term,
+    cases: &[Case],
+) -> Result<Case, Obstacle> {
+    let mut open: Case =
+        cases.iter().flat_map(|it| with_equations(&mut oracle.solver.terms, it)).collect();
+    loop {
+        let terms = &mut oracle.solver.terms;
+        let all = terms.all(open.iter().copied());
+        let denied = terms.not(all);
+        let formula = terms.all([context, whole, denied]);
+        let Some(model) = oracle.model(formula)? else {
+            return Ok(with_equations(&mut oracle.solver.terms, &open));
+        };
+        let mut value = model.evaluator(&oracle.solver.terms);
+        open.retain(|&literal| value(literal).is_true());
+    }
+}
+
+/// Promises that are equivalent to `cases` where `context` holds: first what holds in every case,
+/// then what follows from each condition at the call, or else the choice that is left.
 pub fn conjuncts(
     oracle: &mut Oracle,
     context: Term,
     cases: Vec<Case>,
     at_call: &FxHashMap<Var, bool>,
-) -> Result<Vec<Term>, Obstacle> {
-    let whole = disjunction(&mut oracle.0.terms, &cases);
-    let cases: Vec<_> = cases.iter().map(|it| with_equations(&mut oracle.0.terms, it)).collect();
-    let mut common = vec![];
-    for literal in cases.concat().into_iter().collect::<indexmap::IndexSet<_>>() {
-        if oracle.entails(&[context, whole], literal)? {
-            common.push(literal);
-        }
-    }
-    let common = with_equations(&mut oracle.0.terms, &common);
-    let mut conjuncts = shortest(oracle, common, |oracle, rest, literal| {
-        oracle.entails(&[rest, &[context]].concat(), literal)
-    })?;
-    let context = oracle.0.terms.all(conjuncts.iter().copied().chain([context]));
+) -> Result<Vec<Promise>, Obstacle> {
+    let whole = disjunction(&mut oracle.solver.terms, &cases);
+    let mut always = common(oracle, context, whole, &cases)?;
+    let cases = cases.iter().map(|it| with_equations(&mut oracle.solver.terms, it)).collect();
+    let context = oracle.solver.terms.all(always.iter().copied().chain([context]));
 
     let cases = widest(oracle, context, cases, whole)?;
-    let terms = &mut oracle.0.terms;
-    let by_condition = implications(terms, &cases, at_call);
-    let all = terms.all(by_condition.iter().copied());
+    let terms = &mut oracle.solver.terms;
+    let mut by_condition = implications(terms, &cases, at_call);
+    let all: Vec<_> = by_condition.iter().map(|it| it.term(terms)).collect();
+    let all = terms.all(all);
     let same = terms.equal(all, whole);
-    if oracle.entails(&[context], same)? {
-        conjuncts.extend(by_condition);
-    } else {
-        conjuncts.push(disjunction(&mut oracle.0.terms, &cases));
+    if !oracle.entails(&[context], same)? {
+        by_condition.clear();
+        always.push(disjunction(&mut oracle.solver.terms, &cases));
     }
-    conjuncts.retain(|&conjunct| conjunct != Term::TRUE);
-    Ok(conjuncts.into_iter().map(|it| solved(&mut oracle.0.terms, it)).collect())
+    Ok(always.into_iter().map(|then| Promise { when: vec![], then }).chain(by_condition).collect())
+}
+
+fn disjunction(terms: &mut Terms, cases: &[Case]) -> Term {
+    let cases: Vec<_> = cases.iter().map(|case| terms.all(case.iter().copied())).collect();
+    terms.any(cases)
 }
 
 /// `items` without each, from the last, that the rest make needless.
@@ -69,7 +114,7 @@ fn widest(
     whole: Term,
 ) -> Result<Vec<Case>, Obstacle> {
     let is_covered = |oracle: &mut Oracle, cover: &[Case], case: Case| {
-        let cover = disjunction(&mut oracle.0.terms, cover);
+        let cover = disjunction(&mut oracle.solver.terms, cover);
         oracle.entails(&[case, vec![context]].concat(), cover)
     };
     let mut primes = vec![];
@@ -106,23 +151,18 @@ fn with_equations(terms: &mut Terms, literals: &[Term]) -> Case {
 }
 
 /// For each condition at the call that the cases have, what they allow under it.
-fn implications(terms: &mut Terms, cases: &[Case], at_call: &FxHashMap<Var, bool>) -> Vec<Term> {
-    let mut effects: IndexMap<Term, Vec<Case>> = IndexMap::new();
+fn implications(terms: &mut Terms, cases: &[Case], at_call: &FxHashMap<Var, bool>) -> Vec<Promise> {
+    let mut effects: IndexMap<Case, Vec<Case>> = IndexMap::new();
     for case in cases {
         let is_condition = |&it: &Term| terms.variables_in([it]).iter().all(|var| at_call[var]);
         let (mut condition, effect): (Case, Case) = case.iter().copied().partition(is_condition);
         condition.sort();
-        effects.entry(terms.all(condition)).or_default().push(effect);
+        effects.entry(condition).or_default().push(effect);
     }
-    let mut conditions: IndexMap<Term, Vec<Term>> = IndexMap::new();
-    for (condition, effects) in effects {
-        conditions.entry(disjunction(terms, &effects)).or_default().push(condition);
-    }
-    let implication = |(effect, conditions)| {
-        let condition = terms.any(conditions);
-        terms.implies(condition, effect)
-    };
-    conditions.into_iter().map(implication).collect()
+    effects
+        .into_iter()
+        .map(|(when, effects)| Promise { when, then: disjunction(terms, &effects) })
+        .collect()
 }
 
 /// `formula` with each comparison solved for its last variable, which is an output if any is.
@@ -143,10 +183,18 @@ fn solved(terms: &mut Terms, formula: Term) -> Term {
             let factors = constraint.sum.factors.iter().filter(alike).map(|(&a, b)| (a, b.clone()));
             constraint.with_left(terms, &Linear { factors: factors.collect(), ..Linear::default() })
         }
-        // Cases are joined one by one, and their number is limited.
-        None if matches!(node.op, Op::And | Op::Or | Op::Not) => {
-            let operands: Vec<_> = node.operands().iter().map(|&it| solved(terms, it)).collect();
-            terms.apply(node.op, &operands)
+        None if matches!(node.op, Op::And | Op::Or) => {
+            let part = |terms: &mut Terms, part: Term| match terms.node(part) {
+                // A negated operand of `||` is written as a premise.
+                inner if inner.op == Op::Not => {
+                    let premise = solved(terms, inner.operands()[0]);
+                    terms.not(premise)
+                }
+                _ => solved(terms, part),
+            };
+            let parts: Vec<_> =
+                terms.flatten(node.op, formula).into_iter().map(|it| part(terms, it)).collect();
+            if node.op == Op::And { terms.all(parts) } else { terms.any(parts) }
         }
         None => formula,
     }

@@ -29,13 +29,21 @@ pub struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// The conjunction of `conjuncts`, unless contracts lack one of its operators.
-    pub fn conjunction(&self, conjuncts: &[Term]) -> Option<String> {
-        match conjuncts {
-            [] => Some("true".into()),
-            &[only] => self.operand(only, Level::Choice, 0),
-            _ => self.joined(conjuncts, " && ", Level::And, 0),
-        }
+    /// That `then` holds where all of `when` does, as an operand of `&&` unless it `is_alone`.
+    /// There is no text if contracts lack one of the operators.
+    pub fn implication(&self, when: &[Term], then: Term, is_alone: bool) -> Option<String> {
+        let least = match (when, is_alone) {
+            ([], true) => Level::Choice,
+            ([], false) => Level::And,
+            _ => Level::Or,
+        };
+        let conclusion = self.operand(then, least, 0)?;
+        let premise = self.joined(when, " && ", Level::And, 0)?;
+        Some(match (when.is_empty(), is_alone) {
+            (true, _) => conclusion,
+            (false, true) => format!("{premise} ==> {conclusion}"),
+            (false, false) => format!("({premise} ==> {conclusion})"),
+        })
     }
 
     fn joined(&self, parts: &[Term], by: &str, level: Level, depth: usize) -> Option<String> {
@@ -74,6 +82,15 @@ impl Printer<'_> {
                 Some((self.joined(&terms.flatten(Op::Or, term), " || ", Comparison, depth)?, Or))
             }
             (Op::Ite, &[test, a, b]) => {
+                let order = terms.node(test);
+                let picked = [("min", [a, b]), ("max", [b, a])]
+                    .into_iter()
+                    .find(|it| order.operands() == it.1);
+                if let Some((name, _)) =
+                    picked.filter(|_| order.op == Op::Lt && node.sort == Sort::Int)
+                {
+                    return Some((format!("{name}({}, {})", at(b, Choice)?, at(a, Choice)?), Atom));
+                }
                 Some((format!("{} ? {} : {}", at(test, Or)?, at(a, Or)?, at(b, Or)?), Choice))
             }
             (Op::Neg, &[a]) => Some((format!("-{}", at(a, Atom)?), Prefix)),
