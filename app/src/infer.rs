@@ -33,7 +33,7 @@ pub fn infer(
     let reading = elaborate::Options { top: Some(design.to_owned()), ..reading.clone() };
     let inference =
         tenon_verifier::infer(&plan(document, &reading)?, design, operation, options, cancel)?;
-    let mut found = written(&inference, document)?;
+    let mut found = written(&inference)?;
 
     let mut adopted = document.clone();
     let owner = adopted.designs.get_mut(design).ok_or("there is no such design")?;
@@ -77,17 +77,12 @@ fn plan(document: &Document, reading: &elaborate::Options) -> Result<Plan, Strin
     Ok(Plan::new(model, &[Kind::Contract]))
 }
 
-fn written(inference: &Inference, document: &Document) -> Result<Vec<Inferred>, String> {
-    // The enumerators of a part's C source are not in the scope of the composite.
-    let is_shared = |name: &String| {
-        use tenon_project::document::TypeDefinition::Enum;
-        document.types.values().any(|it| matches!(it, Enum(members) if members.contains(name)))
-    };
+fn written(inference: &Inference) -> Result<Vec<Inferred>, String> {
     let member = |term: Term, value: &Value| {
         inference.scalars.iter().find_map(|scalar| match scalar {
             Data::Enum(own, names) if *own == term => {
                 let found = names.members.iter().find(|it| Some(&it.1) == value.signed().as_ref());
-                found.map(|it| it.0.clone()).filter(is_shared)
+                found.map(|it| it.0.clone())
             }
             _ => None,
         })

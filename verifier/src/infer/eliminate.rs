@@ -95,24 +95,36 @@ impl Elimination<'_> {
             .extend(conjuncts.into_iter().map(|then| Promise { when: when.to_vec(), then }));
     }
 
-    /// A hidden variable, and the one value that `conjuncts` leave it.
+    /// A hidden variable, and the simplest term that `conjuncts` equate it with.
     fn definition(
         &mut self,
         when: &[Term],
         conjuncts: &[Term],
     ) -> Result<Option<(Var, Term)>, Obstacle> {
+        let mut equations = vec![];
         for &conjunct in conjuncts {
             for var in self.hidden_in(conjunct) {
-                if let Some(equal) = solved_for(self.terms(), conjunct, var) {
-                    return Ok(Some((var, equal)));
-                }
+                equations.extend(solved_for(self.terms(), conjunct, var).map(|equal| (var, equal)));
             }
         }
+        let terms = self.terms();
+        match equations.iter().find(|it| terms.node(it.1).operands().is_empty()) {
+            Some(&plain) => Ok(Some(plain)),
+            None => Ok(self.constant(when, conjuncts)?.or(equations.first().copied())),
+        }
+    }
+
+    /// A hidden variable that `conjuncts` make a constant, and that constant.
+    fn constant(
+        &mut self,
+        when: &[Term],
+        conjuncts: &[Term],
+    ) -> Result<Option<(Var, Term)>, Obstacle> {
         let known = self.known(when);
         let all = self.terms().all(conjuncts.iter().copied().chain([known]));
         let mut fixed = self.hidden_in(all);
         let Some(model) = self.oracle.model(all)? else {
-            return Ok(fixed.pop().map(|var| (var, self.simplest(var))));
+            return Ok(None);
         };
         while let Some(&var) = fixed.last() {
             let terms = self.terms();
@@ -125,11 +137,6 @@ impl Elimination<'_> {
             fixed.retain(|&var| model.get(terms, var) == other.get(terms, var));
         }
         Ok(None)
-    }
-
-    fn simplest(&mut self, var: Var) -> Term {
-        let terms = self.terms();
-        terms.constant(tenon_core::term::Value::simplest(&terms.variable(var).ty))
     }
 
     /// `conjuncts` in groups that share no hidden variable.

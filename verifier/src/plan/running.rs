@@ -30,7 +30,8 @@ impl Linker<'_> {
         draft.claim.real = component
             .exact_step
             .map(|exact| Harness { step: self.link(exact, Policy::Real), ..proof });
-        draft.claim.state = self.written([proof.setup, proof.step]);
+        draft.claim.state =
+            self.written(&[proof.setup, proof.step, draft.claim.real.unwrap_or(proof).step]);
         Drafted { entered, ..draft }
     }
 
@@ -64,9 +65,9 @@ impl Linker<'_> {
         goal
     }
 
-    fn written(&self, roots: [ProcedureId; 2]) -> Vec<Var> {
+    fn written(&self, roots: &[ProcedureId]) -> Vec<Var> {
         let mut written = vec![];
-        for statement in self.statements(&roots) {
+        for statement in self.statements(roots) {
             match statement {
                 Statement::Assign(assignments) => written.extend(assignments.iter().map(|it| it.0)),
                 Statement::Havoc(var) => written.push(*var),

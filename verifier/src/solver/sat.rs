@@ -13,8 +13,6 @@ use crate::Fault;
 
 /// The literal that is always true.
 const TRUE: i32 = 1;
-/// CaDiCaL counts cache lines that it visits; this many make a unit of work.
-const TICKS_PER_WORK: u64 = 25;
 
 /// Decides `formula`, which has only Booleans and bit-vectors.
 pub fn check(terms: &mut Terms, formula: Term, budget: Budget) -> Result<Answer, Fault> {
@@ -54,10 +52,17 @@ impl Sat {
             for option in ["inprocessing", "lucky", "walk", "rephase", "stabilize", "chrono"] {
                 solver.set(option, 0);
             }
+            solver.set("ilb", super::tune("ILB", 0) as i32);
+            solver.set("eagersubsume", 0);
         }
         solver.clause1(TRUE);
         let (blaster, literals) = Default::default();
         Self { solver, queries, blaster, literals, variables: TRUE, overhead: 0 }
+    }
+
+    /// CaDiCaL counts the cache lines that its search visits, but not what its simplifiers do.
+    fn ticks_per_work(&self) -> u64 {
+        if self.queries == Queries::FewHard { 14 } else { 40 }
     }
 
     fn literal(&mut self, terms: &mut Terms, formula: Term) -> Result<i32, Fault> {
@@ -126,11 +131,11 @@ impl Backend for Sat {
         if !clause.is_empty() {
             clause.into_iter().chain([0]).for_each(|literal| self.solver.constrain(literal));
         }
-        self.solver.limit("ticks", (limit * TICKS_PER_WORK).min(i32::MAX as u64) as i32);
+        self.solver.limit("ticks", (limit * self.ticks_per_work()).min(i32::MAX as u64) as i32);
         self.overhead += 5 + assumptions.len() as u64 / 8;
         Ok(match self.solver.solve() {
             Status::SATISFIABLE => {
-                self.overhead += self.variables as u64 / 32;
+                self.overhead += self.variables as u64 / 64;
                 Some(true)
             }
             Status::UNSATISFIABLE => Some(false),
@@ -139,7 +144,8 @@ impl Backend for Sat {
     }
 
     fn work(&self) -> Work {
-        self.overhead + self.solver.get_statistic_value("ticks").unsigned_abs() / TICKS_PER_WORK
+        self.overhead
+            + self.solver.get_statistic_value("ticks").unsigned_abs() / self.ticks_per_work()
     }
 
     fn was_needed(&mut self, assumption: Term) -> bool {

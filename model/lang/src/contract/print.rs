@@ -1,7 +1,7 @@
 //! Terms as contract expressions.
 
 use num_traits::Signed;
-use tenon_core::term::{Op, Precision, Sort, Term, Terms, Value};
+use tenon_core::term::{Op, Precision, Sort, Term, Terms, Value, Var};
 
 /// A term that nests deeper is of no use to a reader.
 const DEEPEST: usize = 200;
@@ -68,8 +68,16 @@ impl Printer<'_> {
             (Op::Constant(_), _) => constant(terms.value(term)?),
             (Op::Var(var), _) => Some((terms.variable(var).name.clone(), Atom)),
             _ if matches!(node.sort, Sort::Bits(_)) => None,
-            (Op::Not, &[a]) => (self.comparison(a, false, depth))
-                .or_else(|| Some((format!("!{}", at(a, Prefix)?), Prefix))),
+            (Op::Not, &[a]) if terms.node(a).op == Op::And => {
+                let mut parts = terms.flatten(Op::And, a);
+                parts.sort_by_key(|&part| self.last_variable(part));
+                let denied = self.negation(parts.pop()?, depth)?.0;
+                Some((
+                    format!("{} ==> {denied}", self.joined(&parts, " && ", And, depth)?),
+                    Implication,
+                ))
+            }
+            (Op::Not, &[a]) => self.negation(a, depth),
             (Op::And, _) => {
                 Some((self.joined(&terms.flatten(Op::And, term), " && ", And, depth)?, And))
             }
@@ -121,6 +129,21 @@ impl Printer<'_> {
         }
     }
 
+    fn negation(&self, term: Term, depth: usize) -> Option<(String, Level)> {
+        match self.terms.node(term) {
+            node if node.op == Op::Not => {
+                Some((self.operand(node.operands()[0], Level::Or, depth)?, Level::Or))
+            }
+            _ => (self.comparison(term, false, depth)).or_else(|| {
+                Some((format!("!{}", self.operand(term, Level::Prefix, depth)?), Level::Prefix))
+            }),
+        }
+    }
+
+    fn last_variable(&self, term: Term) -> Option<Var> {
+        self.terms.variables_in([term]).into_iter().max()
+    }
+
     /// That the comparison `term` has this `truth`, with its last variable on the left.
     fn comparison(&self, term: Term, truth: bool, depth: usize) -> Option<(String, Level)> {
         let (terms, node) = (self.terms, self.terms.node(term));
@@ -136,7 +159,7 @@ impl Printer<'_> {
             (Op::Le, false) => [">", "<"],
             _ => return None,
         };
-        let last = |side| terms.variables_in([side]).into_iter().max();
+        let last = |side| self.last_variable(side);
         let (a, sign, b) = if last(a) >= last(b) { (a, signs[0], b) } else { (b, signs[1], a) };
         let at = |term, level| self.operand(term, level, depth);
         let is_zero = terms.value(b) == Some(&Value::zero(Sort::Int));

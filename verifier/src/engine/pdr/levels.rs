@@ -61,7 +61,7 @@ impl Pdr<'_> {
         self.invariants.extend(&new);
         self.queries += 1;
         let lemmas: usize = self.levels.iter().map(|it| it.cubes.len()).sum();
-        if self.queries > 300 + lemmas {
+        if self.queries > tune("RESTART", 100) as usize + lemmas {
             (self.queries, new) = (0, self.invariants.clone());
             self.frames.restart()?;
             (0..self.levels.len()).try_for_each(|level| self.load(level))?;

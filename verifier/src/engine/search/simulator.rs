@@ -74,7 +74,7 @@ pub struct Simulator {
     /// The targets, the constraint, then the watched terms.
     roots: Vec<usize>,
     constraint: usize,
-    /// In hundredths of a unit of work, since it was last paid for.
+    /// In two-hundredths of a unit of work, since it was last paid for.
     work: Work,
 }
 
@@ -168,8 +168,8 @@ impl Simulator {
 
     /// The work since the last call.
     pub fn take_work(&mut self) -> Work {
-        let whole = self.work / 100;
-        self.work %= 100;
+        let whole = self.work / 200;
+        self.work %= 200;
         whole
     }
 }
