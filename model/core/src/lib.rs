@@ -1,7 +1,9 @@
 //! What a system is and means. This crate knows no language, no solver and no window.
 //!
-//! A module imports only those before it: [`source`], [`term`], [`program`], [`system`], [`run`].
+//! A module imports only those before it: [`source`], [`term`], [`program`], [`network`],
+//! [`system`], [`run`].
 
+pub mod network;
 pub mod program;
 pub mod run;
 pub mod source;

@@ -1,0 +1,82 @@
+//! Running components that move together: 1-safe nets with data, joined by actions.
+//!
+//! One step fires one enabled action. It picks a move for each of its roles, runs its transfer, and
+//! then each part makes its move, followed by its internal moves until none is enabled.
+
+use serde::{Deserialize, Serialize};
+
+use crate::program::{ClauseId, Named, ProcedureId};
+use crate::term::{Term, Var};
+
+/// Parts, and the actions that they take together.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Network {
+    /// The instances, at every depth.
+    pub parts: Vec<Part>,
+    /// All that can happen in a step.
+    pub actions: Vec<Action>,
+    /// Checked in every state between steps.
+    pub invariants: Vec<ClauseId>,
+    /// That some action is enabled in every such state. Its own condition plays no part.
+    pub deadlock: ClauseId,
+}
+
+/// One instance of a state machine.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Part {
+    /// Such as `ring.fork[3]`.
+    pub name: String,
+    /// Its places: Booleans that are named after them, and that only its moves change.
+    pub places: Vec<Var>,
+    /// Its variables, as traces show them.
+    pub data: Vec<Named>,
+    /// Its first move, from no place, which is followed by its internal moves.
+    pub initial: Move,
+    /// The moves that actions may pick.
+    pub moves: Vec<Move>,
+    /// The moves that it makes by itself within a step. Any that is enabled may come next.
+    pub internal: Vec<Move>,
+}
+
+/// A transition of one part. It is enabled if all of `from` are marked and its guard holds.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Move {
+    /// The port, for traces.
+    pub label: String,
+    /// The places that it unmarks.
+    pub from: Vec<Var>,
+    /// The places that it then marks.
+    pub to: Vec<Var>,
+    /// Over the part's places and data, with the part's own priorities; `None` is true.
+    pub guard: Option<Term>,
+    /// Runs between the unmarking and the marking. It changes only the part's data, and has the
+    /// move's checks, such as that no place is marked twice.
+    pub effect: Option<ProcedureId>,
+}
+
+/// An interaction, or a port that fires alone. It is enabled if its guard holds, each role that is
+/// not optional has an enabled move, and `unless` is false.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Action {
+    /// Such as `ring.eat[3]`.
+    pub name: String,
+    /// Who takes part; no part has two roles.
+    pub roles: Vec<Role>,
+    /// Over the state before the step.
+    pub guard: Term,
+    /// Where priorities or maximal progress hide it, over the state before the step.
+    pub unless: Term,
+    /// Moves data between the parts once their moves are picked, before any is made.
+    pub transfer: Option<ProcedureId>,
+}
+
+/// The share of one part in an action.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Role {
+    /// The position of the part.
+    pub part: usize,
+    /// The positions of the moves, of which any enabled one may be picked.
+    pub moves: Vec<usize>,
+    /// Whether the action goes ahead without the part if none of them is enabled, as a broadcast does.
+    pub optional: bool,
+}
