@@ -12,6 +12,8 @@ mod verilog;
 mod window_binary;
 mod window_driver;
 mod window_files;
+mod window_running;
 mod window_sources;
+mod window_waveform;
 mod window_workflow;
 mod xman;

@@ -64,6 +64,13 @@ impl User {
         assert!(labels.iter().any(|it| it.contains(text)), "no `{text}` in {labels:#?}");
     }
 
+    /// Checks that nothing on the screen has `text` in its name.
+    #[track_caller]
+    pub fn misses(&self, text: &str) {
+        let labels = self.labels();
+        assert!(!labels.iter().any(|it| it.contains(text)), "`{text}` in {labels:#?}");
+    }
+
     /// The last thing with this name; dialogs come after what they cover.
     #[track_caller]
     pub fn find<'a>(&'a self, name: &'a str) -> Node<'a> {
@@ -81,6 +88,13 @@ impl User {
         self.find(name).scroll_to_me();
         self.0.run_steps(3);
         self.find(name).click();
+        self.wait();
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        for event in [Event::PointerMoved(at), button(at, true), button(at, false)] {
+            self.0.event(event);
+        }
         self.wait();
     }
 

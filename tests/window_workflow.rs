@@ -157,6 +157,21 @@ fn inferred_contracts_are_adopted_in_one_click_and_then_proved() {
 }
 
 #[test]
+fn a_postcondition_of_many_lines_leaves_its_dialog_usable() {
+    let (_folder, mut user) = at_chain();
+    user.click("Add contract to run");
+    let many = vec!["postTime >= preTime"; 120].join("\n&& ");
+    user.write(&many);
+    user.0.key_press_modifiers(egui::Modifiers::SHIFT, Key::Enter);
+    user.write("&& nothing");
+    user.sees("`nothing`");
+    assert!(user.find("Done").rect().bottom() < 1000.0);
+    user.click("Done");
+    let contracts = &user.document().designs["Chain"].operations["run"].contracts;
+    assert_eq!(contracts.last().unwrap().1.post, many + "\n&& nothing");
+}
+
+#[test]
 fn a_deposited_composite_is_reused_and_opened_in_another_project() {
     let (_folder, mut user) = at_chain();
     user.click("Deposit in my repository");

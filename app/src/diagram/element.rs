@@ -4,7 +4,7 @@ use tenon_core::source::Place;
 use tenon_project::edit::{Subject, place};
 use tenon_project::elaborate::Pin;
 
-/// A thing in the drawing of one composite.
+/// A thing in the drawing of one design.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     /// An instance.
@@ -21,6 +21,15 @@ pub enum Element {
     Pin(Box<Pin>),
     /// The box of the composite's own inputs or outputs, by its name in the layout.
     Boundary(&'static str),
+    /// The box of a design that has no parts.
+    Design,
+    /// An input or an output of that box.
+    Signal {
+        /// Its name.
+        name: String,
+        /// Whether the design reads it.
+        is_input: bool,
+    },
 }
 
 impl Element {
@@ -44,7 +53,8 @@ impl Element {
             Self::Link(name, index) => Subject::Link(design, name, *index).place(),
             Self::Channel(index) => place::channel(design, *index),
             Self::Pin(pin) => place::instance(design, pin.owner.as_ref()?),
-            Self::Boundary(_) => return None,
+            Self::Design => place::design(design),
+            Self::Boundary(_) | Self::Signal { .. } => return None,
         })
     }
 

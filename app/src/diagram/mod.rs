@@ -1,21 +1,25 @@
-//! The drawing of a composite, as a pure function of the document. The canvas, hit-testing and
+//! The drawing of a design, as a pure function of the document. The canvas, hit-testing and
 //! screen readers all consume its display list.
 
 mod channels;
 mod control;
 mod element;
 mod figure;
+mod interface;
 mod layout;
 mod node;
 mod playback;
 mod tracks;
+mod waves;
 
 pub use element::Element;
 pub use figure::{Diagram, Figure, Font, Ink, Part, elide};
+pub use interface::draw as draw_interface;
 pub use node::{INPUTS, OUTPUTS, connector_shape};
 pub use playback::{Glow, Lighting, designs_along};
 use tenon_project::document::Document;
 use tenon_project::edit::Wiring;
+pub use waves::{Change, Form, Stretch, Wave, waves};
 
 /// Draws the composite `design`, with or without its pins and `channels`. Boxes are where the
 /// document's layout puts them, and the others are placed automatically.

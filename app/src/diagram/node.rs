@@ -14,7 +14,7 @@ use super::{Element, Figure, Font, Ink, Part, elide};
 pub const INPUTS: &str = "(inputs)";
 pub const OUTPUTS: &str = "(outputs)";
 pub const CONNECTOR_HEIGHT: f32 = 50.0;
-const HEADER: f32 = 54.0;
+pub const HEADER: f32 = 54.0;
 const ROW: f32 = 18.0;
 const LANE: f32 = 6.0;
 /// The room to the right of the inputs, for the values of a trace.

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tempfile::TempDir;
 use tenon_core::source::{Diagnostic, Position, read_text};
-use tenon_project::document::Document;
+use tenon_project::document::{Document, Implementation};
 use tenon_project::edit::{self, Edit, History, place};
-use tenon_project::{import, store};
+use tenon_project::store;
 
+use super::reading::project_around;
 use super::{Session, Sources, Wake};
 
 /// The folder that the paths of a document start from.
@@ -24,24 +25,22 @@ pub enum Home {
 impl Session {
     /// A project with one empty composite.
     pub fn blank(wake: Wake) -> Result<Self, String> {
-        let mut document = Document { top: "System".into(), ..Document::default() };
-        let system = json!({"operations": {"run": {}}, "implementation": {"composite": {}}});
-        edit::apply(&mut document, &Edit::Set(place::design("System"), system))?;
-        Ok(Self::new(document, Home::Scratch(scratch()?, "untitled".into()), wake))
+        Ok(Self::new(blank()?, Home::Scratch(scratch()?, "untitled".into()), wake))
     }
 
-    /// The project in the file `path`; for Verilog or Lustre, a new project around that file.
-    pub fn open(path: &Path, wake: Wake) -> Result<Self, Diagnostic> {
+    /// The project in the file `path`, or a new project around the source in it.
+    pub fn open(path: &Path, wake: Wake) -> Result<Self, Vec<Diagnostic>> {
         let unreadable = |error| {
             let start = Position::at_offset(path.into(), "", 0);
-            Diagnostic::new(start, format!("cannot read the file: {error}"))
+            vec![Diagnostic::new(start, format!("cannot read the file: {error}"))]
         };
         let text = read_text(path).map_err(unreadable)?;
         let file = std::path::absolute(path).map_err(unreadable)?;
-        if let Some(document) = import::project_beside(&file) {
+        if let Some(document) = project_around(&file)? {
             return Ok(Self::new(document, Home::Beside(file), wake));
         }
-        Ok(Self::new(store::parse(&text, &file)?, Home::File(file, text), wake))
+        let document = store::parse(&text, &file).map_err(|fault| vec![fault])?;
+        Ok(Self::new(document, Home::File(file, text), wake))
     }
 
     /// A project that starts as a copy of the one in the file `path`.
@@ -59,6 +58,19 @@ impl Session {
             Home::Scratch(..) | Home::Beside(_) => None,
             Home::File(file, _) => Some(file),
         }
+    }
+
+    /// The file that it was opened from, which is its own or a source.
+    pub fn opened_file(&self) -> Option<&Path> {
+        match &self.home {
+            Home::Scratch(..) => None,
+            Home::File(file, _) | Home::Beside(file) => Some(file),
+        }
+    }
+
+    /// Whether it was opened from a source, and only sources have changed since.
+    pub fn is_only_sources(&self) -> bool {
+        matches!(self.home, Home::Beside(_)) && !self.is_edited() && self.sources.is_modified()
     }
 
     /// The name of its file, without the extension.
@@ -133,6 +145,28 @@ impl Session {
         let paths: Vec<_> = modified.map(|(path, _)| path.clone()).collect();
         paths.iter().try_for_each(|path| self.save_source(path, false))
     }
+}
+
+fn blank() -> Result<Document, String> {
+    let mut document = Document { top: "System".into(), ..Document::default() };
+    let system = json!({"operations": {"run": {}}, "implementation": {"composite": {}}});
+    edit::apply(&mut document, &Edit::Set(place::design("System"), system))?;
+    Ok(document)
+}
+
+/// Adds a design by `add`, which returns its name. One in Verilog takes the place of the empty
+/// composite of a new project, which could not use it and would keep it from being verified.
+pub fn welcome(
+    document: &mut Document,
+    add: impl FnOnce(&mut Document) -> Result<String, String>,
+) -> Result<String, String> {
+    let (was_blank, name) = (*document == blank()?, add(document)?);
+    let added = document.designs.get(&name).and_then(|it| it.implementation.as_ref());
+    if was_blank && matches!(added, Some(Implementation::Verilog(_))) {
+        document.designs.retain(|other, _| *other == name);
+        document.top.clone_from(&name);
+    }
+    Ok(name)
 }
 
 /// A folder that is removed when it is dropped.

@@ -46,3 +46,36 @@ impl<T: Send + 'static> Job<T> {
         Some(result)
     }
 }
+
+/// Work of which only the latest request matters.
+pub struct Latest<T> {
+    job: Option<Job<T>>,
+    next: Option<Box<dyn FnOnce() -> T + Send>>,
+}
+
+impl<T> Default for Latest<T> {
+    fn default() -> Self {
+        Self { job: None, next: None }
+    }
+}
+
+impl<T: Send + 'static> Latest<T> {
+    /// Asks for `work`, in place of any that has not started.
+    pub fn request(&mut self, work: impl FnOnce() -> T + Send + 'static) {
+        self.next = Some(Box::new(work));
+    }
+
+    /// Whether a request is still to be answered.
+    pub fn is_busy(&self) -> bool {
+        self.job.is_some() || self.next.is_some()
+    }
+
+    /// Moves the work on, and returns the answer to the latest request once it is there.
+    pub fn poll(&mut self, wake: &Wake) -> Option<Result<T, String>> {
+        let finished = Job::finish(&mut self.job);
+        if self.job.is_none() {
+            self.job = self.next.take().map(|work| Job::start(wake, work));
+        }
+        finished.filter(|_| self.job.is_none())
+    }
+}

@@ -5,6 +5,7 @@ mod analysis;
 mod files;
 mod job;
 mod library;
+mod marks;
 mod reading;
 mod results;
 mod sources;
@@ -15,12 +16,13 @@ use std::sync::Arc;
 
 pub use job::{Job, Wake};
 pub use library::{Library, Sample};
+pub use marks::Marked;
 pub use results::{Results, Status};
 pub use sources::{Source, Sources};
 use tenon_core::source::{Diagnostic, Origin, Place};
 use tenon_project::document::Document;
 use tenon_project::edit::{self, Edit, History};
-use tenon_project::elaborate;
+use tenon_project::elaborate::{self, Signal};
 pub use verification::Inference;
 
 use self::analysis::Analysis;
@@ -35,7 +37,7 @@ pub enum Event {
     Refused,
     /// Verification has ended.
     Finished,
-    /// C has been read into the design of this name, or could not be.
+    /// A source has been read into the design of this name, or could not be.
     Read(Result<String, Vec<Diagnostic>>),
 }
 
@@ -86,8 +88,11 @@ impl Session {
 
     /// Whether closing the project would lose work.
     pub fn is_dirty(&self) -> bool {
-        let saved = self.saved.as_ref().is_some_and(|saved| Arc::ptr_eq(saved, self.document()));
-        !saved || self.sources.is_modified()
+        self.is_edited() || self.sources.is_modified()
+    }
+
+    fn is_edited(&self) -> bool {
+        !self.saved.as_ref().is_some_and(|saved| Arc::ptr_eq(saved, self.document()))
     }
 
     /// Applies `edit`. Edits of one `gesture` in a row are one undo step.
@@ -138,6 +143,16 @@ impl Session {
     /// What is wrong with the project.
     pub fn problems(&self) -> &[Diagnostic] {
         &self.analysis.problems
+    }
+
+    /// The inputs and outputs of a design in Verilog or Lustre, as they were last read.
+    pub fn signals(&self, design: &str) -> Option<&Arc<[Signal]>> {
+        self.analysis.outlines.get(design)?.signals.as_ref()
+    }
+
+    /// The files that the sources of `design` include.
+    pub fn included_files(&self, design: &str) -> &[PathBuf] {
+        self.analysis.outlines.get(design).map_or(&[], |outline| &outline.included)
     }
 
     /// The problems of the value at `place` itself.

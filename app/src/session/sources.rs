@@ -30,6 +30,21 @@ impl Source {
     pub fn is_modified(&self) -> bool {
         self.text != self.saved
     }
+
+    /// Gives, for the index of a line of the saved text, the index that the line has now.
+    pub fn moved_lines(&self) -> impl Fn(usize) -> Option<usize> + use<> {
+        let [old, new] = [&self.saved, &self.text].map(|it| it.split('\n').collect::<Vec<_>>());
+        let same = |(old, new): &(&&str, &&str)| old == new;
+        let before = old.iter().zip(&new).take_while(same).count();
+        let after =
+            old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(same).count();
+        let (old, new) = (old.len(), new.len());
+        move |line| match line {
+            _ if line < before || old == new => Some(line),
+            _ if line >= old - after => Some(line + new - old),
+            _ => None,
+        }
+    }
 }
 
 /// The open files by canonical path, in the order in which they were opened.

@@ -1,12 +1,14 @@
 //! Verification and inference for the open project.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tenon_core::source::Place;
 use tenon_verifier::{Options, Plan, Report, Run};
 
-use super::{Event, Job, Results, Session, Status};
+use super::marks::{Marks, marks};
+use super::{Event, Job, Marked, Results, Session, Status};
 use crate::infer::{Inferred, infer};
 
 /// The contracts that are inferred for one operation. Dropping it stops the work.
@@ -33,6 +35,7 @@ pub struct Verification {
     wanted: Option<Options>,
     run: Option<Run>,
     results: Option<Arc<Results>>,
+    marks: Marks,
     inference: Option<Inference>,
 }
 
@@ -70,6 +73,11 @@ impl Session {
     /// The overall status of the checks at `place` or inside it.
     pub fn status_at(&self, place: &Place) -> Option<Status> {
         self.results()?.status_at(place)
+    }
+
+    /// The checks on each line of the saved text of the open source `path`.
+    pub fn checks_in(&self, path: &Path) -> impl Iterator<Item = (&u32, &Vec<Marked>)> {
+        self.verification.marks.get(path).into_iter().flatten()
     }
 
     /// Starts inferring the contracts of an operation of a composite.
@@ -145,6 +153,9 @@ impl Session {
 
     fn set_results(&mut self, plan: Arc<Plan>, report: Arc<Report>) {
         let newest = self.analysis.plan.as_deref().filter(|_| !self.sources.is_modified());
-        self.verification.results = Some(Arc::new(Results::new(plan, report, newest)));
+        let results = Results::new(plan, report, newest);
+        self.verification.marks =
+            marks(&results, self.analysis.plan.as_ref().unwrap_or(&results.plan));
+        self.verification.results = Some(Arc::new(results));
     }
 }

@@ -44,7 +44,7 @@ commands! {
     New: "File", "New project", keys(CTRL, Key::N), true;
     Open: "File", "Open…", keys(CTRL, Key::O), true;
     Start: "File", "Samples and recent files", None, false;
-    Import: "File", "Import a C file…", keys(CTRL, Key::I), true;
+    Import: "File", "Import a source…", keys(CTRL, Key::I), true;
     Save: "File", "Save", keys(CTRL, Key::S), true;
     SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
     Quit: "File", "Quit", keys(CTRL, Key::Q), true;

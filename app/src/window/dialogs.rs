@@ -64,10 +64,26 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
         ] {
             ui.add_space(6.0);
             ui.weak(caption);
-            Field::new(&place.child(key), name).hint(empty).rows(3).text(ui, view, value);
+            // However many lines it has, the buttons stay in sight.
+            let most = ui.ctx().content_rect().height() * if key == "pre" { 0.15 } else { 0.35 };
+            let place = place.child(key);
+            ScrollArea::vertical().id_salt(key).max_height(most).min_scrolled_height(most).show(
+                ui,
+                |ui| {
+                    Field::new(&place, name)
+                        .hint(empty)
+                        .rows(3)
+                        .without_faults()
+                        .text(ui, view, value)
+                },
+            );
+            fields::faults(ui, view, &place);
         }
         ui.add_space(4.0);
-        hint(ui, "Write C expressions. Ctrl+Space lists the names in scope. There are also:");
+        hint(
+            ui,
+            "Write C expressions. Ctrl+Space lists the names, and Shift+Enter starts a line. There are also:",
+        );
         let more = "a ==> b   old(x)   forall(m in array, m > 0)   sum   preTime   postTime";
         ui.label(RichText::new(more).monospace().size(11.0).weak());
         buttons(ui, |ui| {
@@ -118,8 +134,7 @@ pub fn inference(ui: &Ui, view: &mut View) -> Option<()> {
                                 widgets::split(ui, button, |ui| {
                                     drop(ui.label(widgets::strong(&contract.name)))
                                 });
-                                let text =
-                                    RichText::new(one_conjunct_a_line(&contract.post)).monospace();
+                                let text = RichText::new(&contract.post).monospace();
                                 ui.add(egui::Label::new(text).selectable(true).wrap());
                             });
                         }
@@ -130,19 +145,6 @@ pub fn inference(ui: &Ui, view: &mut View) -> Option<()> {
         buttons(ui, |ui| closed = ui.button("Close").clicked());
     });
     (closed || escaped).then(|| view.send(Build::CloseInference))
-}
-
-fn one_conjunct_a_line(expression: &str) -> String {
-    let mut depth = 0;
-    let mut lines = String::new();
-    for piece in expression.split_inclusive("&& ") {
-        depth += piece.matches('(').count() as isize - piece.matches(')').count() as isize;
-        lines += piece;
-        if depth == 0 && piece.ends_with("&& ") {
-            lines.push('\n');
-        }
-    }
-    lines
 }
 
 /// Asks what happens to unsaved changes.

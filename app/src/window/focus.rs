@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tenon_core::program::{Event, Sense};
 use tenon_core::run::{Step, Trace};
 use tenon_core::source::{Origin, Place, Position};
+use tenon_verifier::Obligation;
 
 /// The views of the bottom panel.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -17,11 +19,16 @@ pub enum Tab {
 
 /// A trace, and how far it has been played.
 pub struct Playback {
-    /// The id of the check that it breaks.
+    /// The id of the check that it breaks, or is the witness of.
     pub check: String,
+    /// Whether the check asks for such a run, as a cover statement does.
+    pub is_witness: bool,
     /// The design that was checked.
     pub design: String,
     pub trace: Arc<Trace>,
+    /// Where its ticks are among its steps. If it has any, only these are played.
+    ticks: Vec<usize>,
+    /// The index of the step or the tick that is shown.
     pub step: usize,
     /// The source that the step ran, if it is a line.
     pub line_text: Option<String>,
@@ -30,13 +37,54 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// The step that is shown.
-    pub fn current(&self) -> &Step {
-        &self.trace.steps[self.step]
+    /// The `trace` of `obligation`, at its first step.
+    pub fn new(obligation: &Obligation, trace: Arc<Trace>) -> Self {
+        let ticks = (0..trace.steps.len()).filter(|&it| trace.steps[it].event == Event::Tick);
+        Self {
+            check: obligation.id.clone(),
+            is_witness: obligation.sense == Sense::Violable,
+            design: obligation.design.clone(),
+            ticks: ticks.collect(),
+            trace,
+            step: 0,
+            line_text: None,
+            playing: None,
+        }
     }
 
-    /// The line of source that ran last, unless control has left the component since.
+    /// Whether it is the run of a design that runs by itself.
+    pub fn has_ticks(&self) -> bool {
+        !self.ticks.is_empty()
+    }
+
+    /// How many steps there are to show.
+    pub fn len(&self) -> usize {
+        if self.has_ticks() { self.ticks.len() } else { self.trace.steps.len() }
+    }
+
+    /// The step that is shown.
+    pub fn current(&self) -> &Step {
+        &self.trace.steps[self.ticks.get(self.step).copied().unwrap_or(self.step)]
+    }
+
+    /// The step that ends the run, which has the claim and the values of its parts.
+    pub fn end(&self) -> &Step {
+        &self.trace.steps[self.trace.steps.len() - 1]
+    }
+
+    /// The first of the ticks that repeat for ever.
+    pub fn loop_start(&self) -> Option<usize> {
+        let step = self.trace.repeats_from?;
+        Some(self.ticks.partition_point(|&tick| tick < step))
+    }
+
+    /// The line of source that ran last, unless control has left the component since. In a run of
+    /// ticks it is the line of the check.
     pub fn line(&self) -> Option<&Position> {
+        if self.has_ticks() {
+            let Some(Origin::File(position)) = &self.end().origin else { return None };
+            return Some(position);
+        }
         let steps = self.trace.steps[..=self.step].iter().rev();
         steps.take_while(|step| step.path == self.current().path).find_map(|step| {
             match &step.origin {
@@ -69,6 +117,11 @@ pub struct Focus {
 }
 
 impl Focus {
+    /// Whether the bottom panel is a waveform.
+    pub fn shows_waves(&self) -> bool {
+        self.tab == Tab::Trace && self.playback.as_ref().is_some_and(Playback::has_ticks)
+    }
+
     /// The design on the canvas.
     pub fn design(&self) -> &str {
         self.trail.last().map_or("", String::as_str)

@@ -4,7 +4,7 @@ use egui::{Align, Button, CentralPanel, Frame, Layout, Margin, MenuBar, Panel, R
 use egui_phosphor::regular as icons;
 
 use super::command::{COMMANDS, Command, MENUS};
-use super::focus::Tab;
+use super::focus::{Playback, Tab};
 use super::message::{File, Go, Message};
 use super::theme::palette;
 use super::view::View;
@@ -40,12 +40,15 @@ impl Window {
                 },
             );
             let height = ui.available_height();
-            let bottom = Panel::bottom("results").frame(bar).resizable(true);
+            // Waves need more room than lists, so each has a height of its own.
+            let has_waves = focus.playback.as_ref().is_some_and(Playback::has_ticks);
+            let (name, share) = if has_waves { ("waves", 0.46) } else { ("results", 0.28) };
+            let bottom = Panel::bottom(name).frame(bar).resizable(true);
             bottom
-                .default_size(height * 0.28)
-                .size_range(110.0..=(height - 300.0).max(110.0))
+                .default_size(height * share)
+                .size_range(110.0..=(height - 200.0).max(110.0))
                 .show(ui, |ui| {
-                    self.panels.results(ui, view, &self.refusals);
+                    self.panels.results(ui, view, &self.refusals, &self.wake);
                 });
             if !focus.hide_sides {
                 let left = Panel::left("repository").frame(bar).default_size(226.0);
@@ -132,8 +135,10 @@ fn summary(ui: &mut Ui, view: &mut View) {
 fn status_bar(ui: &mut Ui, view: &mut View, notice: Option<&Notice>) {
     let session = view.session;
     let here = std::env::current_dir().unwrap_or_default();
-    let file =
-        session.file().map(|file| file.strip_prefix(here).unwrap_or(file).display().to_string());
+    let file = session.opened_file().map(|file| {
+        let note = if session.file().is_none() { " is not saved as a project yet" } else { "" };
+        format!("{}{note}", file.strip_prefix(here).unwrap_or(file).display())
+    });
     let right = |ui: &mut Ui| {
         let count = session.problems().len();
         let texts =
@@ -162,8 +167,10 @@ fn tabs(ui: &mut Ui, view: &mut View) {
     let mut clicked: Option<Message> = None;
     let tools = |ui: &mut Ui| {
         view.tool(ui, icons::SIDEBAR_SIMPLE, Command::Sides);
-        if focus.source.is_none() {
+        if focus.source.is_none() && !focus.shows_waves() {
             view.tool(ui, icons::CORNERS_OUT, Command::Fit);
+        }
+        if focus.source.is_none() && view.allows(Command::Arrange) {
             view.tool(ui, icons::TREE_STRUCTURE, Command::Arrange);
             let eye = if focus.hide_channels { icons::EYE_SLASH } else { icons::EYE };
             view.tool(ui, eye, Command::Channels);

@@ -32,6 +32,8 @@ pub enum Build {
     Deposit(String),
     WriteInC(String),
     ReadOperations(String),
+    /// Gives a design in Lustre the operation `step`.
+    AddStep(String),
     /// Opens the dialog on a new contract of the operation at this place.
     NewContract(Place),
     CloseContract {

@@ -141,7 +141,8 @@ impl Window {
     /// Whether anything that it shows is still being worked out.
     pub fn is_busy(&self) -> bool {
         let drawing = self.canvas.is_busy() && !self.starting && self.focus.source.is_none();
-        drawing || self.session.is_busy()
+        let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
+        drawing || waves || self.session.is_busy()
     }
 
     fn set_title(&mut self, context: &Context) {

@@ -41,11 +41,15 @@ impl Picker {
     /// Opens a dialog in `folder`. A new file is proposed under `name`.
     pub fn ask(&mut self, purpose: Purpose, folder: PathBuf, name: &str) {
         let (title, kind, extensions): (_, _, &[&str]) = match purpose {
-            Purpose::Open => {
-                ("Open a project", "Projects, Verilog and Lustre", &["tenon", "v", "sv", "lus"])
-            }
+            Purpose::Open => (
+                "Open a project or a source",
+                "Projects and sources",
+                &["tenon", "c", "lus", "v", "sv"],
+            ),
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
-            Purpose::Import => ("Import a C file", "C sources", &["c"]),
+            Purpose::Import => {
+                ("Import a source", "C, Lustre and Verilog", &["c", "lus", "v", "sv"])
+            }
         };
         let (name, saving) = (format!("{name}.{}", extensions[0]), purpose == Purpose::SaveAs);
         let dialog = if self.native {

@@ -52,7 +52,7 @@ const LIGHT: Palette = Palette {
     keyword: hex(0x8440c4),
 };
 
-const DARK: Palette = Palette {
+pub const DARK: Palette = Palette {
     panel: hex(0x1b1d23),
     canvas: hex(0x131519),
     raised: hex(0x242730),

@@ -33,6 +33,11 @@ impl View<'_> {
                 self.focus.source.is_none()
                     && self.focus.selection.as_ref().is_some_and(|place| !place.keys.is_empty())
             }
+            Arrange | Channels => self
+                .document
+                .designs
+                .get(self.focus.design())
+                .is_some_and(|it| it.composite().is_some()),
             Up => self.focus.trail.len() > 1,
             Verify => !self.session.is_verifying(),
             Stop => self.session.is_verifying(),

@@ -1,10 +1,11 @@
-//! The display list of the open composite, which is made in the background.
+//! The display list of the open design, which is made in the background.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tenon_core::run::Trace;
 use tenon_project::document::Document;
+use tenon_project::elaborate::Signal;
 
 use crate::diagram::{self, Diagram, Lighting};
 use crate::session::{Job, Wake};
@@ -21,6 +22,8 @@ pub struct Drawing {
     design: String,
     /// The document that was last given to a job, and whether channels were asked for.
     asked: Option<(Arc<Document>, bool)>,
+    /// The signals that were given to it.
+    signals: Option<Arc<[Signal]>>,
     job: Option<Job<Option<Diagram>>>,
     lit_by: Option<(Arc<Trace>, usize)>,
 }
@@ -39,13 +42,21 @@ impl Drawing {
         }
         self.collect(Duration::ZERO);
         let is_current = |asked: &(_, _)| Arc::ptr_eq(&asked.0, document) && asked.1 == channels;
-        if self.job.is_none() && !self.asked.as_ref().is_some_and(is_current) {
-            self.asked = Some((document.clone(), channels));
-            let (document, design) = (document.clone(), design.to_owned());
-            self.job = Some(Job::start(wake, move || diagram::draw(&document, &design, channels)));
+        let signals = view.session.signals(design);
+        let is_current = self.asked.as_ref().is_some_and(is_current)
+            && signals.map(Arc::as_ptr) == self.signals.as_ref().map(Arc::as_ptr);
+        if self.job.is_none() && !is_current {
+            (self.asked, self.signals) = (Some((document.clone(), channels)), signals.cloned());
+            let (document, name) = (document.clone(), design.to_owned());
+            let signals = signals.cloned().unwrap_or_default();
+            self.job = Some(Job::start(wake, move || {
+                let interface =
+                    || Some(diagram::draw_interface(&name, document.designs.get(&name)?, &signals));
+                diagram::draw(&document, &name, channels).or_else(interface)
+            }));
             self.collect(PATIENCE);
         }
-        let playback = view.focus.playback.as_ref();
+        let playback = view.focus.playback.as_ref().filter(|it| !it.has_ticks());
         let wanted = playback.map(|it| (Arc::as_ptr(&it.trace), it.step));
         if wanted != self.lit_by.as_ref().map(|(trace, step)| (Arc::as_ptr(trace), *step)) {
             self.lit_by = playback.map(|it| (it.trace.clone(), it.step));

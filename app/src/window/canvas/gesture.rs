@@ -140,10 +140,14 @@ impl<'a> Pointer<'a> {
         if response.clicked() || response.secondary_clicked() {
             view.send(Go::Select(under.and_then(|part| part.element.place(design))));
         }
-        if let (true, Some(Element::Instance(name))) =
-            (response.double_clicked(), under.map(|it| &it.element))
-        {
-            view.send(Go::Into(name.clone()));
+        match under.map(|it| &it.element).filter(|_| response.double_clicked()) {
+            Some(Element::Instance(name)) => view.send(Go::Into(name.clone())),
+            Some(Element::Design) => {
+                let source = view.document.designs.get(design).and_then(|it| it.sources().first());
+                let source = source.map(|it| Go::Source(view.session.folder().join(it)).into());
+                view.messages.extend(source);
+            }
+            _ => {}
         }
         response.context_menu(|ui| {
             let selected =

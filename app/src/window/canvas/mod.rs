@@ -1,4 +1,4 @@
-//! The drawing of the open composite, and what the pointer does with it.
+//! The drawing of the open design, and what the pointer does with it.
 
 mod camera;
 mod drawing;
@@ -14,6 +14,7 @@ pub use paint::connector_icon;
 
 use tenon_core::source::{Origin, Place};
 use tenon_project::document::Table;
+use tenon_project::edit::place;
 
 pub use self::camera::Camera;
 use self::drawing::Drawing;
@@ -100,13 +101,18 @@ impl Canvas {
             let Origin::Project(place) = &problem.origin else { return None };
             Some((Element::at(place, design)?, problem.message.as_str()))
         });
+        let first = view.session.problems().first().filter(|_| view.document.designs.len() == 1);
+        let whole = place::design(design);
+        let own = view.session.problems_within(&whole).next().or(first);
         let lighting = self.drawing.lighting.as_ref();
         let scene = Scene {
             view,
             diagram,
             transform,
             selected,
-            problems: problems.collect(),
+            problems: problems
+                .chain(own.map(|it| (Element::Design, it.message.as_str())))
+                .collect(),
             hovered,
             lighting,
             gesture: self.gesture.as_ref(),
@@ -137,7 +143,7 @@ fn describe(ui: &Ui, canvas: &Response, diagram: &Diagram, transform: TSTransfor
     }
     for part in diagram.parts.iter().filter(|part| canvas.rect.intersects(transform * part.bounds))
     {
-        let area = if part.element.box_name().is_some() {
+        let area = if part.element.box_name().is_some() || part.element == Element::Design {
             part.bounds
         } else {
             Rect::from_pos(part.anchor).expand(4.0)

@@ -93,14 +93,22 @@ impl Brush {
         }
     }
 
-    /// A word on a small plate, which starts at the screen point `at`.
-    pub fn tag(&self, at: Pos2, text: &str, size: f32, ink: Color32, plate: Color32) {
+    /// A word on a small plate, whose start or end is at the screen point `at`.
+    pub fn tag(
+        &self,
+        (at, align): (Pos2, Align),
+        text: &str,
+        size: f32,
+        ink: Color32,
+        plate: Color32,
+    ) {
         let galley = self.painter.layout_no_wrap(
             text.to_owned(),
             theme::strong((size * 2.0).floor() / 2.0),
             ink,
         );
-        let rect = Align2::LEFT_CENTER.anchor_size(at, galley.size() + vec2(size * 0.6, 0.0));
+        let rect =
+            Align2([align, Align::Center]).anchor_size(at, galley.size() + vec2(size * 0.6, 0.0));
         self.painter.rect_filled(rect, size / 3.0, plate);
         self.painter.galley(rect.center() - galley.size() / 2.0, galley, ink);
     }

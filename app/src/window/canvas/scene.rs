@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use egui::emath::TSTransform;
-use egui::{Color32, Mesh, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
+use egui::{Align, Color32, Mesh, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
+use tenon_core::run::Shown;
 use tenon_project::edit::place;
 
 use super::gesture::{Gesture, joint};
@@ -64,7 +65,7 @@ impl Scene<'_> {
             let layer = egui::LayerId::new(egui::Order::Tooltip, egui::Id::new("dragged"));
             let brush = Brush { painter: ui.ctx().layer_painter(layer), ..brush };
             brush.tag(
-                pointer + vec2(10.0, -4.0),
+                (pointer + vec2(10.0, -4.0), Align::Min),
                 name,
                 14.0,
                 brush.palette.accent,
@@ -108,7 +109,7 @@ impl Scene<'_> {
                 (palette.accent_wash, palette.accent.lerp_to_gamma(palette.accent_wash, 0.3), 1.2)
             }
             Ink::Control => (palette.canvas, palette.outline, 1.5),
-            Ink::Data if matches!(part.element, Element::Pin(_)) => {
+            Ink::Data if matches!(part.element, Element::Pin(_) | Element::Signal { .. }) => {
                 (palette.data, palette.data, 1.0)
             }
             Ink::Data => (palette.data, palette.data.lerp_to_gamma(palette.canvas, 0.45), 1.0),
@@ -175,20 +176,36 @@ impl Scene<'_> {
     fn annotate(&self, brush: &Brush, part: &Part, boxes: &[Rect]) {
         let (at, zoom, palette) =
             (self.transform * part.anchor, self.transform.scaling, brush.palette);
-        if let Element::Pin(pin) = &part.element {
-            let shown = self.lighting.and_then(|lighting| lighting.value(pin));
-            if let Some(shown) = shown.filter(|_| pin.is_source() && zoom > 0.3) {
-                let ink = if shown.arbitrary { palette.doubt } else { palette.active };
-                brush.tag(
-                    at + vec2(5.0 * zoom, 0.0),
-                    &fitted(&shown.value, part.anchor, boxes),
-                    13.5 * zoom,
-                    ink,
-                    palette.active_wash,
-                );
-            }
+        if let Some(shown) = self.value(&part.element).filter(|_| zoom > 0.3) {
+            let (gap, align) = match &part.element {
+                Element::Pin(pin) if !pin.is_source() => return,
+                Element::Signal { is_input: true, .. } => (-5.0, Align::Max),
+                _ => (5.0, Align::Min),
+            };
+            let ink = if shown.arbitrary { palette.doubt } else { palette.active };
+            let text = fitted(&shown.value, part.anchor, boxes);
+            brush.tag(
+                (at + vec2(gap * zoom, 0.0), align),
+                &text,
+                13.5 * zoom,
+                ink,
+                palette.active_wash,
+            );
         } else if let Some(status) = self.status(part) {
             paint_badge(&brush.painter, palette, at, (9.0 * zoom).clamp(6.0, 12.0), status);
+        }
+    }
+
+    /// The value that the trace has at a pin or a signal.
+    fn value(&self, element: &Element) -> Option<&Shown> {
+        match element {
+            Element::Pin(pin) => self.lighting?.value(pin),
+            Element::Signal { name, .. } => {
+                let playback = self.view.focus.playback.as_ref()?;
+                let is_shown = playback.has_ticks() && playback.design == self.view.focus.design();
+                is_shown.then(|| playback.current().values.iter().find(|it| it.name == *name))?
+            }
+            _ => None,
         }
     }
 
@@ -204,7 +221,7 @@ impl Scene<'_> {
                 let used = session.status_at(&place::design(&instance.design));
                 own.into_iter().chain(used).min_by_key(|status| status.rank())
             }
-            Element::Connector(_) => own,
+            Element::Connector(_) | Element::Design => own,
             Element::Link(..) | Element::Channel(_) => own.filter(|it| it.is_failure()),
             _ => None,
         }
@@ -215,7 +232,7 @@ impl Scene<'_> {
         let Some(part) = self.hovered.filter(|_| self.gesture.is_none()) else { return };
         let more = match &part.element {
             Element::Handle(_) => Some("Drag to what it should call".to_owned()),
-            Element::Pin(pin) => self.lighting.and_then(|it| it.value(pin)).map(|shown| {
+            Element::Pin(_) | Element::Signal { .. } => self.value(&part.element).map(|shown| {
                 format!(
                     "= {}{}",
                     elide(&shown.value, 300),

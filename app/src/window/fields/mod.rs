@@ -5,7 +5,8 @@ mod completion;
 use std::ops::Range;
 
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Id, Key, Label, Response, RichText, TextBuffer, TextEdit, Ui};
+use egui::{Event, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText};
+use egui::{TextBuffer, TextEdit, Ui};
 use serde_json::json;
 use tenon_core::source::{Origin, Place};
 use tenon_project::edit::Edit;
@@ -23,12 +24,13 @@ pub struct Field<'a> {
     hint: &'a str,
     rows: usize,
     prose: bool,
+    lists_faults: bool,
 }
 
 impl<'a> Field<'a> {
     /// A field that screen readers call `name`.
     pub fn new(place: &'a Place, name: &'a str) -> Self {
-        Self { place, name, hint: "", rows: 1, prose: false }
+        Self { place, name, hint: "", rows: 1, prose: false, lists_faults: true }
     }
 
     /// What it shows while it is empty.
@@ -44,6 +46,11 @@ impl<'a> Field<'a> {
     /// Makes it a field for words instead of an expression.
     pub fn prose(self) -> Self {
         Self { prose: true, ..self }
+    }
+
+    /// Leaves it to the caller to say what is wrong with the text.
+    pub fn without_faults(self) -> Self {
+        Self { lists_faults: false, ..self }
     }
 
     /// Edits `value` with every keystroke.
@@ -72,14 +79,16 @@ impl<'a> Field<'a> {
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
         let completion = Completion::before(ui, id, &mut text);
-        let edit = TextEdit::multiline(&mut text).desired_rows(self.rows).return_key(None);
+        let new_line = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
+        let edit = TextEdit::multiline(&mut text).desired_rows(self.rows).return_key(new_line);
         let edit = self.dress(edit, id).event_filter(completion.event_filter());
         let output = edit.layouter(&mut layouter).show(ui);
         if !self.prose {
             completion.after(ui, &output, &text, || view.session.names_at(self.place));
         }
         let response = self.finish(view, output.response.response);
-        if response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+        let ends = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, modifiers, .. } if !modifiers.shift);
+        if response.has_focus() && ui.input(|input| input.events.iter().any(ends)) {
             response.surrender_focus();
         }
         if response.gained_focus() {
@@ -88,7 +97,7 @@ impl<'a> Field<'a> {
         if text != value {
             view.send(Build::Gesture(id, change(text)));
         }
-        for fault in faults {
+        for fault in faults.iter().filter(|_| self.lists_faults) {
             fault_line(ui, &fault.message);
         }
         response

@@ -4,11 +4,11 @@ use egui::Ui;
 use egui_phosphor::regular as icons;
 use serde_json::json;
 use tenon_core::source::Place;
-use tenon_project::document::{CSource, Design, Implementation};
+use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::{Edit, place};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, operation};
+use super::{assembly, operation, sourced};
 use crate::window::fields::{self, Field};
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
@@ -22,6 +22,31 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     let about = place.child("description");
     let about = Field::new(&about, "Description").prose().hint("What it is for");
     about.text(ui, view, &design.description);
+    if design.is_running() {
+        sourced::implementation(ui, view, name, design);
+        if matches!(design.implementation, Some(Implementation::Verilog(_))) {
+            parameters(ui, view, &place, design);
+        }
+        sourced::signals(ui, view, name);
+    }
+    // What a running design cannot have is shown only so that it can be removed.
+    let is_bare = design.operations.is_empty()
+        && design.state.is_empty()
+        && design.invariants.is_empty()
+        && design.predicates.is_empty();
+    let in_lustre = matches!(design.implementation, Some(Implementation::Lustre(_)));
+    if !design.is_running() || !is_bare || (in_lustre && !design.parameters.is_empty()) {
+        called(ui, view, name, design);
+    }
+    ui.add_space(4.0);
+    if action(ui, icons::TRAY_ARROW_DOWN, "Deposit in my repository").clicked() {
+        view.send(Build::Deposit(name.to_owned()));
+    }
+}
+
+/// All that a design has whose operations are called.
+fn called(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
+    let place = place::design(name);
     let operations = Entries {
         place: place.child("operations"),
         title: "Operations",
@@ -39,21 +64,8 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     }
     match &design.implementation {
         Some(Implementation::Composite(composite)) => assembly::data(ui, view, name, composite),
-        Some(Implementation::C(c)) => sources(ui, view, name, c),
-        Some(Implementation::Verilog(it)) => {
-            let fields = [
-                ("module", ["Module", "the only top module"], &it.module),
-                ("clock", ["Clock", "any"], &it.clock),
-                ("reset", ["Reset", "none; or rst, !rst_n"], &it.reset),
-            ];
-            source_fields(ui, view, (name, "verilog"), &it.sources, &fields);
-            ui.horizontal_wrapped(|ui| edit_buttons(ui, view, icons::FILE_CODE, &it.sources));
-        }
-        Some(Implementation::Lustre(it)) => {
-            let fields = [("node", ["Node", "the main node"], &it.node)];
-            source_fields(ui, view, (name, "lustre"), &it.sources, &fields);
-            ui.horizontal_wrapped(|ui| edit_buttons(ui, view, icons::FILE_CODE, &it.sources));
-        }
+        Some(_) if design.is_running() => {}
+        Some(_) => sourced::implementation(ui, view, name, design),
         None => {
             section(ui, "Implementation", None);
             hint(ui, "None: it does whatever its contracts allow.");
@@ -77,50 +89,11 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     let places = ["parameters", "predicates"].map(|key| place.child(key));
     let used = !design.parameters.is_empty() || !design.predicates.is_empty();
     form::fold(ui, view, ("Parameters and predicates", used), &places, |ui, view| {
-        definitions(ui, view, &place, design);
-    });
-    ui.add_space(4.0);
-    if action(ui, icons::TRAY_ARROW_DOWN, "Deposit in my repository").clicked() {
-        view.send(Build::Deposit(name.to_owned()));
-    }
-}
-
-/// The files of an implementation, and its other fields: each a key, a label with a hint, and a value.
-fn source_fields(
-    ui: &mut Ui,
-    view: &mut View,
-    (name, language): (&str, &str),
-    files: &[String],
-    others: &[(&str, [&str; 2], &String)],
-) {
-    let place = place::design(name).child("implementation").child(language);
-    section(ui, "Implementation", None);
-    fields::faults(ui, view, &place);
-    labelled(ui, "Sources", |ui| {
-        Field::new(&place.child("sources"), "Sources").list(ui, view, files);
-    });
-    for &(key, label, value) in others {
-        form::text(ui, view, (&place, key), label, value);
-    }
-}
-
-fn edit_buttons(ui: &mut Ui, view: &mut View, icon: &str, files: &[String]) {
-    for source in files {
-        if action(ui, icon, &format!("Edit {source}")).clicked() {
-            view.send(Go::Source(view.session.folder().join(source)));
+        if !design.is_running() || matches!(design.implementation, Some(Implementation::Lustre(_)))
+        {
+            parameters(ui, view, &place, design);
         }
-    }
-}
-
-fn sources(ui: &mut Ui, view: &mut View, name: &str, c: &CSource) {
-    let fields = [("initialiser", ["Initialiser", "none"], &c.initialiser)];
-    source_fields(ui, view, (name, "c"), &c.sources, &fields);
-    ui.horizontal_wrapped(|ui| {
-        edit_buttons(ui, view, icons::FILE_C, &c.sources);
-        let read = action(ui, icons::ARROWS_CLOCKWISE, "Read operations");
-        if read.on_hover_text("Takes operations and their ports from the C functions").clicked() {
-            view.send(Build::ReadOperations(name.to_owned()));
-        }
+        predicates(ui, view, &place, design);
     });
 }
 
@@ -162,7 +135,7 @@ fn state(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
     invariants.clauses(ui, view, &design.invariants);
 }
 
-fn definitions(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
+fn parameters(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
     let parameters = Entries {
         place: place.child("parameters"),
         title: "Parameters",
@@ -171,6 +144,9 @@ fn definitions(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
         first_value: json!("0"),
     };
     parameters.pairs(ui, view, &design.parameters);
+}
+
+fn predicates(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
     let predicates = Entries {
         place: place.child("predicates"),
         title: "Predicates",

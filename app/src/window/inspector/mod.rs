@@ -5,6 +5,7 @@ mod design;
 mod form;
 mod operation;
 mod project;
+mod sourced;
 
 use egui::{ScrollArea, Ui};
 use tenon_core::source::Place;

@@ -49,7 +49,7 @@ impl Checks {
         if !self.listed.as_ref().is_some_and(|listed| Arc::ptr_eq(listed, results)) {
             self.list(results);
         }
-        aside(ui, |ui| detail::show(ui, view, results));
+        aside(ui, 0.44, |ui| detail::show(ui, view, results));
         let mut toggled = None;
         let reveal = if view.session.is_verifying() { None } else { self.first_failure(results) };
         widgets::rows(ui, self.rows.len(), reveal, |ui, index| match &self.rows[index] {
@@ -97,8 +97,9 @@ impl Checks {
             if !components.is_empty() {
                 self.rows.push(Row::Phase(phase, components.values().map(Vec::len).sum()));
             }
+            let unfold = phase == Phase::Horizontal || components.len() == 1;
             for (component, checks) in components {
-                self.list_component(results, component, checks, phase == Phase::Horizontal);
+                self.list_component(results, component, checks, unfold);
             }
         }
         self.listed = Some(results.clone());
@@ -118,8 +119,10 @@ impl Checks {
         ) {
             return;
         }
-        let is_routine =
-            |&index: &usize| results.check(index).0.kind != Kind::Contract && was_proved(index);
+        let is_routine = |&index: &usize| {
+            let kind = results.check(index).0.kind;
+            !matches!(kind, Kind::Contract | Kind::Assertion | Kind::Temporal) && was_proved(index)
+        };
         let (routine, stated): (Vec<_>, Vec<_>) = checks.into_iter().partition(is_routine);
         self.rows.extend(stated.into_iter().map(|index| Row::Check(index, 38.0)));
         if let Some(&first) = routine.first() {
@@ -177,8 +180,8 @@ fn check_row(ui: &mut Ui, view: &mut View, results: &Results, index: usize, inde
             RichText::new(status.to_string()).small().color(widgets::colour(palette(ui), status)),
         );
         if outcome.is_some_and(|outcome| outcome.trace.is_some()) {
-            let link =
-                widgets::named(ui.link("Show trace"), &format!("Show trace of {}", obligation.id));
+            let text = detail::trace_link(obligation);
+            let link = widgets::named(ui.link(text), &format!("{text} of {}", obligation.id));
             if link.clicked() {
                 view.send(Go::Trace(index));
             }

@@ -2,8 +2,10 @@
 
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icons;
+use tenon_core::program::Sense;
 use tenon_core::source::Origin;
 use tenon_project::edit::place;
+use tenon_verifier::Obligation;
 
 use crate::session::{Results, Status};
 use crate::window::message::Go;
@@ -74,7 +76,7 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
         if outcome.reason.is_empty() { String::new() } else { format!(": {}", outcome.reason) };
     ui.colored_label(widgets::colour(palette(ui), status), format!("{verdict}{reason}."));
     ui.horizontal(|ui| {
-        if outcome.trace.is_some() && action(ui, icons::PATH, "Show trace").clicked() {
+        if outcome.trace.is_some() && action(ui, icons::PATH, trace_link(obligation)).clicked() {
             view.send(Go::Trace(index));
         }
         if action(ui, icons::PENCIL_SIMPLE, "Go to it").clicked() {
@@ -99,6 +101,11 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
         section(ui, "Assumes", None);
     }
     list(ui, &outcome.assumptions, |ui, assumption| drop(ui.monospace(assumption)));
+}
+
+/// What leads to the run that a check has.
+pub fn trace_link(obligation: &Obligation) -> &'static str {
+    if obligation.sense == Sense::Violable { "Show witness" } else { "Show trace" }
 }
 
 fn list<T>(ui: &mut Ui, items: &[T], mut row: impl FnMut(&mut Ui, &T)) {

@@ -6,27 +6,30 @@ mod problems;
 mod repository;
 mod start;
 mod trace;
+mod waveform;
 
 use egui::Ui;
 pub use start::start;
-use tenon_core::source::Diagnostic;
+use tenon_core::source::{Diagnostic, Origin};
 
 use super::focus::Tab;
 use super::message::Go;
 use super::view::View;
 use super::widgets;
+use crate::session::Wake;
 
 /// What the panels remember between frames.
 #[derive(Default)]
 pub struct Panels {
     pub repository: repository::Shelves,
+    pub waveform: waveform::Waveform,
     checks: checks::Checks,
     trace: trace::Steps,
 }
 
 impl Panels {
     /// Draws the bottom panel. The `refusals` are problems of files outside the project.
-    pub fn results(&mut self, ui: &mut Ui, view: &mut View, refusals: &[Diagnostic]) {
+    pub fn results(&mut self, ui: &mut Ui, view: &mut View, refusals: &[Diagnostic], wake: &Wake) {
         let count = refusals.len() + view.session.problems().len();
         let problems = if count == 0 { "Problems".into() } else { format!("Problems  {count}") };
         ui.horizontal(|ui| {
@@ -46,20 +49,30 @@ impl Panels {
             }
         });
         ui.separator();
-        match view.focus.tab {
-            Tab::Verification => self.checks.show(ui, view),
-            Tab::Trace => self.trace.show(ui, view),
-            Tab::Problems => problems::show(ui, view, refusals),
+        let is_unread =
+            view.session.problems().iter().any(|it| matches!(it.origin, Origin::File(_)));
+        match (view.focus.tab, &view.focus.playback) {
+            (Tab::Trace, Some(playback)) if playback.has_ticks() => {
+                aside(ui, 0.2, |ui| trace::ending(ui, view, playback));
+                self.waveform.show(ui, view, playback, wake);
+            }
+            (Tab::Trace, _) => self.trace.show(ui, view),
+            // Nothing can be verified before these are mended.
+            (Tab::Verification, _) if view.session.results().is_none() && is_unread => {
+                problems::show(ui, view, &[]);
+            }
+            (Tab::Verification, _) => self.checks.show(ui, view),
+            (Tab::Problems, _) => problems::show(ui, view, refusals),
         }
         ui.take_available_space();
     }
 }
 
-/// A column on the right of a panel, for the details of what is selected on its left.
-fn aside(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+/// A `share` of a panel, on its right, for the details of what is selected on its left.
+fn aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::new().inner_margin(egui::Margin { left: 12, ..Default::default() });
     let panel = egui::Panel::right("aside").frame(frame).resizable(false);
-    panel.exact_size(ui.available_width() * 0.44).show(ui, |ui| {
+    panel.exact_size(ui.available_width() * share).show(ui, |ui| {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, content);
     });
 }

@@ -13,7 +13,7 @@ use crate::window::theme::{self, palette};
 use crate::window::view::View;
 use crate::window::widgets::{self, action, card, hint, line, row, section};
 
-const WIDTH: f32 = 620.0;
+const WIDTH: f32 = 760.0;
 
 /// Offers the samples, the recent files and a new project.
 pub fn start(
@@ -23,7 +23,7 @@ pub fn start(
     recent: &[PathBuf],
     refusals: &[Diagnostic],
 ) {
-    let margin = egui::vec2((ui.available_width() - WIDTH) / 2.0, ui.available_height() * 0.12);
+    let margin = egui::vec2((ui.available_width() - WIDTH) / 2.0, ui.available_height() * 0.08);
     let column = egui::UiBuilder::new().max_rect(ui.max_rect().shrink2(margin));
     ScrollArea::vertical().auto_shrink(false).show(&mut ui.new_child(column), |ui| {
         ui.label(RichText::new("Tenon").font(theme::strong(34.0)));
@@ -35,10 +35,10 @@ pub fn start(
             if widgets::primary(ui, None, "New project").clicked() {
                 view.send(Command::New);
             }
-            if action(ui, icons::FOLDER_OPEN, "Open a project").clicked() {
+            if action(ui, icons::FOLDER_OPEN, "Open a file").clicked() {
                 view.send(Command::Open);
             }
-            let back = view.session.is_dirty() || view.session.file().is_some();
+            let back = view.session.is_dirty() || view.session.opened_file().is_some();
             if back && ui.button(format!("Back to {}", view.session.name())).clicked() {
                 view.send(Go::Select(None));
             }
@@ -52,25 +52,15 @@ pub fn start(
         }
         ui.add_space(18.0);
         section(ui, "Samples", None);
-        for Sample { name, description, file } in samples {
-            let entry =
-                ui.scope_builder(egui::UiBuilder::new().sense(egui::Sense::click()), |ui| {
-                    card(ui, |ui| {
-                        ui.label(widgets::strong(name).color(palette(ui).accent));
-                        ui.weak(description);
-                    });
-                });
-            let entry = entry.response.on_hover_cursor(egui::CursorIcon::PointingHand);
-            let label = format!("Open the sample {name}");
-            entry.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &label));
-            if entry.clicked() {
-                view.send(File::Leave(Destination::Sample(file.clone())));
-            }
+        for pair in samples.chunks(2) {
+            ui.columns(2, |columns| {
+                columns.iter_mut().zip(pair).for_each(|(ui, it)| sample(ui, view, it));
+            });
         }
         ui.add_space(14.0);
         section(ui, "Recent", None);
         if recent.is_empty() {
-            hint(ui, "Projects that you open or save are listed here.");
+            hint(ui, "Files that you open or save are listed here.");
         }
         for file in recent {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -83,4 +73,21 @@ pub fn start(
             }
         }
     });
+}
+
+fn sample(ui: &mut Ui, view: &mut View, Sample { name, description, file }: &Sample) {
+    let builder = egui::UiBuilder::new().layout(egui::Layout::top_down(egui::Align::Min));
+    let entry = ui.scope_builder(builder.sense(egui::Sense::click()), |ui| {
+        card(ui, |ui| {
+            ui.set_min_height(54.0);
+            ui.label(widgets::strong(name).color(palette(ui).accent));
+            ui.weak(description);
+        });
+    });
+    let entry = entry.response.on_hover_cursor(egui::CursorIcon::PointingHand);
+    let label = format!("Open the sample {name}");
+    entry.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &label));
+    if entry.clicked() {
+        view.send(File::Leave(Destination::Sample(file.clone())));
+    }
 }

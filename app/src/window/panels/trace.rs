@@ -18,7 +18,7 @@ use crate::window::widgets::{self, line};
 
 /// The scrubber and its buttons.
 pub fn controls(ui: &mut Ui, view: &mut View, playback: &Playback) {
-    let last = playback.trace.steps.len() - 1;
+    let last = playback.len() - 1;
     view.tool(ui, icons::SKIP_BACK, Command::FirstStep);
     view.tool(ui, icons::CARET_LEFT, Command::PreviousStep);
     view.tool(
@@ -62,7 +62,7 @@ impl Steps {
             ui.weak("When a check is refuted or weak, Show trace plays the run that breaks it.");
             return;
         };
-        aside(ui, |ui| details(ui, view, playback));
+        aside(ui, 0.44, |ui| details(ui, view, playback));
         let shown = Some((playback.check.clone(), playback.step));
         let reveal = (self.0 != shown).then_some(playback.step);
         self.0 = shown;
@@ -121,7 +121,8 @@ fn title(view: &View, playback: &Playback, step: &Step) -> String {
         }
         Event::Line => step.origin.as_ref().map_or(owner, widgets::origin_text),
         Event::Failure(_) => {
-            format!("{} fails", playback.check.rsplit('/').next().unwrap_or_default())
+            let verb = if playback.is_witness { "is reached" } else { "fails" };
+            format!("{} {verb}", playback.check.rsplit('/').next().unwrap_or_default())
         }
     }
 }
@@ -129,19 +130,45 @@ fn title(view: &View, playback: &Playback, step: &Step) -> String {
 fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
     let step = playback.current();
     let heading = title(view, playback, step);
-    let link = |ui: &mut Ui| {
-        let Some(origin) = &step.origin else { return };
-        let name = if matches!(origin, Origin::File(_)) { "Show the line" } else { "Go to it" };
-        if ui.link(name).clicked() {
-            view.send(Go::Reveal(origin.clone()));
-        }
-    };
-    widgets::split(ui, link, |ui| drop(line(ui, widgets::strong(heading))));
+    widgets::split(ui, |ui| link(ui, view, step), |ui| drop(line(ui, widgets::strong(heading))));
     if let Event::Failure(clause) = &step.event {
-        ui.label(RichText::new(clause).monospace().color(palette(ui).bad));
+        claim(ui, playback, clause);
     } else if let Some(text) = &playback.line_text {
         ui.label(RichText::new(text).monospace().background_color(palette(ui).active_wash));
     }
+    values(ui, step);
+}
+
+/// How a run of ticks ends.
+pub fn ending(ui: &mut Ui, view: &mut View, playback: &Playback) {
+    let (step, last) = (playback.end(), playback.len());
+    let when = match playback.loop_start() {
+        Some(first) if first + 1 == last => format!(": step {last} repeats for ever"),
+        Some(first) => format!(": steps {} to {last} repeat for ever", first + 1),
+        None => format!(" in step {last}"),
+    };
+    ui.label(widgets::strong(title(view, playback, step) + &when));
+    if let Event::Failure(clause) = &step.event {
+        claim(ui, playback, clause);
+    }
+    link(ui, view, step);
+    values(ui, step);
+}
+
+fn link(ui: &mut Ui, view: &mut View, step: &Step) {
+    let Some(origin) = &step.origin else { return };
+    let name = if matches!(origin, Origin::File(_)) { "Show the line" } else { "Go to it" };
+    if ui.link(name).clicked() {
+        view.send(Go::Reveal(origin.clone()));
+    }
+}
+
+fn claim(ui: &mut Ui, playback: &Playback, clause: &str) {
+    let colour = if playback.is_witness { palette(ui).good } else { palette(ui).bad };
+    ui.label(RichText::new(clause).monospace().color(colour));
+}
+
+fn values(ui: &mut Ui, step: &Step) {
     let width = ui.available_width();
     Grid::new("values").spacing([16.0, 2.0]).min_row_height(18.0).max_col_width(width * 0.62).show(
         ui,

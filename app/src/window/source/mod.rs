@@ -1,20 +1,20 @@
 //! The editor of source files.
 
 mod highlight;
+mod marks;
 
 use std::path::Path;
 
-use egui::text_edit::TextEditOutput;
-use egui::{Align, Align2, Frame, Rect, ScrollArea, Shape, TextBuffer, TextEdit, Ui, pos2, vec2};
-use tenon_core::source::{Origin, Position};
+use egui::text::LayoutJob;
+use egui::{Frame, Id, ScrollArea, Shape, TextBuffer, TextEdit, Ui};
 
+use self::highlight::Language;
+use self::marks::GUTTER;
 use super::message::File;
-use super::theme::{self, palette};
+use super::theme::palette;
 use super::view::View;
 use super::widgets;
 use crate::session::Source;
-
-const GUTTER: f32 = 52.0;
 
 /// Draws the open source `path`.
 pub fn show(ui: &mut Ui, view: &mut View, path: &Path) {
@@ -26,14 +26,14 @@ pub fn show(ui: &mut Ui, view: &mut View, path: &Path) {
         let washes = ui.painter().add(Shape::Noop);
         let mut text = source.text.clone();
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, _| {
-            let job = highlight::highlight(text.as_str(), palette(ui));
+            let job = highlighted(ui, path, text.as_str());
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
         let margin = egui::Margin { left: GUTTER as i8 + 8, right: 8, top: 8, bottom: 8 };
-        let editor = TextEdit::multiline(&mut text).id(egui::Id::new(path)).code_editor();
+        let editor = TextEdit::multiline(&mut text).id(Id::new(path)).code_editor();
         let editor = editor.frame(Frame::new().inner_margin(margin)).min_size(ui.available_size());
         let output = editor.desired_width(f32::INFINITY).layouter(&mut layouter).show(ui);
-        let marks = annotate(ui, view, path, &output);
+        let marks = marks::paint(ui, view, (path, source), &output);
         ui.painter().set(washes, marks);
         widgets::named(output.response.response, "Source text");
         if text != source.text {
@@ -61,52 +61,15 @@ fn unsaved(ui: &mut Ui, view: &mut View, path: &Path, source: &Source) {
     });
 }
 
-/// Paints line numbers and problems, and returns the washes that go behind the text.
-fn annotate(ui: &Ui, view: &View, path: &Path, output: &TextEditOutput) -> Vec<Shape> {
-    let (painter, palette, rows) = (ui.painter(), palette(ui), &output.galley.rows);
-    let row_rect =
-        |index: usize| Some(rows.get(index)?.rect().translate(output.galley_pos.to_vec2()));
-    let line_of = |position: &Position| {
-        let is_here = position.file.file_name() == path.file_name()
-            && position.file.canonicalize().is_ok_and(|file| file == path);
-        row_rect((position.line as usize).checked_sub(1).filter(|_| is_here)?)
-    };
-    let wash = |row: Rect, colour| {
-        Shape::rect_filled(
-            Rect::from_x_y_ranges(ui.clip_rect().x_range(), row.y_range()),
-            0,
-            colour,
-        )
-    };
-
-    let first =
-        rows.partition_point(|row| row.max_y() + output.galley_pos.y < ui.clip_rect().top());
-    let visible = (first..rows.len()).map_while(|index| Some((index, row_rect(index)?)));
-    for (index, row) in visible.take_while(|(_, row)| row.top() < ui.clip_rect().bottom()) {
-        let at = pos2(output.galley_pos.x - 18.0, row.center().y);
-        painter.text(at, Align2::RIGHT_CENTER, index + 1, theme::code(), palette.outline);
-    }
-    let mut washes = vec![];
-    let mut marked = vec![];
-    for problem in view.session.problems() {
-        let Origin::File(position) = &problem.origin else { continue };
-        let Some(row) = line_of(position).filter(|row| !marked.contains(row)) else { continue };
-        marked.push(row);
-        washes.push(wash(row, palette.bad.gamma_multiply(0.14)));
-        let (at, font) = (row.right_center() + vec2(16.0, 0.0), egui::FontId::proportional(12.0));
-        painter.text(at, Align2::LEFT_CENTER, &problem.message, font, palette.bad);
-    }
-    if let Some(row) = view.focus.playback.as_ref().and_then(|it| line_of(it.line()?)) {
-        washes.push(wash(row, palette.active_wash));
-        let at = pos2(output.galley_pos.x - 9.0, row.center().y);
-        let arrow = [vec2(-3.0, -5.0), vec2(4.0, 0.0), vec2(-3.0, 5.0)].map(|corner| at + corner);
-        painter.add(Shape::convex_polygon(arrow.to_vec(), palette.active, egui::Stroke::NONE));
-    }
-    if let Some(Origin::File(position)) = &view.focus.reveal
-        && let Some(row) = line_of(position)
-    {
-        let start = Rect::from_x_y_ranges(ui.min_rect().left()..=row.left(), row.y_range());
-        ui.scroll_to_rect(start, Some(Align::Center));
-    }
-    washes
+/// The colours of `text`, which are worked out again only when it or the theme has changed.
+fn highlighted(ui: &Ui, path: &Path, text: &str) -> LayoutJob {
+    let (id, key) = (Id::new("highlighted"), Id::new((path, ui.visuals().dark_mode)));
+    let known = ui.data(|data| data.get_temp::<(Id, LayoutJob)>(id));
+    known.filter(|(known, job)| *known == key && job.text == text).map(|it| it.1).unwrap_or_else(
+        || {
+            let job = Language::of(path).highlight(text, palette(ui));
+            ui.data_mut(|data| data.insert_temp(id, (key, job.clone())));
+            job
+        },
+    )
 }

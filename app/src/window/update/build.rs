@@ -3,7 +3,9 @@
 use egui::Id;
 use serde_json::json;
 use tenon_core::source::Place;
-use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place, write_in_c};
+use tenon_project::document::{Design, Implementation};
+use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place};
+use tenon_project::edit::{add_step, write_in_c};
 use tenon_project::repository;
 
 use crate::window::message::{Build, NewDesign, Part};
@@ -36,6 +38,11 @@ impl Window {
                 self.notice = Some(Notice::Done(format!("deposited as {}", file.display())));
             }
             Build::ReadOperations(design) => self.session.read_operations(design)?,
+            Build::AddStep(design) => {
+                self.session
+                    .change(None, |document, folder| add_step(document, folder, &design))?;
+                self.notice = Some(stepped(&design));
+            }
             Build::NewContract(operation) => {
                 let contract = self.fresh_contract(&operation, "contract");
                 self.open_contract(contract.clone());
@@ -80,8 +87,19 @@ impl Window {
     }
 
     fn drop_part(&mut self, part: &Part, at: Option<[i32; 2]>) -> Result<(), String> {
+        if let Part::Stocked(entry) = part
+            && self.stands_alone(entry.design())
+        {
+            let name = self.session.fetch(entry)?;
+            self.notice = Some(Notice::Done(format!("{name} has been added to the project")));
+            return self.open_design(name, false);
+        }
         let (design, mut centres) = (self.focus.design().to_owned(), self.canvas.centres());
+        let mut notice = None;
         let added = self.session.change(None, |document, folder| {
+            if document.designs.get(&design).is_some_and(|it| it.composite().is_none()) {
+                return Err(format!("{design} has no parts; open or create a composite first"));
+            }
             let assembly = match part {
                 Part::Own(name) => Assembly::AddInstance(name.clone()),
                 Part::Stocked(entry) => {
@@ -89,6 +107,12 @@ impl Window {
                 }
                 Part::Connector(kind) => Assembly::AddConnector(*kind),
             };
+            if let Assembly::AddInstance(used) = &assembly
+                && document.designs.get(used).is_some_and(|it| it.is_running())
+            {
+                add_step(document, folder, used)?;
+                notice = Some(stepped(used));
+            }
             edit::apply(document, &Edit::Assemble(design.clone(), assembly))?;
             let composite = document.designs[&design].composite();
             let added = composite.and_then(|it| match part {
@@ -104,8 +128,15 @@ impl Window {
             Ok(added)
         })?;
         self.canvas.camera(&design).fits |= at.is_none();
-        (self.focus.selection, self.focus.source, self.notice) = (added, None, None);
+        (self.focus.selection, self.focus.source, self.notice) = (added, None, notice);
         Ok(())
+    }
+
+    /// Whether `design` can join the project only beside the open design, and not as a part of it.
+    fn stands_alone(&self, design: &Design) -> bool {
+        let open = self.session.document().designs.get(self.focus.design());
+        matches!(design.implementation, Some(Implementation::Verilog(_)))
+            || open.is_none_or(|it| it.composite().is_none())
     }
 
     fn new_design(&mut self, kind: NewDesign) -> Result<(), String> {
@@ -144,4 +175,8 @@ impl Window {
         );
         Some(self.edit(&Edit::Set(contract, json!({"post": inferred.post})), None))
     }
+}
+
+fn stepped(design: &str) -> Notice {
+    Notice::Done(format!("{design} now has the operation step, and runs one tick in each call"))
 }

@@ -38,7 +38,7 @@ impl Window {
     pub(super) fn pick(&mut self, purpose: Purpose) {
         let known = self
             .session
-            .file()
+            .opened_file()
             .or(self.recent.first().map(PathBuf::as_path))
             .and_then(Path::parent);
         let folder = known.map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
@@ -46,10 +46,11 @@ impl Window {
     }
 
     pub(super) fn save(&mut self) {
-        if self.session.file().is_none() {
-            return self.pick(Purpose::SaveAs);
-        }
-        let saved = self.session.save();
+        let saved = match self.session.file() {
+            Some(_) => self.session.save(),
+            None if self.session.is_only_sources() => self.session.save_sources(),
+            None => return self.pick(Purpose::SaveAs),
+        };
         self.after_saving(saved);
     }
 
@@ -59,8 +60,10 @@ impl Window {
             return;
         }
         self.remember();
-        self.notice =
-            self.session.file().map(|file| Notice::Done(format!("saved {}", file.display())));
+        self.notice = self
+            .session
+            .opened_file()
+            .map(|file| Notice::Done(format!("saved {}", file.display())));
         self.proceed();
     }
 
@@ -74,7 +77,7 @@ impl Window {
 
     fn proceed(&mut self) {
         let wake = self.wake.clone();
-        let nowhere = |reason| Diagnostic::new(Place::default(), reason);
+        let nowhere = |reason| vec![Diagnostic::new(Place::default(), reason)];
         let opened = match self.leaving.take() {
             None => return,
             Some(Destination::Quit) => return self.quitting = true,
@@ -88,8 +91,10 @@ impl Window {
                     (session, Focus::default(), Canvas::default());
                 (self.starting, self.notice, self.refusals) = (false, None, vec![]);
                 self.remember();
+                self.settle();
+                self.open_source_of_shown();
             }
-            Err(fault) => self.refuse("the project was not opened", vec![fault]),
+            Err(faults) => self.refuse("the file was not opened", faults),
         }
     }
 
@@ -100,7 +105,7 @@ impl Window {
     }
 
     fn remember(&mut self) {
-        if let Some(file) = self.session.file() {
+        if let Some(file) = self.session.opened_file() {
             self.recent.retain(|recent| recent != file);
             self.recent.insert(0, file.to_owned());
             self.recent.truncate(MOST_RECENT);

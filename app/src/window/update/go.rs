@@ -1,10 +1,10 @@
 //! Changes to what is shown.
 
 use std::iter::successors;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use tenon_core::program::Event;
+use tenon_core::program::{Event, Sense};
 use tenon_core::source::{Origin, Place, read_text};
 use tenon_project::document::Document;
 use tenon_project::edit::{History, Subject, place};
@@ -49,15 +49,16 @@ impl Window {
         Ok(())
     }
 
-    /// Shows a composite on the canvas, `below` the open one or in its place, and a design in C
-    /// as its source.
+    /// Shows a composite on the canvas, `below` the open one or in its place, a running design
+    /// as its interface, and any other as its source.
     pub(super) fn open_design(&mut self, name: String, below: bool) -> Result<(), String> {
         let Some(design) = self.session.document().designs.get(&name).cloned() else {
             return Ok(());
         };
-        if design.composite().is_some() {
-            self.show_composite(name, below);
+        if design.composite().is_some() || design.is_running() {
+            self.show_on_canvas(name, below);
             self.focus.selection = None;
+            self.open_source_of_shown();
             return Ok(());
         }
         if !below {
@@ -69,7 +70,15 @@ impl Window {
             .map_or(Ok(()), |it| self.open_source(&self.session.folder().join(it)))
     }
 
-    fn show_composite(&mut self, name: String, below: bool) {
+    /// Gives the source of the design on the canvas a tab, if it has one.
+    pub(super) fn open_source_of_shown(&mut self) -> Option<PathBuf> {
+        let design = self.session.document().designs.get(self.focus.design())?;
+        let source = self.session.folder().join(design.sources().first()?);
+        // A missing source is among the problems.
+        self.session.open_source(&source, false).ok()
+    }
+
+    fn show_on_canvas(&mut self, name: String, below: bool) {
         let trail = &mut self.focus.trail;
         let kept = trail.iter().position(|it| *it == name);
         match kept {
@@ -108,7 +117,7 @@ impl Window {
             Subject::Project => Place::default(),
             Subject::Design(design) | Subject::Contract(design, ..) => place::design(design),
             part => {
-                self.show_composite(place::design_of(place).unwrap_or_default().to_owned(), false);
+                self.show_on_canvas(place::design_of(place).unwrap_or_default().to_owned(), false);
                 part.place()
             }
         });
@@ -121,15 +130,20 @@ impl Window {
         self.focus.check = check.as_ref().map(|check| check.id.clone());
         match check.map(|check| (check.origin, check.design)) {
             Some((Origin::Project(place), _)) => self.select(&place),
-            Some((Origin::File(_), design)) => self.select(&place::design(&design)),
+            Some((line @ Origin::File(_), design)) => {
+                self.select(&place::design(&design));
+                self.focus.reveal = Some(line);
+            }
             None => {}
         }
     }
 
     pub(super) fn next_failure(&mut self) -> Result<(), String> {
         let results = self.session.results().ok_or("verify first")?;
-        let has_trace =
-            |&index: &usize| results.check(index).1.is_some_and(|it| it.trace.is_some());
+        let has_trace = |&index: &usize| {
+            let (obligation, outcome) = results.check(index);
+            obligation.sense != Sense::Violable && outcome.is_some_and(|it| it.trace.is_some())
+        };
         let failures: Vec<_> = (0..results.statuses.len()).filter(has_trace).collect();
         let open = self.focus.playback.as_ref().map(|playback| &playback.check);
         let next = failures
@@ -151,10 +165,16 @@ impl Window {
         let Some(trace) = outcome.trace.clone().filter(|trace| !trace.steps.is_empty()) else {
             return;
         };
-        let (check, design) = (obligation.id.clone(), obligation.design.clone());
-        self.focus.playback =
-            Some(Playback { check, design, trace, step: 0, line_text: None, playing: None });
-        (self.focus.tab, self.focus.source) = (Tab::Trace, None);
+        let playback = Playback::new(obligation, trace);
+        let source = self.focus.source.take();
+        if playback.has_ticks() {
+            self.show_on_canvas(playback.design.clone(), false);
+            if let Some(line) = source.and(playback.line()) {
+                // A source that has gone since the run leaves the trace to the other views.
+                self.reveal(line.clone().into()).unwrap_or_default();
+            }
+        }
+        (self.focus.tab, self.focus.playback) = (Tab::Trace, Some(playback));
         self.show_step(usize::MAX, None);
     }
 
@@ -162,8 +182,11 @@ impl Window {
     /// if that is open or the trace is of a design in C.
     pub(super) fn show_step(&mut self, step: usize, playing: Option<f64>) {
         let Some(playback) = &mut self.focus.playback else { return };
-        let last = playback.trace.steps.len() - 1;
+        let last = playback.len() - 1;
         (playback.step, playback.playing) = (step.min(last), playing.filter(|_| step < last));
+        if playback.has_ticks() {
+            return;
+        }
         let line = playback.line().cloned();
         playback.line_text =
             line.as_ref().filter(|_| playback.current().event == Event::Line).and_then(|line| {
@@ -185,7 +208,7 @@ impl Window {
         let in_source = trail.is_empty() || self.focus.source.is_some();
         if let Some(checked) = trail.first() {
             let source = self.focus.source.take();
-            self.show_composite(checked.clone(), false);
+            self.show_on_canvas(checked.clone(), false);
             self.focus.trail.extend(trail.into_iter().skip(1));
             self.focus.source = source;
         }

@@ -81,9 +81,11 @@ impl Window {
             Event::Read(Ok(design)) => {
                 (self.starting, self.refusals) = (false, vec![]);
                 self.focus.selection = Some(place::design(&design));
-                self.notice = Some(Notice::Done(format!("{design} has been read from C")));
+                self.settle();
+                self.open_source_of_shown();
+                self.notice = Some(Notice::Done(format!("{design} has been read from its source")));
             }
-            Event::Read(Err(faults)) => self.refuse("the C was not read", faults),
+            Event::Read(Err(faults)) => self.refuse("the source was not read", faults),
         }
     }
 
@@ -91,6 +93,7 @@ impl Window {
         let design = self.focus.design().to_owned();
         let (step, playing) =
             self.focus.playback.as_ref().map_or((0, false), |it| (it.step, it.playing.is_some()));
+        let has_waves = self.focus.shows_waves();
         self.notice = None;
         match command {
             Command::New => self.leave(Destination::New),
@@ -114,7 +117,14 @@ impl Window {
             Command::Settings => {
                 (self.focus.selection, self.focus.hide_sides) = (Some(Place::default()), false)
             }
-            Command::Fit => self.canvas.camera(&design).fits = true,
+            Command::ZoomIn if has_waves => self.panels.waveform.zoom(2.0),
+            Command::ZoomOut if has_waves => self.panels.waveform.zoom(0.5),
+            Command::Fit => {
+                self.canvas.camera(&design).fits = true;
+                if has_waves {
+                    self.panels.waveform.zoom(0.0);
+                }
+            }
             Command::ZoomIn => self.canvas.camera(&design).zoom(1.25, Vec2::ZERO),
             Command::ZoomOut => self.canvas.camera(&design).zoom(0.8, Vec2::ZERO),
             Command::Channels => self.focus.hide_channels ^= true,
@@ -131,8 +141,7 @@ impl Window {
             Command::Stop => self.session.stop(),
             Command::NextFailure => self.next_failure()?,
             Command::Play => {
-                let at_end =
-                    self.focus.playback.as_ref().is_some_and(|it| step + 1 == it.trace.steps.len());
+                let at_end = self.focus.playback.as_ref().is_some_and(|it| step + 1 == it.len());
                 self.show_step(
                     if at_end { 0 } else { step },
                     (!playing).then(|| context.input(|it| it.time)),

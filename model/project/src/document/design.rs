@@ -69,6 +69,11 @@ impl Design {
         }
     }
 
+    /// Whether its source declares its inputs and outputs, as Verilog and Lustre do.
+    pub fn has_signals(&self) -> bool {
+        matches!(self.implementation, Some(Implementation::Verilog(_) | Implementation::Lustre(_)))
+    }
+
     /// Whether it runs by itself instead of being called.
     pub fn is_running(&self) -> bool {
         match self.implementation {

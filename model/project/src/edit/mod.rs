@@ -10,6 +10,7 @@ pub(crate) mod references;
 mod remove;
 mod rename;
 mod skeleton;
+mod step;
 mod tree;
 mod wiring;
 
@@ -20,6 +21,7 @@ pub use history::History;
 pub use place::Subject;
 use serde_json::Value;
 pub use skeleton::write_in_c;
+pub use step::add_step;
 use tenon_core::source::Place;
 pub use wiring::Wiring;
 pub(crate) use wiring::mentions;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tenon_core::source::read_text;
 
-use crate::document::Document;
+use crate::document::{Design, Document, Settings};
 
 /// Copies the sources of `document`, and the headers that they include, from the folder `from`
 /// into the folder `to`, and returns the document with paths that work there.
@@ -19,7 +19,8 @@ pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Re
     if from == to {
         return Ok(document.clone());
     }
-    let files = needed_files(document, &from);
+    let needed = |design: &Arc<Design>| needed_files(design, &document.settings, &from);
+    let files: BTreeSet<_> = document.designs.values().flat_map(needed).collect();
     let base = from.ancestors().find(|base| files.iter().all(|file| file.starts_with(base)));
     let base = base.unwrap_or(&from);
     let subfolder = if base.starts_with(&to) {
@@ -44,32 +45,44 @@ pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Re
     Ok(carried)
 }
 
-/// The existing sources and local headers that are named by relative paths.
-fn needed_files(document: &Document, folder: &Path) -> BTreeSet<PathBuf> {
-    let local = |path: &&String| Path::new(path).is_relative();
-    let sources = document.designs.values().flat_map(|design| design.sources());
-    let mut pending: Vec<_> = sources.filter(local).map(|path| resolve(folder, path)).collect();
-    let include = document.settings.include.iter().filter(local);
-    let include: Vec<_> = include.map(|path| resolve(folder, path)).collect();
+/// The files that the sources of `design` bring in, and that it does not list itself.
+pub fn included_files(design: &Design, settings: &Settings, folder: &Path) -> Vec<PathBuf> {
+    let is_listed = |file: &PathBuf| design.sources().iter().any(|it| resolve(folder, it) == *file);
+    needed_files(design, settings, folder).into_iter().filter(|file| !is_listed(file)).collect()
+}
+
+/// The existing sources and what they bring in, as far as these are named by relative paths.
+fn needed_files(design: &Design, settings: &Settings, folder: &Path) -> BTreeSet<PathBuf> {
+    let local = |paths: &[String]| -> Vec<_> {
+        let relative = paths.iter().filter(|path| Path::new(path).is_relative());
+        relative.map(|path| resolve(folder, path)).collect()
+    };
+    let (mut pending, include) = (local(design.sources()), local(&settings.include));
+    let first = pending.first().and_then(|it| it.parent()).map(Path::to_owned);
     let mut files = BTreeSet::new();
     while let Some(file) = pending.pop() {
         if !file.is_file() || !files.insert(file.clone()) {
             continue;
         }
-        for header in read_text(&file).unwrap_or_default().lines().filter_map(included) {
+        let text = read_text(&file).unwrap_or_default();
+        for header in named_after(&text, "include") {
             let folders = file.parent().into_iter().chain(include.iter().map(PathBuf::as_path));
             pending.extend(folders.map(|folder| resolve(folder, header)));
         }
+        let memories = named_after(&text, "$readmemh").chain(named_after(&text, "$readmemb"));
+        pending.extend(memories.filter_map(|name| Some(resolve(first.as_ref()?, name))));
     }
     files
 }
 
-/// The file that a line of C, Verilog or Lustre includes.
-fn included(line: &str) -> Option<&str> {
-    let operand =
-        line.trim_start().trim_start_matches(['#', '`']).trim_start().strip_prefix("include")?;
-    let header = operand.trim_start().strip_prefix(['"', '<'])?.split(['"', '>']).next()?;
-    Path::new(header).is_relative().then_some(header)
+/// The relative paths that follow `word` in C, Verilog or Lustre.
+fn named_after<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    text.match_indices(word).filter_map(move |(at, _)| {
+        let operand =
+            text[at + word.len()..].trim_start_matches(|it: char| it.is_whitespace() || it == '(');
+        let path = operand.strip_prefix(['"', '<'])?.split(['"', '>', '\n']).next()?;
+        Path::new(path).is_relative().then_some(path)
+    })
 }
 
 /// Returns the subfolder of `to` that took the files, which is empty if `to` itself did.

@@ -5,7 +5,7 @@ mod locate;
 mod read;
 mod write;
 
-pub use bundle::carry;
+pub use bundle::{carry, included_files};
 pub use locate::Places;
 pub use read::{load, parse};
 pub use write::{save, to_text, write_atomically};
