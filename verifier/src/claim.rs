@@ -1,6 +1,7 @@
 //! What the engines are asked: whether some clauses can fail in a closed program.
 
 use serde::{Deserialize, Serialize};
+use tenon_core::network::Network;
 use tenon_core::program::{ClauseId, Data, ProcedureId, Program};
 use tenon_core::term::{Term, Type, Var};
 
@@ -38,6 +39,23 @@ pub struct Claim {
     pub state: Vec<Var>,
     /// For an operation of a composite, what inference is about.
     pub interface: Option<Interface>,
+    /// If the claim is about a network: that. The procedures of `proof` then have no bodies.
+    pub network: Option<Linked>,
+}
+
+/// A network whose calls have been resolved, with what planning has learnt of its procedures.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Linked {
+    /// The network.
+    pub network: Network,
+    /// The clauses that its procedures assume.
+    pub given: Vec<ClauseId>,
+    /// The clauses that they rely on.
+    pub relied: Vec<ClauseId>,
+    /// Whether one of them has a loop.
+    pub has_loops: bool,
+    /// Whether a check may run before the first step.
+    pub checks_set_up: bool,
 }
 
 /// What a caller can see of an operation, as it is once the step has run.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::network::Network;
 use crate::program::{ClauseId, Named, ProcedureId, Program};
 use crate::term::{Term, Var};
 
@@ -41,6 +42,8 @@ pub struct Component {
     /// If `step` allows more runs than the component has: a step with the same checks that allows
     /// only real runs, though perhaps not all. Only a run of this one refutes.
     pub exact_step: Option<ProcedureId>,
+    /// If it is made of parts that move together: these, in place of `initialise` and `step`.
+    pub network: Option<Network>,
 }
 
 /// An entry point of a component.

@@ -3,6 +3,7 @@
 mod bmc;
 mod induction;
 mod invariants;
+mod network;
 mod pdr;
 mod portfolio;
 mod search;
@@ -97,6 +98,9 @@ pub fn work(
     cores: usize,
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
+    if let Some(linked) = &problem.claims[job.claim].network {
+        return network::work(problem, linked, job, cores, publish);
+    }
     match problem.claims[job.claim].proof.repeats {
         true => portfolio::work(problem, job, cores, publish),
         false => unwind::work(problem, job, publish),

@@ -53,6 +53,7 @@ impl Linker<'_> {
         let operations = component.operations.iter().map(|it| self.operation_claim(component, it));
         let mut claims: Vec<_> = initial.into_iter().chain(operations).collect();
         claims.extend(component.step.map(|step| self.running_claim(component, step)));
+        claims.extend(component.network.as_ref().map(|it| self.network_claim(component, it)));
         claims
     }
 
@@ -106,7 +107,14 @@ impl Linker<'_> {
         let mut goals = reach::checks(&reach::blocks(program, roots(), Follow::Own));
         goals.sort_by_key(|&goal| program[goal].kind);
         Drafted {
-            claim: Claim { proof, real: None, goals, state: vec![], interface: None },
+            claim: Claim {
+                proof,
+                real: None,
+                goals,
+                state: vec![],
+                interface: None,
+                network: None,
+            },
             component,
             operation: String::new(),
             procedure: None,

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
+use tenon_core::network::{Move, Network};
 use tenon_core::program::{Block, ClauseId, Exit, ProcedureId, Program, Standing, Statement};
 use tenon_core::term::{Op, Term, Var};
 
@@ -26,6 +27,7 @@ pub fn keys(program: &Program, claim: &Claim) -> Vec<Key> {
         writer.procedure(harness.setup);
         writer.procedure(harness.step);
     }
+    claim.network.iter().for_each(|linked| writer.network(&linked.network));
     let mut next = 0;
     while let Some(&procedure) = writer.names.procedures.get_index(next) {
         program[procedure].locals.iter().for_each(|&var| writer.variable(var));
@@ -129,6 +131,34 @@ impl Writer<'_> {
         if self.program[clause].standing == Standing::Essential {
             self.term(self.program[clause].condition);
         }
+    }
+
+    fn network(&mut self, network: &Network) {
+        (network.parts.len(), network.actions.len()).hash(&mut self.bytes);
+        for part in &network.parts {
+            (part.moves.len(), part.internal.len()).hash(&mut self.bytes);
+            part.later_moves().chain([&part.initial]).for_each(|it| self.transition(it));
+        }
+        for action in &network.actions {
+            (action.roles.len(), action.transfer.is_some()).hash(&mut self.bytes);
+            action
+                .roles
+                .iter()
+                .for_each(|it| (it.part, &it.moves, it.optional).hash(&mut self.bytes));
+            self.term(action.guard);
+            self.term(action.unless);
+            action.transfer.into_iter().for_each(|it| self.procedure(it));
+        }
+        network.invariants.iter().for_each(|&clause| self.check(clause));
+        self.bytes.write_u8(b'.');
+        self.check(network.deadlock);
+    }
+
+    fn transition(&mut self, made: &Move) {
+        (made.from.len(), made.to.len(), made.effect.is_some()).hash(&mut self.bytes);
+        made.from.iter().chain(&made.to).for_each(|&place| self.variable(place));
+        self.term(made.guard.unwrap_or(Term::TRUE));
+        made.effect.into_iter().for_each(|it| self.procedure(it));
     }
 
     fn block(&mut self, block: &Block) {

@@ -4,6 +4,7 @@ mod harness;
 mod key;
 mod link;
 mod loops;
+mod network;
 mod observe;
 mod reach;
 mod running;

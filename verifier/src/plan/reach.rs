@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tenon_core::program::{Block, ClauseId, ProcedureId, Program, Standing, Statement};
+use tenon_core::term::Var;
 
 /// Which calls to follow.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,11 +70,31 @@ pub fn supports(program: &Program, blocks: &[&Block]) -> Vec<ClauseId> {
 
 /// The clauses that `blocks` assume or rely on, each once.
 pub fn premises(program: &Program, blocks: &[&Block]) -> Vec<ClauseId> {
-    let given = statements(blocks).filter_map(|statement| match statement {
+    distinct(given(blocks).into_iter().chain(supports(program, blocks)))
+}
+
+/// The clauses that `blocks` assume, each once.
+pub fn given(blocks: &[&Block]) -> Vec<ClauseId> {
+    distinct(statements(blocks).filter_map(|statement| match statement {
         Statement::Given(clause, _) | Statement::Fair(clause, _) => Some(*clause),
         _ => None,
-    });
-    distinct(given.chain(supports(program, blocks)))
+    }))
+}
+
+/// The variables that `blocks` may change, each once.
+pub fn written(blocks: &[&Block]) -> Vec<Var> {
+    let mut written = vec![];
+    for statement in statements(blocks) {
+        match statement {
+            Statement::Assign(assignments) => written.extend(assignments.iter().map(|it| it.0)),
+            Statement::Havoc(var) => written.push(*var),
+            Statement::Call(call) => {
+                written.extend(call.inputs.iter().chain(&call.outputs).map(|it| it.0))
+            }
+            _ => {}
+        }
+    }
+    distinct(written)
 }
 
 /// The statements of `blocks`.

@@ -66,17 +66,7 @@ impl Linker<'_> {
     }
 
     fn written(&self, roots: &[ProcedureId]) -> Vec<Var> {
-        let mut written = vec![];
-        for statement in self.statements(roots) {
-            match statement {
-                Statement::Assign(assignments) => written.extend(assignments.iter().map(|it| it.0)),
-                Statement::Havoc(var) => written.push(*var),
-                Statement::Call(call) => {
-                    written.extend(call.inputs.iter().chain(&call.outputs).map(|it| it.0))
-                }
-                _ => {}
-            }
-        }
-        reach::distinct(written)
+        let roots = roots.iter().flat_map(|&it| reach::body(&self.program, it));
+        reach::written(&reach::blocks(&self.program, roots, Follow::All))
     }
 }

@@ -68,6 +68,13 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
 
     /// Runs the body of `procedure`; its specification plays no part.
     pub fn run(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
+        let end = self.enter(procedure);
+        self.active.clear();
+        self.path.clear();
+        end
+    }
+
+    fn enter(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
         if self.active.len() > 4 * MAX_NESTING {
             return Err(Stop::Exhausted);
         }
@@ -165,7 +172,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         call.preconditions.iter().try_for_each(|&clause| self.check(clause))?;
         let depth = self.path.len();
         self.path.extend(call.instance.clone());
-        self.run(call.callee)?;
+        self.enter(call.callee)?;
         self.path.truncate(depth);
         let outputs = self.compute(&call.outputs);
         self.set_all(saved);

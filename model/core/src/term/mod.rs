@@ -116,6 +116,11 @@ impl Terms {
         self.variables.len()
     }
 
+    /// All variables, in the order of their declaration.
+    pub fn variables(&self) -> impl Iterator<Item = Var> + use<> {
+        (0..self.variables.len() as u32).map(Var)
+    }
+
     /// How many terms the arena holds.
     pub fn size(&self) -> usize {
         self.nodes.len()

@@ -146,6 +146,7 @@ pub fn lower(
     let component = Component {
         step: None,
         exact_step: None,
+        network: None,
         name: variant.name.clone(),
         design: variant.design_name.to_owned(),
         composite: design.composite().is_some(),

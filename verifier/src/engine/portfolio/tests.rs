@@ -126,6 +126,7 @@ impl Case {
             goals: vec![goal],
             state: [&state[..], &chosen].concat(),
             interface: None,
+            network: None,
         };
         Self {
             problem: Problem { program, claims: vec![claim] },

@@ -3,10 +3,13 @@
 //! One step fires one enabled action. It picks a move for each of its roles, runs its transfer, and
 //! then each part makes its move, followed by its internal moves until none is enabled.
 
+mod meaning;
+
 use serde::{Deserialize, Serialize};
 
 use crate::program::{ClauseId, Named, ProcedureId};
-use crate::term::{Term, Var};
+use crate::term::{Term, Terms, Var};
+pub use meaning::Meaning;
 
 /// Parts, and the actions that they take together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,4 +82,57 @@ pub struct Role {
     pub moves: Vec<usize>,
     /// Whether the action goes ahead without the part if none of them is enabled, as a broadcast does.
     pub optional: bool,
+}
+
+impl Network {
+    /// The moves that `role` may pick.
+    pub fn moves<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a Move> + Clone {
+        role.moves.iter().map(|&at| &self.parts[role.part].moves[at])
+    }
+
+    /// The terms that are all true where `action` is enabled.
+    pub fn conditions(&self, terms: &mut Terms, action: usize) -> Vec<Term> {
+        let action = &self.actions[action];
+        let mut conditions = vec![action.guard, terms.not(action.unless)];
+        for role in action.roles.iter().filter(|role| !role.optional) {
+            let enabled: Vec<_> = self.moves(role).map(|it| it.enabled(terms)).collect();
+            conditions.push(terms.any(enabled));
+        }
+        conditions.retain(|&it| it != Term::TRUE);
+        conditions
+    }
+
+    /// Whether `action` is enabled.
+    pub fn enabled(&self, terms: &mut Terms, action: usize) -> Term {
+        let conditions = self.conditions(terms, action);
+        terms.all(conditions)
+    }
+
+    /// What is checked between steps: the invariants, then the deadlock clause.
+    pub fn clauses(&self) -> impl Iterator<Item = ClauseId> {
+        self.invariants.iter().copied().chain([self.deadlock])
+    }
+}
+
+impl Part {
+    /// Its moves but the first, internal or not.
+    pub fn later_moves(&self) -> impl Iterator<Item = &Move> {
+        self.moves.iter().chain(&self.internal)
+    }
+
+    /// Whether it is always in exactly one place.
+    pub fn is_sequential(&self) -> bool {
+        self.initial.to.len() == 1
+            && self.later_moves().all(|it| it.from.len() == 1 && it.to.len() == 1)
+    }
+}
+
+impl Move {
+    /// Whether it is enabled.
+    pub fn enabled(&self, terms: &mut Terms) -> Term {
+        self.from.iter().fold(self.guard.unwrap_or(Term::TRUE), |all, &place| {
+            let marked = terms.var(place);
+            terms.and(all, marked)
+        })
+    }
 }

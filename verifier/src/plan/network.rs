@@ -1,0 +1,72 @@
+//! The claim about a network. Its step is not built here, because most proofs do without it.
+
+use rustc_hash::FxHashMap;
+use tenon_core::network::{Move, Network};
+use tenon_core::program::{Block, Procedure, ProcedureId, Program, Region, Statement};
+use tenon_core::system::Component;
+
+use super::harness::Drafted;
+use super::link::{Linker, Policy};
+use super::reach::{self, Follow};
+use crate::claim::{Claim, Harness, Linked};
+
+impl Linker<'_> {
+    /// The claim about all runs of `network`.
+    pub(super) fn network_claim<'c>(
+        &mut self,
+        component: &'c Component,
+        network: &Network,
+    ) -> Drafted<'c> {
+        let mut network = network.clone();
+        let mut roots = vec![];
+        let moves = network.parts.iter_mut().flat_map(|part| {
+            [&mut part.initial].into_iter().chain(&mut part.moves).chain(&mut part.internal)
+        });
+        let transfers = network.actions.iter_mut().map(|action| &mut action.transfer);
+        for procedure in moves.map(|it| &mut it.effect).chain(transfers).flatten() {
+            *procedure = self.link(*procedure, Policy::Real);
+            roots.push(*procedure);
+        }
+        let unbuilt = self.program.add_procedure(Procedure::new("network"));
+        let (program, roots) = (&self.program, reach::distinct(roots));
+
+        let statements = network.clauses().map(Statement::Check).collect();
+        let inspection = Block { statements, ..Block::default() };
+        let blocks = |follow| {
+            let bodies = roots.iter().flat_map(|&it| reach::body(program, it));
+            reach::blocks(program, bodies.chain([&inspection]), follow)
+        };
+        let (mut goals, all) = (reach::checks(&blocks(Follow::Own)), blocks(Follow::All));
+        goals.sort_by_key(|&goal| program[goal].kind);
+        let callees = reach::statements(&all).filter_map(|statement| match statement {
+            Statement::Call(call) => Some(call.callee),
+            _ => None,
+        });
+        let places = network.parts.iter().flat_map(|part| &part.places).copied();
+        let state = reach::distinct(places.chain(reach::written(&all)));
+        let premises = reach::premises(program, &all);
+        let linked = Linked {
+            has_loops: roots.iter().copied().chain(callees).any(|it| has_loop(program, it)),
+            checks_set_up: checks_set_up(program, &network),
+            given: reach::given(&all),
+            relied: reach::supports(program, &all),
+            network,
+        };
+        let proof = Harness { setup: unbuilt, step: unbuilt, repeats: true };
+        let claim =
+            Claim { proof, real: None, goals, state, interface: None, network: Some(linked) };
+        let (operation, sanity) = (String::new(), FxHashMap::default());
+        Drafted { claim, component, operation, procedure: None, premises, entered: None, sanity }
+    }
+}
+
+fn has_loop(program: &Program, procedure: ProcedureId) -> bool {
+    let is_loop = |region: &Region| matches!(region, Region::Loop(..));
+    program[procedure].body.as_ref().is_none_or(|graph| graph.regions().iter().any(is_loop))
+}
+
+fn checks_set_up(program: &Program, network: &Network) -> bool {
+    let moves = network.parts.iter().flat_map(|it| it.internal.iter().chain([&it.initial]));
+    let bodies = moves.filter_map(|it: &Move| it.effect).flat_map(|it| reach::body(program, it));
+    !reach::checks(&reach::blocks(program, bodies, Follow::All)).is_empty()
+}
