@@ -23,7 +23,7 @@ impl Pdr<'_> {
         let mut cube =
             self.shrink(cube, level, is_thorough && self.is_bit_level && tune("CTG", 1) > 0)?;
         if !self.is_bit_level {
-            cube = self.combine_bounds(cube, level)?;
+            cube = self.widen_bounds(cube, level)?;
         }
         while level + 1 < self.levels.len()
             && let Some(core) = self.unreachable(&cube, level + 1)?
