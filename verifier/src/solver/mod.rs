@@ -34,7 +34,6 @@ pub use project::{Otherwise, project};
 use rewrite::Restated;
 pub use rewrite::{Substitution, bottom_up};
 pub use session::{Halt, Meter, Queries, Session, Unmetered, Work};
-pub use z3_session::tune;
 
 /// A limit on one query, in Z3's units of work, so that it ends alike on every machine.
 #[derive(Clone, Copy, Debug)]

@@ -49,11 +49,9 @@ impl Sat {
         solver.set("profile", 0);
         solver.set("phase", 0);
         if queries == Queries::ManySmall {
-            for option in ["inprocessing", "lucky", "walk", "rephase", "stabilize", "chrono"] {
-                solver.set(option, 0);
-            }
-            solver.set("ilb", super::tune("ILB", 0) as i32);
-            solver.set("eagersubsume", 0);
+            let costly =
+                ["inprocessing", "lucky", "walk", "rephase", "stabilize", "chrono", "eagersubsume"];
+            costly.into_iter().for_each(|option| _ = solver.set(option, 0));
         }
         solver.clause1(TRUE);
         let (blaster, literals) = Default::default();

@@ -69,13 +69,11 @@ impl Z3 {
         Ok(this)
     }
 
-    fn set(&self, options: &[(&CStr, u32)]) -> Result<(), Fault> {
+    fn set_limit(&self, steps: u32) -> Result<(), Fault> {
         let parameters = made(call!(self, Z3_mk_params()))?;
         call!(self, Z3_params_inc_ref(parameters));
-        for &(name, number) in options {
-            let name = made(call!(self, Z3_mk_string_symbol(name.as_ptr())))?;
-            call!(self, Z3_params_set_uint(parameters, name, number));
-        }
+        let name = made(call!(self, Z3_mk_string_symbol(c"rlimit".as_ptr())))?;
+        call!(self, Z3_params_set_uint(parameters, name, steps));
         call!(self, Z3_solver_set_params(self.solver, parameters));
         let outcome = self.translator.check_error();
         call!(self, Z3_params_dec_ref(parameters));
@@ -171,12 +169,7 @@ impl Backend for Z3 {
         self.drop_model();
         self.last_clause.take().map_or(Ok(()), |switch| self.assert(&switch.not()))?;
         if std::mem::replace(&mut self.limit, limit) != limit {
-            let steps = (limit * STEPS_PER_WORK).min(u32::MAX.into()) as u32;
-            self.set(&[
-                (c"rlimit", steps),
-                (c"arith.solver", tune("ARITH", 2)),
-                (c"relevancy", tune("RELEVANCY", 2)),
-            ])?;
+            self.set_limit((limit * STEPS_PER_WORK).min(u32::MAX.into()) as u32)?;
         }
         let assumptions = assumptions.iter().map(|&it| self.assumption(terms, it));
         let mut assumptions = assumptions.collect::<Result<Vec<_>, _>>()?;
@@ -223,8 +216,4 @@ impl Backend for Z3 {
         (self.steps, self.overhead) = (before.0, before.1 + self.overhead);
         Ok(())
     }
-}
-
-pub fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
 }

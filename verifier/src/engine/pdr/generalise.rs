@@ -4,7 +4,7 @@
 use tenon_core::term::Term;
 
 use super::{Cube, Pdr};
-use crate::solver::{Halt, tune};
+use crate::solver::Halt;
 
 /// How many states in a row may be excluded for the sake of one literal.
 const MOST_OBSTACLES: usize = 3;
@@ -20,8 +20,7 @@ impl Pdr<'_> {
         mut level: usize,
         is_thorough: bool,
     ) -> Result<usize, Halt> {
-        let mut cube =
-            self.shrink(cube, level, is_thorough && self.is_bit_level && tune("CTG", 1) > 0)?;
+        let mut cube = self.shrink(cube, level, is_thorough && self.is_bit_level)?;
         if !self.is_bit_level {
             cube = self.widen_bounds(cube, level)?;
         }
@@ -35,12 +34,6 @@ impl Pdr<'_> {
         if self.bump > 1e100 {
             self.activity.values_mut().for_each(|activity| *activity /= self.bump);
             self.bump = 1.0;
-        }
-        if tune("TRACE", 0) > 1 {
-            eprintln!(
-                "{level}: {}",
-                cube.iter().map(|&it| show(&self.system.terms, it)).collect::<Vec<_>>().join(" & ")
-            );
         }
         self.add_lemma(cube, level)?;
         Ok(level)
@@ -101,21 +94,5 @@ impl Pdr<'_> {
             (cube, obstacles) = (shared, 0);
         }
         Ok(None)
-    }
-}
-
-fn show(terms: &tenon_core::term::Terms, term: Term) -> String {
-    let node = terms.node(term);
-    if let Some(v) = terms.value(term) {
-        return v.to_string();
-    }
-    if let Some(v) = terms.variable_of(term) {
-        return terms.variable(v).name.clone();
-    }
-    let o: Vec<_> = node.operands().iter().map(|&it| show(terms, it)).collect();
-    if o.len() == 2 {
-        format!("({} {:?} {})", o[0], node.op, o[1])
-    } else {
-        format!("{:?}({})", node.op, o.join(", "))
     }
 }

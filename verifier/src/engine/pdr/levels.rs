@@ -5,8 +5,11 @@ use tenon_core::term::{Term, Type};
 
 use super::{Cube, Pdr};
 use crate::engine::portfolio::News;
-use crate::solver::{Halt, Meter, tune};
+use crate::solver::{Halt, Meter};
 use crate::system::Parcel;
+
+/// After this many queries, and one for each lemma, the solver starts afresh.
+const QUERIES: usize = 100;
 
 /// The lemmas that hold up to one level and no further.
 pub struct Level {
@@ -61,7 +64,7 @@ impl Pdr<'_> {
         self.invariants.extend(&new);
         self.queries += 1;
         let lemmas: usize = self.levels.iter().map(|it| it.cubes.len()).sum();
-        if self.queries > tune("RESTART", 100) as usize + lemmas {
+        if self.queries > QUERIES + lemmas {
             (self.queries, new) = (0, self.invariants.clone());
             self.frames.restart()?;
             (0..self.levels.len()).try_for_each(|level| self.load(level))?;
@@ -115,9 +118,6 @@ impl Pdr<'_> {
 
     /// Moves lemmas on to later levels. A level that is left without any is an invariant.
     pub(super) fn propagate(&mut self) -> Result<Option<usize>, Halt> {
-        if tune("TRACE", 0) > 0 {
-            eprintln!("{:?}", self.levels.iter().map(|it| it.cubes.len()).collect::<Vec<_>>());
-        }
         for level in 1..self.levels.len() - 1 {
             for cube in self.levels[level].cubes.clone() {
                 if self.levels[level].cubes.contains(&cube)

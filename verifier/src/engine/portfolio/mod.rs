@@ -19,7 +19,7 @@ use crate::check::{self, Argument, Checker};
 use crate::claim::{Harness, Problem};
 use crate::encode::Subject;
 use crate::reduce::reduce;
-use crate::solver::{Halt, Meter, Work, tune};
+use crate::solver::{Halt, Meter, Work};
 use crate::system::{Machine, Role, System};
 pub use post::{Link, News};
 use post::{Office, Post, State};
@@ -55,14 +55,8 @@ pub fn work(
     cores: usize,
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
-    let members: Vec<_> = MEMBERS
-        .into_iter()
-        .enumerate()
-        .filter(|it| tune("MEMBERS", 63) >> it.0 & 1 == 1)
-        .map(|it| it.1)
-        .collect();
     let run = |harness, job: &Job, publish: &mut dyn FnMut(Update)| {
-        work_with(&members, job.effort.work(), problem, harness, job, cores, publish)
+        work_with(&MEMBERS, job.effort.work(), problem, harness, job, cores, publish)
     };
     let claim = &problem.claims[job.claim];
     let Some(real) = claim.real else { return run(claim.proof, job, publish) };
@@ -204,8 +198,9 @@ impl Judge<'_> {
             News::Unreachable(targets, facts, argument) => {
                 if targets.iter().any(|&at| self.open.contains(&all[at].goal)) {
                     let facts = facts.unpack(terms);
-                    for facts in std::mem::take(&mut self.unchecked) {
-                        self.checker.establish(facts, Argument::Induction(1))?;
+                    while let Some(facts) = self.unchecked.first() {
+                        self.checker.establish(facts.clone(), Argument::Induction(1))?;
+                        self.unchecked.remove(0);
                     }
                     let proof = self.checker.unreachable(targets, facts, *argument)?;
                     targets.iter().for_each(|&at| {

@@ -238,16 +238,6 @@ impl Meter for Link {
     fn spend(&mut self, work: Work) -> Result<(), Halt> {
         self.prepay(work);
         if self.delivered != Some(self.round) {
-            if crate::solver::tune("CAL", 0) > 0 && self.round % 10 == 0 {
-                let mut t = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-                unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut t) };
-                eprintln!(
-                    "CAL {} {} {}",
-                    self.engine,
-                    self.paid / self.price,
-                    t.tv_sec * 1000000 + t.tv_nsec / 1000
-                );
-            } // TEMP
             self.deliver()?;
         }
         (self.paid < self.limit && self.open.contains(&true)).then_some(()).ok_or(Halt::Stopped)

@@ -33,6 +33,8 @@ struct Input {
 pub struct Stimulus {
     rng: Rng,
     inputs: Vec<Input>,
+    /// In this run, an input breaks its habit once in so many steps.
+    patience: u32,
     /// The inputs of the latest step.
     pub latest: Vec<Cell>,
 }
@@ -53,6 +55,7 @@ impl Stimulus {
         let inputs: Vec<_> = simulator.inputs.iter().map(input).collect();
         Self {
             rng: Rng::with_seed(1),
+            patience: 1,
             latest: inputs.iter().map(|it| it.likely[0].clone()).collect(),
             inputs,
         }
@@ -85,21 +88,23 @@ impl Stimulus {
 
     /// Starts a new kind of run.
     pub fn change_habits(&mut self) {
+        self.patience = 16 << (4 * self.rng.u32(..4));
         let mostly_zero = self.rng.u8(..3) == 0;
-        for input in &mut self.inputs {
+        for (input, latest) in self.inputs.iter_mut().zip(&mut self.latest) {
             input.habit = match self.rng.u8(..4) {
                 1.. if mostly_zero => Habit::Prefers(0),
                 0 => Habit::Free,
                 1 => Habit::Steady,
                 _ => Habit::Prefers(self.rng.usize(..input.likely.len())),
             };
+            *latest = input.any_value(&mut self.rng);
         }
     }
 
     fn draw(&mut self) {
         for (input, cell) in self.inputs.iter().zip(&mut self.latest) {
-            match (input.habit, self.rng.u8(..64)) {
-                (Habit::Steady, 4..) => {}
+            match (input.habit, self.rng.u32(..self.patience)) {
+                (Habit::Steady, 1..) => {}
                 (Habit::Prefers(at), 1..) => cell.clone_from(&input.likely[at]),
                 _ => *cell = input.any_value(&mut self.rng),
             }
