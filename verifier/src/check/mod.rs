@@ -1,6 +1,7 @@
 //! The checker. Engines only propose evidence; a [`Proof`] or a [`Counterexample`] is made here
 //! and nowhere else.
 
+pub mod network;
 mod running;
 
 use rustc_hash::FxHashSet;
@@ -82,8 +83,19 @@ pub fn replay(
     interpreter.watched.insert(goal);
     interpreter.excluded.extend(excluded);
     let mut procedures = [harness.setup].into_iter().chain((0..steps).map(|_| harness.step));
-    match procedures.try_for_each(|procedure| interpreter.run(procedure)) {
-        Err(Stop::Failed(_)) => Ok(Counterexample(interpreter.trace)),
+    let end = procedures.try_for_each(|procedure| interpreter.run(procedure));
+    broken(program, goal, end, interpreter.trace)
+}
+
+/// Accepts the trace of a run in which only `goal` was watched, if it ended with a failure.
+fn broken(
+    program: &Program,
+    goal: ClauseId,
+    end: Result<(), Stop>,
+    trace: Trace,
+) -> Result<Counterexample, Fault> {
+    match end {
+        Err(Stop::Failed(_)) => Ok(Counterexample(trace)),
         end => {
             let name = &program[goal].name;
             Err(Fault(format!("a counterexample to {name} failed its replay: {end:?}")))

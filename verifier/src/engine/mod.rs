@@ -27,12 +27,14 @@ pub enum Engine {
     Pdr,
     Explicit,
     Simulation,
+    Places,
 }
 
 impl Engine {
     /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["bmc", "k-induction", "invariants", "pdr", "explicit", "simulation"][self as usize]
+        ["bmc", "k-induction", "invariants", "pdr", "explicit", "simulation", "places"]
+            [self as usize]
     }
 }
 

@@ -1,0 +1,135 @@
+//! Breadth-first search by the interpreter. It finds shortest runs, and proves what it has not
+//! refuted once it has seen every state.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+use tenon_core::program::{ClauseId, ProcedureId, Program};
+use tenon_core::run::Stop;
+use tenon_core::term::{Sort, Value, Var, Variable};
+
+use super::runner::next_choices;
+use super::{Procedures, Run, Runner, proof};
+use crate::check::Proof;
+use crate::claim::Linked;
+use crate::solver::Work;
+
+/// What a search has found.
+pub struct Explored {
+    /// A run for each goal that fails.
+    pub runs: Vec<(ClauseId, Run)>,
+    /// That all other goals hold, if no state was left out.
+    pub proof: Option<Proof>,
+}
+
+/// How a state was first reached.
+#[derive(Clone, Default)]
+struct Arrival {
+    /// The state before and the action, unless it is a first state.
+    from: Option<(usize, usize)>,
+    choices: Vec<Value>,
+}
+
+struct Explorer<'a> {
+    runner: Runner<'a>,
+    variables: &'a [Var],
+    values: IndexSet<Value, FxBuildHasher>,
+    /// A state has the position in `values` of each variable's value.
+    states: IndexMap<Vec<u32>, Arrival, FxBuildHasher>,
+    runs: Vec<(ClauseId, Run)>,
+    is_complete: bool,
+}
+
+/// Searches for failures of `goals`. `variables` are all that the network may change.
+pub fn explore(
+    program: &Program,
+    (linked, procedures): (&Linked, &Procedures),
+    variables: &[Var],
+    (goals, excluded): (&[ClauseId], &[ClauseId]),
+    allowance: Work,
+) -> Explored {
+    let simplest = |variable: &Variable| Value::simplest(&variable.ty);
+    let mut explorer = Explorer {
+        runner: Runner::new(program, goals, excluded, allowance, simplest),
+        variables,
+        values: IndexSet::default(),
+        states: IndexMap::default(),
+        runs: vec![],
+        is_complete: true,
+    };
+    let zeros = explorer.save();
+    explorer.follow(&zeros, None, procedures.set_up);
+    let mut next = 0;
+    while next < explorer.states.len() && !explorer.runner.is_spent() {
+        explorer.expand(next, procedures);
+        next += 1;
+    }
+    let given = linked.given.iter().copied().filter(|it| !excluded.contains(it));
+    let is_closed = explorer.is_complete && !explorer.runner.is_spent();
+    Explored { runs: explorer.runs, proof: is_closed.then(|| proof(linked, given.collect())) }
+}
+
+impl Explorer<'_> {
+    fn expand(&mut self, at: usize, procedures: &Procedures) {
+        let Some((state, arrival)) = self.states.get_index(at) else { return };
+        let (state, arrival) = (state.clone(), arrival.clone());
+        self.load(&state);
+        while let Err(Stop::Failed(goal)) = self.runner.run(procedures.inspection, &mut vec![]) {
+            self.runs.push((goal, self.run_to(&arrival)));
+        }
+        self.runner.spend(4 * procedures.enabled.len() + self.runner.interpreter.watched.len());
+        let is_enabled =
+            |&it: &usize| self.runner.interpreter.value(procedures.enabled[it]).is_true();
+        for action in (0..procedures.enabled.len()).filter(is_enabled).collect::<Vec<_>>() {
+            self.follow(&state, Some((at, action)), procedures.firings[action]);
+        }
+    }
+
+    /// Runs `procedure` from `state` in every way.
+    fn follow(&mut self, state: &[u32], from: Option<(usize, usize)>, procedure: ProcedureId) {
+        let mut choices = vec![];
+        while !self.runner.is_spent() {
+            self.load(state);
+            let end = self.runner.run(procedure, &mut choices);
+            self.is_complete &= choices.iter().all(|it| it.sort() == Sort::Bool);
+            let arrival = Arrival { from, choices: choices.clone() };
+            match end {
+                Ok(()) => {
+                    let state = self.save();
+                    self.states.entry(state).or_insert(arrival);
+                }
+                // The run goes on past a failure, now that its goal is no longer watched.
+                Err(Stop::Failed(goal)) => {
+                    self.runs.push((goal, self.run_to(&arrival)));
+                    continue;
+                }
+                Err(Stop::Discarded | Stop::Halted) => {}
+                Err(Stop::Abstract | Stop::BadChoice | Stop::Exhausted) => self.is_complete = false,
+            }
+            if !next_choices(&mut choices) {
+                return;
+            }
+        }
+    }
+
+    fn save(&mut self) -> Vec<u32> {
+        self.runner.spend(self.variables.len());
+        let value = |&var: &Var| self.values.insert_full(self.runner.interpreter.get(var)).0 as u32;
+        self.variables.iter().map(value).collect()
+    }
+
+    fn load(&mut self, state: &[u32]) {
+        self.runner.spend(self.variables.len());
+        for (&var, &value) in self.variables.iter().zip(state) {
+            self.runner.interpreter.set(var, self.values[value as usize].clone());
+        }
+    }
+
+    fn run_to(&self, last: &Arrival) -> Run {
+        let before = |it: &&Arrival| it.from.map(|(state, _)| &self.states[state]);
+        let arrivals: Vec<_> = std::iter::successors(Some(last), before).collect();
+        Run {
+            actions: arrivals.iter().rev().filter_map(|it| Some(it.from?.1)).collect(),
+            choices: arrivals.iter().rev().flat_map(|it| it.choices.clone()).collect(),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Asks whether a state that meets the accepted facts can break a goal. Data may have any value.
+
+use petgraph::algo::is_cyclic_directed;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashSet;
+use tenon_core::network::Part;
+use tenon_core::program::{ClauseId, Program};
+use tenon_core::term::{Op, Sort, Term, Terms, Type, Var};
+
+use super::{Facts, proof};
+use crate::Fault;
+use crate::check::Proof;
+use crate::claim::Linked;
+use crate::solver::{Halt, Meter, Queries, Session, Substitution};
+
+/// The places that are marked.
+pub type Marking = FxHashSet<Var>;
+
+/// The answer about a goal.
+pub enum Reply {
+    /// It holds.
+    Proved(Proof),
+    /// The facts allow it to fail with this marking, which may be unreachable.
+    Suspect(Marking),
+}
+
+/// A solver that knows the facts.
+pub struct Query<'a> {
+    linked: &'a Linked,
+    session: Session,
+    /// Each goal, with what is true where it fails.
+    goals: Vec<(ClauseId, Term)>,
+    /// How many facts it has been told.
+    known: Option<usize>,
+}
+
+impl<'a> Query<'a> {
+    /// The query for the deadlock clause. There is none if a step might never end.
+    pub fn deadlock(program: &Program, linked: &'a Linked) -> Result<Option<Self>, Fault> {
+        let (network, mut terms) = (&linked.network, program.terms.clone());
+        if linked.has_loops || network.parts.iter().any(may_move_for_ever) {
+            return Ok(None);
+        }
+        let disabled = |action| {
+            let conditions = network.conditions(&mut terms, action);
+            conditions.into_iter().map(|it| terms.not(it)).collect()
+        };
+        let clauses = (0..network.actions.len()).map(disabled).collect();
+        Self::new(linked, terms, clauses, vec![(network.deadlock, Term::TRUE)]).map(Some)
+    }
+
+    /// The query for those of `goals` that are invariants of the network, if there are any.
+    pub fn invariants(
+        program: &Program,
+        linked: &'a Linked,
+        goals: &FxHashSet<ClauseId>,
+    ) -> Result<Option<Self>, Fault> {
+        let wanted: Vec<_> =
+            linked.network.invariants.iter().filter(|it| goals.contains(it)).collect();
+        if wanted.is_empty() {
+            return Ok(None);
+        }
+        let mut terms = program.terms.clone();
+        let goals = wanted.into_iter().map(|&it| (it, terms.not(program[it].condition))).collect();
+        Self::new(linked, terms, vec![], goals).map(Some)
+    }
+
+    fn new(
+        linked: &'a Linked,
+        mut terms: Terms,
+        mut clauses: Vec<Vec<Term>>,
+        mut goals: Vec<(ClauseId, Term)>,
+    ) -> Result<Self, Fault> {
+        let roots = clauses.iter().flatten().chain(goals.iter().map(|it| &it.1));
+        let (mut sorts, mut unbounded) = (vec![Sort::Bool], vec![]);
+        for term in terms.post_order(roots.copied()) {
+            let node = terms.node(term);
+            sorts.extend((!sorts.contains(&node.sort)).then_some(node.sort));
+            // A solver keeps a variable within its bounds, but an assignment need not.
+            if let Op::Var(var) = node.op
+                && let Type::Bounded { .. } = terms.variable(var).ty
+            {
+                unbounded.push((term, terms.fresh("unbounded", Type::INT)));
+            }
+        }
+        if !unbounded.is_empty() {
+            let mut substitution = Substitution::new(unbounded);
+            let roots = clauses.iter_mut().flatten().chain(goals.iter_mut().map(|it| &mut it.1));
+            roots.for_each(|it| *it = substitution.apply(&mut terms, *it));
+        }
+        let mut session = Session::new(&sorts, Queries::ManySmall)?;
+        session.terms = terms;
+        add(&mut session, clauses)?;
+        Ok(Self { linked, session, goals, known: None })
+    }
+
+    /// Its goals.
+    pub fn goals(&self) -> Vec<ClauseId> {
+        self.goals.iter().map(|it| it.0).collect()
+    }
+
+    /// Asks about the goal at this position.
+    pub fn ask(
+        &mut self,
+        at: usize,
+        facts: &Facts<'_>,
+        meter: &mut dyn Meter,
+    ) -> Result<Reply, Halt> {
+        let clauses = facts.clauses(&mut self.session.terms, self.known.replace(facts.count()));
+        add(&mut self.session, clauses)?;
+        if !self.session.is_satisfiable(&[self.goals[at].1], &[], meter)? {
+            return Ok(Reply::Proved(proof(self.linked, vec![])));
+        }
+        let is_marked = |&place: &Var| {
+            let term = self.session.terms.var(place);
+            self.session.value(term).is_some_and(|it| it.is_true())
+        };
+        Ok(Reply::Suspect(facts.net.places().filter(is_marked).collect()))
+    }
+}
+
+fn add(session: &mut Session, clauses: Vec<Vec<Term>>) -> Result<(), Fault> {
+    let or_false = |it: Vec<_>| if it.is_empty() { vec![Term::FALSE] } else { it };
+    clauses.into_iter().try_for_each(|clause| session.add_clause(&or_false(clause)))
+}
+
+/// Whether the places alone do not show that the internal moves of `part` come to an end.
+fn may_move_for_ever(part: &Part) -> bool {
+    let mut graph = DiGraphMap::<Var, ()>::new();
+    for made in &part.internal {
+        for &from in &made.from {
+            made.to.iter().for_each(|&to| _ = graph.add_edge(from, to, ()));
+        }
+    }
+    part.internal.iter().any(|it| it.from.is_empty()) || is_cyclic_directed(&graph)
+}

@@ -1,0 +1,106 @@
+//! Networks whose verdicts are known, at sizes that no search of all states could manage.
+
+use super::*;
+use crate::check::network::Fact;
+
+fn philosophers(count: usize, left_first: bool) -> Sketch {
+    let mut sketch = Sketch::default();
+    let forks: Vec<_> = (0..count).map(|_| sketch.part(2, &[(0, 1), (1, 0)])).collect();
+    for (&left, &right) in forks.iter().zip(forks.iter().cycle().skip(1)) {
+        let eater;
+        if left_first {
+            eater = sketch.part(3, &[(2, 0), (0, 1), (1, 2)]);
+            sketch.join(&[(eater, 1), (left, 0)]);
+            sketch.join(&[(eater, 2), (right, 0)]);
+        } else {
+            eater = sketch.part(2, &[(1, 0), (0, 1)]);
+            sketch.join(&[(eater, 1), (left, 0), (right, 0)]);
+        }
+        sketch.join(&[(eater, 0), (left, 1), (right, 1)]);
+    }
+    sketch
+}
+
+fn gas_station(pumps: usize, customers: usize) -> Sketch {
+    let mut sketch = Sketch::default();
+    let operator = sketch.part(2, &[(0, 0), (0, 1), (1, 0)]);
+    for _ in 0..pumps {
+        let pump = sketch.part(3, &[(0, 1), (1, 2), (2, 0)]);
+        for _ in 0..customers {
+            let customer = sketch.part(4, &[(0, 1), (1, 2), (2, 3), (3, 0)]);
+            sketch.join(&[(customer, 0), (operator, 0), (pump, 0)]);
+            sketch.join(&[(customer, 1), (pump, 1)]);
+            sketch.join(&[(customer, 2), (pump, 2), (operator, 1)]);
+            sketch.join(&[(customer, 3), (operator, 2)]);
+        }
+    }
+    sketch
+}
+
+fn is_proved_by_places(sketch: Sketch) -> bool {
+    let updates = decide(&sketch.plan(), |case| case.prove_by_places());
+    matches!(updates[..], [Update { finding: Finding::Holds(_), .. }])
+}
+
+#[test]
+fn places_prove_rings_and_stars() {
+    assert!(is_proved_by_places(philosophers(500, false)));
+    assert!(is_proved_by_places(gas_station(3, 100)));
+    assert!(is_proved_by_places(gas_station(30, 10)));
+}
+
+#[test]
+fn a_trap_proves_what_no_sum_does() {
+    // A token is copied to the next part, and a copy is dropped only if the next part has one.
+    let mut sketch = Sketch::default();
+    let parts: Vec<_> = (0..40).map(|_| sketch.part(2, &[(0, 1), (1, 0), (1, 1)])).collect();
+    sketch.parts[0].initial.to = vec![sketch.parts[0].places[1]];
+    for (&this, &next) in parts.iter().zip(parts.iter().cycle().skip(1)) {
+        sketch.join(&[(this, 2), (next, 0)]);
+        sketch.join(&[(this, 1), (next, 2)]);
+    }
+    assert!(is_proved_by_places(sketch));
+}
+
+#[test]
+fn a_dive_goes_straight_to_a_far_deadlock() {
+    let updates = decide(&philosophers(200, true).plan(), without_portfolio);
+    assert_eq!(updates.iter().map(length).collect::<Vec<_>>(), [Some(200)]);
+}
+
+#[test]
+fn a_trace_shows_the_parts_that_move_and_the_whole_first_and_last_state() {
+    let mut updates = decide(&philosophers(3, true).plan(), without_portfolio);
+    let Finding::Fails(run) = updates.remove(0).finding else { panic!("no deadlock") };
+    let steps = run.into_trace().steps;
+    let shown: Vec<_> = steps.iter().map(|it| it.values.len()).filter(|&it| it > 0).collect();
+    assert_eq!(shown, [6, 2, 2, 2, 6]);
+    let last = steps.iter().rfind(|it| it.values.len() == 6).unwrap();
+    assert!(last.values.iter().all(|it| it.value == "s1"));
+}
+
+#[test]
+fn false_facts_are_rejected() {
+    let plan = philosophers(3, false).plan();
+    let network = &linked(&plan).network;
+    let net = Net::new(network, &plan.problem.program.terms);
+    let [free, used] = [0, 1].map(|at| network.parts[1].places[at]);
+    let [left, right] = [3, 4].map(|at| network.parts[at].places[1]);
+    let is_admitted = |fact| Facts::new(&net).admit(fact).is_ok();
+    assert!(is_admitted(Fact::Trap(vec![free, left, right])));
+    assert!(!is_admitted(Fact::Trap(vec![free, left])));
+    assert!(!is_admitted(Fact::Trap(vec![])));
+    assert!(is_admitted(Fact::Linear(vec![(used, -1), (left, 1), (right, 1)])));
+    assert!(!is_admitted(Fact::Linear(vec![(used, -1), (left, 1)])));
+    assert!(!is_admitted(Fact::Linear(vec![(free, 1), (used, 1)])));
+}
+
+#[test]
+fn a_key_follows_the_network() {
+    let key = |sketch: Sketch| sketch.plan().obligations()[0].key;
+    let (mut renamed, mut rewired) = (philosophers(3, false), philosophers(3, false));
+    renamed.actions[0].name = "other".into();
+    rewired.actions[0].roles[1].optional = true;
+    assert_eq!(key(renamed), key(philosophers(3, false)));
+    assert_ne!(key(rewired), key(philosophers(3, false)));
+}
