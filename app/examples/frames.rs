@@ -30,15 +30,25 @@ fn main() -> Result<(), Box<dyn Error>> {
     bench.measure("verifying", |frame| Vec::from_iter((frame == 0).then(|| key(Key::F5))));
     let corner = bench.find("Canvas")?.min + vec2(20.0, 20.0);
     bench.drag("panning", corner);
-    let instance = bench.find("Instance ")?;
-    bench.drag("dragging", instance.center());
+    if let Ok(instance) = bench.find("Instance ") {
+        bench.drag("dragging", instance.center());
+    }
     bench.measure("zooming", |frame| vec![Event::Zoom([1.02, 1.0 / 1.02][frame / 30 % 2])]);
     let field = bench.find("Description")?.center();
     bench.frame(vec![Event::PointerMoved(field), button(field, true), button(field, false)]);
     bench.measure("typing", |_| vec![Event::Text("a".into())]);
     // Last, because a trace may open a source in place of the canvas.
     bench.frame(vec![key(Key::F8)]);
+    bench.settle();
     bench.measure("stepping", |frame| vec![key([Key::ArrowLeft, Key::ArrowRight][frame / 30 % 2])]);
+    if let Ok(waves) = bench.find("Waveform") {
+        let slider = bench.find("Step of the trace")?;
+        bench.drag("scrubbing", slider.center());
+        bench.frame(vec![key(Key::F)]);
+        bench.drag("whole run", waves.center());
+        bench.frame(vec![Event::PointerMoved(waves.center())]);
+        bench.measure("wave zoom", |frame| vec![Event::Zoom([1.0 / 0.9, 0.9][frame / 80 % 2])]);
+    }
     Ok(())
 }
 

@@ -19,16 +19,17 @@ pub fn draw(name: &str, design: &Design, signals: &[Signal]) -> Diagram {
     let signals = if signals.is_empty() { &ports } else { signals };
     let sides = [true, false]
         .map(|side| signals.iter().filter(|it| it.is_input == side).collect::<Vec<_>>());
-    let width_of = |signal: &&Signal| {
-        let [name, ty] = texts(signal);
-        Font::Detail.width(&name) + Font::Caption.width(&ty) + 2.0 * INSET + 8.0
+    let widest = |side: &[&Signal], index: usize| {
+        side.iter().map(|it| Font::Detail.width(&texts(it)[index])).fold(0.0, f32::max)
     };
-    let columns: f32 = sides.iter().map(|it| it.iter().map(width_of).fold(0.0, f32::max)).sum();
+    let names = sides.each_ref().map(|side| widest(side, 0) + INSET);
+    let types = sides.each_ref().map(|side| widest(side, 1) + 2.0 * INSET);
+    let columns: f32 = names.iter().chain(&types).sum();
     let (title, caption) = (elide(name, 40), elide(&caption(design), 48));
     let heading = Font::Title.width(&title).max(Font::Caption.width(&caption)) + 4.0 * INSET;
     let rows = sides[0].len().max(sides[1].len()) as f32;
     let body = if signals.is_empty() { 0.0 } else { rows * ROW + INSET };
-    let size = vec2((columns + INSET).max(heading).ceil(), HEADER + body);
+    let size = vec2(columns.max(heading).ceil(), HEADER + body);
     let rect = Rect::from_min_size(Pos2::ZERO, size);
 
     let line =
@@ -41,9 +42,9 @@ pub fn draw(name: &str, design: &Design, signals: &[Signal]) -> Diagram {
     figures.extend((body > 0.0).then(|| Figure::Rule([0.0, size.x].map(|x| pos2(x, HEADER)))));
     let (label, corner) = (format!("Interface of {name}"), rect.right_top() + vec2(-2.0, 2.0));
     let mut parts = vec![Part::new(Element::Design, label, Ink::Component, figures, corner)];
-    parts.extend(
-        sides.iter().flat_map(|it| it.iter().enumerate()).map(|(row, it)| pin(it, rect, row)),
-    );
+    for (side, names) in sides.iter().zip(names) {
+        parts.extend(side.iter().enumerate().map(|(row, signal)| pin(signal, rect, row, names)));
+    }
     Diagram { parts, bounds: rect.expand2(vec2(WIRE + VALUE, 8.0)), centres: Default::default() }
 }
 
@@ -80,8 +81,9 @@ fn texts(signal: &Signal) -> [String; 2] {
     [elide(&signal.name, 32), elide(&signal.ty, 18)]
 }
 
-/// A signal on its side of `rect`. Its anchor is the far end of its wire.
-fn pin(signal: &Signal, rect: Rect, row: usize) -> Part {
+/// A signal on its side of `rect`, with its type beyond the column of `names`. Its anchor is the
+/// far end of its wire.
+fn pin(signal: &Signal, rect: Rect, row: usize, names: f32) -> Part {
     let (edge, inwards, align, side) = if signal.is_input {
         (rect.left(), Vec2::RIGHT, Align::Min, "Input")
     } else {
@@ -93,12 +95,7 @@ fn pin(signal: &Signal, rect: Rect, row: usize) -> Part {
         Figure::Line(vec![end, at]),
         Figure::Arrow(if signal.is_input { at } else { end }, Vec2::RIGHT),
         Figure::text(at + inwards * INSET, align, Font::Detail, &name),
-        Figure::text(
-            at + inwards * (INSET + Font::Detail.width(&name) + 8.0),
-            align,
-            Font::Caption,
-            &ty,
-        ),
+        Figure::text(at + inwards * (INSET + names), align, Font::Caption, &ty),
     ];
     let element = Element::Signal { name: signal.name.clone(), is_input: signal.is_input };
     Part::new(element, format!("{side} {}: {}", signal.name, signal.ty), Ink::Data, figures, end)

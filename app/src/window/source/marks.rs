@@ -75,7 +75,15 @@ pub fn paint(
 }
 
 fn row(output: &TextEditOutput, index: usize) -> Option<Rect> {
-    Some(output.galley.rows.get(index)?.rect().translate(output.galley_pos.to_vec2()))
+    // The letters sit above the middle of their row.
+    Some(
+        output
+            .galley
+            .rows
+            .get(index)?
+            .rect()
+            .translate(output.galley_pos.to_vec2() - vec2(0.0, 2.0)),
+    )
 }
 
 impl Lines<'_> {

@@ -50,7 +50,9 @@ impl Axis {
 
     /// The ticks that are wholly or partly in sight.
     pub fn visible(&self) -> Range<usize> {
-        self.tick_at(self.screen.min)..self.tick_at(self.screen.max - 0.01) + 1
+        // The margin keeps rounding from adding a tick.
+        let end = (self.start + self.span() - 1e-6).ceil() as usize;
+        self.tick_at(self.screen.min)..end.min(self.ticks)
     }
 
     /// The part of the run that is in sight, from 0 to 1.
@@ -77,5 +79,25 @@ impl Axis {
     pub fn reveal(&mut self, tick: usize) {
         self.start = self.start.max(tick as f64 + 1.0 - self.span()).min(tick as f64);
         self.pan(0.0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tick_can_be_brought_into_sight_at_every_zoom() {
+        for (ticks, factor) in
+            [(1, 0.0), (3, 9.0), (100_000, 0.0), (100_000, 0.01), (5_000_000, 50.0)]
+        {
+            let mut axis = Axis { screen: Rangef::new(363.0, 1257.0), ..Axis::new(ticks) };
+            axis.zoom(factor, 500.0);
+            for tick in [ticks - 1, 0, ticks / 2] {
+                axis.reveal(tick);
+                assert!(axis.visible().contains(&tick), "{tick} of {ticks}");
+                assert!(axis.screen.expand(0.1).contains(axis.x(tick + 1)));
+            }
+        }
     }
 }

@@ -68,9 +68,11 @@ pub fn paint(ui: &Ui, area: Rect, axis: &Axis, playback: &Playback) {
     }
     painter.hline(area.x_range(), base, (1.0, palette.border));
     if has_cursor {
-        let column = Rect::from_x_y_ranges(cursor, base..=area.bottom() + 2.0);
-        let wash = palette.active.gamma_multiply(0.07);
-        painter.rect(column, 0, wash, (1.0, palette.active), egui::StrokeKind::Inside);
+        // Lines at the sides of the cursor would hide the edges of the waves.
+        let strength = if cursor.span() < 8.0 { 0.8 } else { 0.13 };
+        let column = Rect::from_x_y_ranges(cursor, base..=area.bottom());
+        painter.rect_filled(column, 0, palette.active.gamma_multiply(strength));
+        painter.hline(cursor, base, (2.0, palette.active));
         let chip = Rect::from_center_size(pos2(centre, numbers), vec2(label_width, 15.0));
         painter.rect_filled(chip, 4, palette.active);
         number(centre, playback.step, palette.on_strong);
