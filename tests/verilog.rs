@@ -50,6 +50,107 @@ fn what_is_undefined_is_arbitrary() {
     );
 }
 
+/// Checks that the assertions of `body` named `ok…` hold, and that those named `no…` do not.
+fn expect_as_named(body: &str) {
+    let ports = "input clk, rst, a, input [1:0] i, j, input signed [1:0] s, input [3:0] d";
+    let labels = body.split_whitespace().filter_map(|word| word.strip_suffix(':'));
+    let labels = labels.filter(|label| !label.is_empty());
+    let verdict = |label: &str| if label.starts_with("ok") { "proved" } else { "refuted" };
+    let verdicts: Vec<_> = labels.map(|label| (label, verdict(label))).collect();
+    expect(&format!("module t({ports});\n{body}\nendmodule"), &verdicts);
+}
+
+#[test]
+fn an_index_out_of_range_reaches_no_other_element() {
+    // Yosys keeps a memory for `<=`, and makes registers for `=` with a read after it.
+    for write in ["m[i][j] <= 0;", "begin m[i][j] = 0; q = m[0][1]; end"] {
+        expect_as_named(&format!(
+            "reg [3:0] q, m [0:2][1:2];
+            initial for (int x = 0; x < 3; x++) for (int y = 1; y < 3; y++) m[x][y] = 2 * x + y;
+            always @(posedge clk) if (j == 0 || j == 3) {write}
+            ok: assert property (i == 3 || j == 0 || j == 3 || m[i][j] == 2 * i + j);
+            no_row: assert property (i != 0 || j != 3 || m[i][j] == 3);
+            no_constant: assert property (m[0][3] == 3);
+            no_wrap: assert property (m[{{a, 31'd0}}][1] == 1);"
+        ));
+    }
+    expect_as_named(
+        "typedef logic [3:0] row [3]; row m [2]; initial m[1][0] = 0;
+        always @(posedge clk) m[0][i] <= 1; ok_rows: assert property (m[1][0] == 0);
+        reg [3:0] n [1:3];
+        always @(posedge clk) begin
+          n[i] = d; if (i == 0) no_below: assert (n[i] == d); else ok_within: assert (n[i] == d);
+        end",
+    );
+}
+
+#[test]
+fn an_index_has_its_own_width_and_sign() {
+    expect_as_named(
+        "reg [3:0] m [4]; initial for (int x = 0; x < 4; x++) m[x] = 0;
+        always @(posedge clk) if (s < 0) m[s] <= 1;
+        ok_unwritten: assert property (m[i] == 0);
+        no_negative: assert property (m[s] == 0);
+        no_sum: assert property (m[s + s] == 0);
+        wire [3:0] w [0:7]; for (genvar x = 0; x < 8; x++) assign w[x] = x;
+        ok_wraps: assert property (w[i + j] == ((i + j) & 3) && w[~i] < 4);
+        ok_wide: assert property (w[i + 1] == i + 1 && w[a ? i : j] < 4);
+        wire [4:1] v = 0; no_offset: assert property (v[i] == 0);",
+    );
+}
+
+#[test]
+fn a_part_of_a_word_is_found_however_its_bits_count() {
+    for (range, word) in [("0:3", 4), ("3:0", 2), ("4:1", 1)] {
+        expect_as_named(&format!(
+            "reg [{range}] m [0:3]; initial m[0] = 0; always @(posedge clk) m[i][1] <= 1;
+            reg [{range}] rom [0:1]; initial begin rom[0] = {word}; rom[1] = 15; end
+            ok_read: assert property (rom[a][1]);
+            reg [3:0] n [0:3]; initial n[0] = 0; always @(posedge clk) n[i][s] <= 1;
+            ok_signed: assert property (n[0] < 4); no_signed: assert property (n[0] < 3);
+            ok: assert property (m[0] == 0 || m[0] == {word}); no: assert property (m[0] == 0);"
+        ));
+    }
+}
+
+#[test]
+fn a_nonblocking_assignment_acts_last_among_blocking_ones() {
+    expect_as_named(
+        "reg [3:0] r = 0, q = 0, p = 0;
+        always @(posedge clk) begin if (a) r <= r + 1; else r = 0; q <= r; end
+        always @(posedge clk) p <= a ? r : 0;
+        ok_not_early: assert property (p == q); no_counts: assert property (r != 5);
+        reg [3:0] w = 1; task spoil; w = 2; endtask
+        always @(posedge clk) begin w <= 1; spoil; ok_meanwhile: assert (w == 2); end
+        ok_not_lost: assert property (w == 1);
+        reg [4:1] v = 1;
+        always @(posedge clk or posedge rst) if (rst) v = 1; else begin v[1] <= 1; if (a) v--; end
+        ok_bit: assert property (v[1]);
+        reg [3:0] m [0:3];
+        always @(posedge clk) if (rst) for (int x = 0; x < 4; x++) m[x] = 0; else m[i] <= d;
+        ok_cleared: assert property (@(posedge clk) rst |=> m[j] == 0);",
+    );
+}
+
+#[test]
+fn an_initial_block_follows_the_declaration_and_no_case_matches_x() {
+    expect_as_named(
+        "reg [3:0] n = 0; initial n = 1; always @(posedge clk) n <= n; ok: assert property (n == 1);
+        reg y; always @* case (i) 2'b1x:y = 1; default y = 0; endcase ok_x: assert property (!y);",
+    );
+}
+
+#[test]
+fn a_register_may_clock_what_does_not_race_with_it() {
+    expect_as_named(
+        "reg low = 0, high = 0; reg [1:0] n = 0;
+        always @(posedge clk) begin low <= ~low; n <= n + 1; end
+        always @(negedge low) high <= ~high;
+        ok_counts: assert property (n == {high, low}); no: assert property (!high);
+        ok_moves: assert property (s_eventually high);",
+    );
+}
+
 #[test]
 fn a_property_sees_every_name_of_its_module() {
     expect(
@@ -202,9 +303,31 @@ fn faults_are_refused_by_name_and_position() {
         ("wire w = ~w;", "2:10", "`w` depends on itself"),
         ("assign q = a; assign q = b;", "1:", "`q` is driven from several places"),
         (
-            "reg h, r; always @(posedge clk) h <= ~h; always @(posedge h) r <= a;",
-            "2:42",
-            "`h` is a clock that comes from",
+            "reg h, r, d; always @(posedge clk) {h, d} <= {~h, a};\nalways @(posedge h) r <= d;",
+            "3:1",
+            "`h` is a clock that comes from a register, and races with `d`",
+        ),
+        (
+            "reg e, r; wire g = clk & e; always @(posedge clk) e <= a;\nalways @(posedge g) r <= b;",
+            "3:1",
+            "`g` is a clock that logic makes",
+        ),
+        ("assert property (a !== 1'bx);", "2:18", "a test for `x` or `z`"),
+        ("assert property (!$isunknown(a));", "", "a test for `x` or `z`"),
+        ("reg r; initial begin r = 1; #5 r = 0; end", "2:29", "`initial` block that waits"),
+        ("reg [2:1] v; always @* v[a + 1] = b;", "2:14", "varying index"),
+        ("always @(posedge clk) $error(1);", "2:23", "`$error`"),
+        ("wire [0:1] w [2];\nassign q = w[a][0];", "3:12", "misread this part of a word of `w`"),
+        ("reg m [-1:1];", "2:5", "negative addresses"),
+        (
+            "reg m [2]; always @(posedge clk) begin\nm[a] <= 1; m[b] = 0; end",
+            "3:1",
+            "both `=` and `<=`",
+        ),
+        (
+            "reg r; task set;\nr <= 1; endtask always @(posedge clk) begin set; r = 0; end",
+            "3:1",
+            "both `=`",
         ),
         ("reg r; always @(posedge clk) r <= clk;", "2:8", "read as data"),
         ("reg r; always @(posedge clk, posedge a) r <= b;", "2:8", "one clock edge"),

@@ -156,7 +156,9 @@ fn macros_expand_as_text() {
         `ifdef NONE\n `ifndef NONE\n nonsense `UNKNOWN\n `endif\n`elsif W\n`define HEX 1f\n`else\n more\n`endif\n\
         module t; wire [7:0] `JOIN(v) = `W'h`HEX; wire [7:0] y = `ADD(`ADD(v_x), {1'b1, 2'b0}); endmodule";
     assert_eq!(run(text, &[], "y"), ["37"]);
-    assert_eq!(run(&text.replace('\n', "\r\n"), &[], "y"), ["37"]);
+    for line_end in ["\r\n", "\r"] {
+        assert_eq!(run(&text.replace('\n', line_end), &[], "y"), ["37"]);
+    }
 }
 
 #[test]

@@ -76,6 +76,10 @@ fn complaint(listing: &Listing, entry: &str) -> Option<Diagnostic> {
     let stated = line_in(place).or_else(|| line_in(message)).filter(|&line| line > 0);
     let line = stated.or_else(|| rarest(&listing.text, &names)).unwrap_or(0);
     let message = match names[..] {
+        // The rest names tokens of Yosys's grammar, which mean nothing to a user.
+        _ if message.starts_with("syntax error") => {
+            "syntax error, or a construct that Yosys cannot read".into()
+        }
         _ if is_error => format!("Yosys: {}", tidy(listing, message)),
         [name] if message.contains("implicitly declared") && name.contains('.') => {
             format!("`{name}` is not declared; names inside other instances are not supported")
@@ -98,7 +102,7 @@ pub fn line_in(text: &str) -> Option<u32> {
 fn rarest(text: &str, names: &[&str]) -> Option<u32> {
     let lines_with = |name: &&str| -> Vec<u32> {
         let has_name = |line: &str| {
-            line.split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
+            line.split(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '_' | '$'))
                 .any(|word| word == *name)
         };
         (1..).zip(text.lines()).filter(|it| has_name(it.1)).map(|it| it.0).collect()

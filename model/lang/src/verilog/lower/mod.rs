@@ -158,6 +158,10 @@ impl<'a> Lowering<'a> {
                 let started = self.started();
                 self.signals.terms.not(started)
             }
+            Operation::IsUnknown => {
+                let message = "a test for `x` or `z` is not supported: here each bit is 0 or 1";
+                return Err(Fault(cell.line, message.into()));
+            }
             Operation::Register(register) => self.register(cell, register),
             Operation::Read(memory) => self.read(*memory, &cell.inputs[0])?,
         };

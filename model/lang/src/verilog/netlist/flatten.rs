@@ -1,6 +1,8 @@
 //! Copies each instance of a module into the netlist.
 
-use rustc_hash::FxHashMap;
+use std::mem::take;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::source::MAX_NESTING;
 
 use super::{
@@ -24,6 +26,8 @@ pub(super) struct Instance<'a> {
     /// For each net of the module.
     pub nets: Signal,
     pub memories: FxHashMap<&'a str, usize>,
+    /// The lowest bits of the user's indices, and of the sums that Yosys makes of them.
+    pub indices: FxHashSet<rtlil::Bit>,
 }
 
 impl Netlist {
@@ -36,9 +40,9 @@ impl Netlist {
         let nets = netlist.fresh(top.nets());
         let (mut pending, mut copied) = (vec![(top, String::new(), nets, 0)], 0);
         while let Some((module, scope, nets, depth)) = pending.pop() {
-            let memories = FxHashMap::default();
+            let (memories, indices) = Default::default();
             let mut instance =
-                Instance { netlist: &mut netlist, listing, module, scope, nets, memories };
+                Instance { netlist: &mut netlist, listing, module, scope, nets, memories, indices };
             instance.copy(modules)?;
             for cell in module.cells.iter().rev() {
                 let Some(inner) = modules.get(cell.kind) else { continue };
@@ -80,7 +84,19 @@ impl Netlist {
             }
         }
         self.refuse_conflicts()?;
+        self.shorten_addresses();
         self.sort()
+    }
+
+    /// Drops the high zeros of addresses, so that one that cannot be out of range needs no test.
+    fn shorten_addresses(&mut self) {
+        let (mut cells, mut memories) = (take(&mut self.cells), take(&mut self.memories));
+        let reads = cells.iter_mut().filter(|it| matches!(it.operation, Operation::Read(_)));
+        let writes = memories.iter_mut().flat_map(|it| &mut it.writes).map(|it| &mut it.address);
+        for address in reads.map(|it| &mut it.inputs[0]).chain(writes) {
+            while address.pop_if(|top| self.source(*top) == Bit::Known(false)).is_some() {}
+        }
+        (self.cells, self.memories) = (cells, memories);
     }
 }
 
@@ -97,6 +113,7 @@ impl<'a> Instance<'a> {
 
     fn copy(&mut self, modules: &Modules<'_>) -> Result<(), Fault> {
         let module = self.module;
+        self.refuse_odd_reads()?;
         self.wires();
         module.memories.iter().try_for_each(|memory| self.memory(memory))?;
         for (target, source) in &module.connections {
@@ -111,7 +128,30 @@ impl<'a> Instance<'a> {
             cell.name.rsplit('$').next().and_then(|it| it.parse::<u64>().ok())
         });
         cells.into_iter().try_for_each(|cell| self.cell(cell))?;
-        module.processes.iter().try_for_each(|process| self.process(process))
+        // The value in a declaration comes first, so that an `initial` block replaces it.
+        // Some versions of Yosys give such a block no line.
+        let mut processes: Vec<_> = module.processes.iter().collect();
+        processes.sort_by_key(|process| (process.line == 0, process.line));
+        processes.into_iter().try_for_each(|process| self.process(process))
+    }
+
+    /// Where Yosys makes registers of an array, it numbers the bits of a word that is read at a
+    /// varying address from zero, whatever the declaration says.
+    fn refuse_odd_reads(&self) -> Result<(), Fault> {
+        let module = self.module;
+        let misread = |wire: &rtlil::Wire<'_>| {
+            let array = wire.name.strip_prefix("$mem2reg_rd$")?.split_once("$/")?.0;
+            let word = &module.wires[*module.wire_named.get(&*format!("{array}[0]"))?];
+            let line =
+                (word.ascends || word.offset != 0).then(|| self.listing.odd_read(array))??;
+            let advice = "number its bits down to 0, or copy the word to a variable first";
+            let name = array.trim_start_matches('\\');
+            Some(Fault(
+                line,
+                format!("Yosys would misread this part of a word of `{name}`; {advice}"),
+            ))
+        };
+        module.wires.iter().find_map(misread).map_or(Ok(()), Err)
     }
 
     fn wires(&mut self) {
@@ -182,9 +222,19 @@ impl<'a> Instance<'a> {
 
     fn cell(&mut self, cell: &Cell<'_>) -> Result<(), Fault> {
         let line = cell.attributes.line();
-        let mut port = |name: &str| self.signal(cell.port(name));
         let signed = ["A_SIGNED", "B_SIGNED"]
             .map(|name| cell.parameters.get(name).is_some_and(|it| it.ends_with('1')));
+        if cell.kind == "$or" && cell.port("A").iter().all(|&it| it == rtlil::Bit::Known(false)) {
+            self.indices.extend(cell.port("Y").first());
+            self.widen(cell, signed == [true; 2]);
+            return Ok(());
+        }
+        let of_index = cell.port("A").first().is_some_and(|it| self.indices.contains(it));
+        if of_index && matches!(cell.kind, "$add" | "$sub" | "$pos") {
+            self.indices.extend(cell.port("Y").first());
+        }
+        let has_unknown = ["A", "B"].iter().any(|it| cell.port(it).contains(&rtlil::Bit::Unknown));
+        let mut port = |name: &str| self.signal(cell.port(name));
         let (operation, inputs, output) = match cell.kind {
             "$assert" | "$assume" | "$cover" | "$live" | "$fair" | "$check" => {
                 return self.check(cell);
@@ -210,6 +260,7 @@ impl<'a> Instance<'a> {
             "$anyseq" => (Operation::Input, vec![], port("Y")),
             "$anyconst" => (Operation::Constant, vec![], port("Y")),
             "$initstate" => (Operation::First, vec![], port("Y")),
+            "$eqx" | "$nex" if has_unknown => (Operation::IsUnknown, vec![], port("Y")),
             kind if cell.parameters.contains_key("Y_WIDTH") => {
                 (Operation::Operator(kind.into(), signed), vec![port("A"), port("B")], port("Y"))
             }
@@ -222,6 +273,19 @@ impl<'a> Instance<'a> {
         };
         self.netlist.add(operation, inputs, output, line);
         Ok(())
+    }
+
+    /// Makes plain wires of `0|b`, the form of each index, so that its high zeros are seen.
+    fn widen(&mut self, cell: &Cell<'_>, signed: bool) {
+        let (mut value, output) = (self.signal(cell.port("B")), self.signal(cell.port("Y")));
+        let fill = value.last().filter(|_| signed).copied();
+        value.resize(output.len(), fill.unwrap_or(Bit::Known(false)));
+        self.netlist.connect(&output, &value, cell.attributes.line());
+        for (local, bit) in cell.port("Y").iter().zip(value) {
+            if let rtlil::Bit::Net(net) = *local {
+                self.nets[net] = bit;
+            }
+        }
     }
 
     fn memory_of(&self, cell: &Cell<'_>) -> Result<usize, Fault> {

@@ -60,6 +60,8 @@ pub enum Operation {
     Constant,
     /// True in the first step.
     First,
+    /// A test for `x` or `z`, which has no answer among zeros and ones.
+    IsUnknown,
     Register(Register),
     /// The word of this memory at the first input; the others are the clocks that write to it.
     Read(usize),

@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Bit, Cell, Direction, Driver, Fault, Netlist, Operation, Signal};
 
-pub(super) const DERIVED_CLOCK: &str =
-    "is a clock that comes from a register or a latch, which is not supported; use a clock enable";
+pub(super) const DERIVED_CLOCK: &str = "is a clock that logic makes from a register or a latch, which is not supported; use a clock enable";
 
 /// The cells and the nets that some bits depend on.
 pub(super) struct Cone {

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::flatten::Instance;
 use super::switches::Walk;
 use super::{Bit, Clock, Driver, Fault, Operation, Register, Role, Signal, Write};
-use crate::verilog::rtlil::{self, Process, Sync};
+use crate::verilog::rtlil::{self, Case, Process, Sync};
 
 /// An asynchronous reset: when it is active, and what it gives to bits of registers.
 pub(super) type Reset = (Bit, FxHashMap<Bit, Bit>);
@@ -13,6 +13,11 @@ pub(super) type Reset = (Bit, FxHashMap<Bit, Bit>);
 impl Instance<'_> {
     pub(super) fn process(&mut self, process: &Process<'_>) -> Result<(), Fault> {
         let (line, first_cell) = (process.line, self.netlist.cells.len());
+        if self.misplaces_bits(&process.root) {
+            let message = "a vector whose lowest bit is not 0 is written at a varying index; \
+                           give all of it a value first";
+            return Err(Fault(line, message.into()));
+        }
         let mut temporaries = FxHashSet::default();
         for (net, value) in Walk::run(self, &process.root, line) {
             self.netlist.connect(&[self.nets[net]], value.as_slice(), line);
@@ -57,6 +62,24 @@ impl Instance<'_> {
             [(clock, sync)] => self.clocked(clock, sync, &resets, line),
             _ => Err(Fault(line, "a process needs one clock edge; each other edge must be a reset that its outermost `if` tests".into())),
         }
+    }
+
+    /// Where a write at a varying index may leave a latch, Yosys makes a case for each bit. The
+    /// cases are right only if the bits are numbered from zero.
+    fn misplaces_bits(&self, root: &Case) -> bool {
+        let mut pending = vec![root];
+        while let Some(case) = pending.pop() {
+            for (subject, cases) in &case.switches {
+                let lowest = cases.first().and_then(|it| it.patterns.first());
+                if subject.first().is_some_and(|it| self.indices.contains(it))
+                    && lowest.is_some_and(|it| it.contains(&rtlil::Bit::Known(true)))
+                {
+                    return true;
+                }
+                pending.extend(cases);
+            }
+        }
+        false
     }
 
     fn is_probe(&self, sync: &Sync<'_>) -> bool {

@@ -114,6 +114,7 @@ impl<'i, 'a> Walk<'i, 'a> {
             let wanted = pattern.get(index).copied().unwrap_or(rtlil::Bit::Known(false));
             match (bit, wanted) {
                 (_, rtlil::Bit::Any) => {}
+                (_, rtlil::Bit::Unknown) => return None,
                 (Bit::Known(level), rtlil::Bit::Known(wanted)) => (level == wanted).then_some(())?,
                 _ => pairs.push((bit, self.instance.signal(&[wanted])[0])),
             }

@@ -1,7 +1,7 @@
 //! What one step of the model is, by the clocks that the design uses.
 
 use super::order::DERIVED_CLOCK;
-use super::{Bit, Clock, Fault, Netlist, Operation, Role, Signal, Wire, Write};
+use super::{Bit, Cell, Clock, Fault, Netlist, Operation, Role, Signal, Wire, Write};
 
 /// The meaning of a step.
 #[derive(Clone, Debug)]
@@ -87,21 +87,48 @@ impl Netlist {
         line: u32,
     ) -> Result<(), Fault> {
         let refuse = |cause: &str| Err(Fault(line, format!("`{}` {cause}", self.name_of(clock))));
-        let is_state = |&index: &usize| match &self.cells[index].operation {
-            Operation::Register(register) => {
-                register.clock != Clock::Global && register.role != Role::Sample
-            }
-            operation => matches!(operation, Operation::Read(_)),
-        };
-        if self.cone(vec![clock], false).cells.iter().any(is_state) {
-            return refuse(DERIVED_CLOCK);
-        }
         let own = stores.iter().filter(|it| it.0.signal() == [clock]).flat_map(|it| it.1.clone());
-        if matches!(clock, Bit::Net(_)) && self.cone(own.collect(), false).nets.contains(&clock) {
+        let data = self.cone(own.collect(), false);
+        if matches!(clock, Bit::Net(_)) && data.nets.contains(&clock) {
             return refuse(
                 "is a clock that is read as data on its own edge, which is not supported",
             );
         }
-        Ok(())
+        if self.cone(vec![clock], false).cells.iter().all(|&it| self.clocks_of(it).is_empty()) {
+            return Ok(());
+        }
+        // Logic after a register may glitch. The register itself changes once, but later than
+        // others do, so only what its own edges store is sure to hold still until then.
+        let is_register = |cell: &Cell| match &cell.operation {
+            Operation::Register(register) => matches!(register.clock, Clock::Edge(..)),
+            _ => false,
+        };
+        if !self.cell_of(clock).is_some_and(is_register) {
+            return refuse(DERIVED_CLOCK);
+        }
+        let is_foreign =
+            |it: &Clock| !matches!(*it, Clock::Edge(bit, _) if self.source(bit) == clock);
+        match data.cells.iter().find(|&&it| self.clocks_of(it).iter().any(is_foreign)) {
+            None => Ok(()),
+            Some(&index) => refuse(&format!(
+                "is a clock that comes from a register, and races with `{}`; use a clock enable",
+                match &self.cells[index].operation {
+                    Operation::Register(register) => self.name_of(register.visible[0]),
+                    Operation::Read(memory) => &self.memories[*memory].name,
+                    _ => "its data",
+                }
+            )),
+        }
+    }
+
+    /// The clocks that change the output of a register, a latch or a memory of the design.
+    fn clocks_of(&self, cell: usize) -> Vec<Clock> {
+        match &self.cells[cell].operation {
+            Operation::Register(it) if it.clock != Clock::Global && it.role != Role::Sample => {
+                vec![it.clock]
+            }
+            Operation::Read(it) => self.memories[*it].writes.iter().map(|it| it.clock).collect(),
+            _ => vec![],
+        }
     }
 }

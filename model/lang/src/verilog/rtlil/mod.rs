@@ -10,7 +10,7 @@ use super::source::SEEN;
 use super::yosys::line_in;
 
 /// One bit of a signal. Nets are numbered within their module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bit {
     Known(bool),
     /// `x` or `z`.
@@ -46,7 +46,9 @@ pub struct Wire<'a> {
     pub signed: bool,
     /// `input`, `output` or `inout`, and the place in the list of ports.
     pub port: Option<(&'a str, usize)>,
-    /// A memory's lowest address.
+    /// Whether its bits count up.
+    pub ascends: bool,
+    /// A wire's lowest bit, or a memory's lowest address.
     pub offset: i64,
     /// A memory's number of words.
     pub size: usize,

@@ -115,6 +115,7 @@ impl<'a> Reader<'a> {
                     wire.port = Some((word, self.words.next()?.parse().ok()?))
                 }
                 "signed" => wire.signed = true,
+                "upto" => wire.ascends = true,
                 _ => wire.name = word,
             }
         }

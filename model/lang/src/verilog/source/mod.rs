@@ -1,11 +1,15 @@
 //! From the user's files to the one text that Yosys reads.
 
 mod assertions;
+mod assignments;
+mod declarations;
+mod indices;
 mod lexer;
 mod macros;
 mod outline;
 mod preprocess;
 mod property;
+mod words;
 
 use std::path::PathBuf;
 
@@ -16,6 +20,7 @@ pub use assertions::{PROBE, SEEN, Statement, Verb};
 pub use property::Stage;
 
 use self::assertions::Lead;
+use self::declarations::Declarations;
 use self::lexer::{Token, text_at};
 use super::Options;
 
@@ -32,6 +37,8 @@ pub struct Listing {
     /// Where the top module is declared.
     pub top_at: Position,
     pub statements: Vec<Statement>,
+    /// The arrays, as named where a part of a word is read, whose bits may not count down to zero.
+    odd_reads: Vec<Token>,
     /// Where each line comes from, and whether `default_nettype none` holds there.
     lines: Vec<(Position, bool)>,
     strict: bool,
@@ -47,7 +54,13 @@ impl Listing {
         top: Option<&str>,
     ) -> Result<Self, Diagnostic> {
         let preprocess::Expanded { mut tokens, strict_from } = preprocess::expand(files, options)?;
-        outline::mark_indices(&mut tokens);
+        let (mut declarations, mut odd_reads) = (Declarations::default(), vec![]);
+        for module in tokens.split_inclusive_mut(|it| &*it.text == "endmodule") {
+            declarations.read(module)?;
+            odd_reads.extend(words::restate(module, &declarations));
+            indices::restate(module, &declarations)?;
+            assignments::restate(module, &declarations)?;
+        }
         let file = files.first().cloned().unwrap_or_default().into();
         let start = Position { file, line: 1, column: 1 };
         let top = top_module(&tokens, top).map_err(|message| Diagnostic::new(start, message))?;
@@ -56,6 +69,7 @@ impl Listing {
             top: top.text.trim_start_matches('\\').to_owned(),
             top_at: top.at.clone(),
             statements: vec![],
+            odd_reads,
             lines: vec![],
             strict: false,
             ended: true,
@@ -74,6 +88,16 @@ impl Listing {
     /// Whether `default_nettype none` holds at `line`.
     pub fn is_strict(&self, line: u32) -> bool {
         self.line(line).is_some_and(|it| it.1)
+    }
+
+    /// The line at which a part of a word of `array` is read, if its bits may count oddly.
+    pub fn odd_read(&self, array: &str) -> Option<u32> {
+        let name = array.rsplit(['.', '\\']).next()?;
+        let read = self.odd_reads.iter().find(|it| it.text.trim_start_matches('\\') == name)?;
+        let is_before = |at: &Position| {
+            at.file == read.at.file && at.line == read.at.line && at.column <= read.at.column
+        };
+        Some(self.lines.iter().rposition(|it| is_before(&it.0)).map_or(0, |it| it as u32 + 1))
     }
 
     /// The assertion that `line` is part of.
@@ -105,7 +129,7 @@ impl Listing {
     }
 
     fn body(&mut self, tokens: &[Token], strict_from: &[(usize, bool)]) -> Result<(), Diagnostic> {
-        let (mut next, mut procedure_end) = (0, 0);
+        let (mut next, mut procedure_end, mut is_initial) = (0, 0, false);
         let mut strict_from = strict_from.iter().peekable();
         while let Some(token) = tokens.get(next) {
             while let Some((_, strict)) = strict_from.next_if(|it| it.0 <= next) {
@@ -113,6 +137,11 @@ impl Listing {
             }
             refuse_unsupported(tokens, next)?;
             let procedural = next < procedure_end;
+            if procedural && is_initial && text_at(tokens, next - 1) == ";" && &*token.text == "#" {
+                return Err(token.fault(
+                    "an `initial` block that waits is not supported; make what it drives an input",
+                ));
+            }
             let mut keyword = next + usize::from(matches!(&*token.text, "always" | "initial"));
             if !procedural && text_at(tokens, keyword + 1) == ":" && tokens[keyword].is_name() {
                 keyword += 2;
@@ -120,10 +149,18 @@ impl Listing {
             if let Some(assertion) = outline::assertion(tokens, keyword) {
                 self.assertion(&Lead { tokens: &tokens[next..keyword], procedural }, &assertion)?;
                 next = assertion.extent.end;
+                let last = &tokens[next - 1];
+                // What is to follow the statement still does.
+                if let Some(added) =
+                    last.stand_in.as_ref().and_then(|it| it.strip_prefix(&*last.text))
+                {
+                    self.write(added, &last.at);
+                }
                 continue;
             }
             if !procedural {
                 procedure_end = outline::procedure_end(tokens, next).unwrap_or(0);
+                is_initial = &*token.text == "initial";
             }
             self.copy(token);
             next += 1;
@@ -146,11 +183,7 @@ impl Listing {
         if token.spaced || self.ended {
             self.start_line(&token.at);
         }
-        match &*token.text {
-            "[" if token.marks_index => self.text.push_str("[+("),
-            "]" if token.marks_index => self.text.push_str(")]"),
-            text => self.text.extend(text.split("\\\n").flat_map(|it| it.split("\\\r\n"))),
-        }
+        self.text.extend(token.written().split("\\\n"));
         self.ended = token.text.starts_with('\\');
     }
 

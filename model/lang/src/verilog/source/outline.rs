@@ -30,42 +30,40 @@ pub fn procedure_end(tokens: &[Token], start: usize) -> Option<usize> {
             tokens[start..].iter().position(|it| it.text.strip_prefix("end") == Some(keyword));
         return end.map(|end| start + end);
     }
-    if !matches!(keyword, "initial" | "always" | "always_ff" | "always_comb" | "always_latch") {
-        return None;
-    }
-    let mut depth = 0;
-    (start + 1..=tokens.len()).find(|&next| {
-        let text = text_at(tokens, next - 1);
+    is_process(keyword).then(|| statement_end(tokens, start))?
+}
+
+/// Whether a process begins with `keyword`.
+pub fn is_process(keyword: &str) -> bool {
+    matches!(keyword, "initial" | "always" | "always_ff" | "always_comb" | "always_latch")
+}
+
+/// The index after the statement that begins at `start`, with each `else` that an `if` in it has.
+pub fn statement_end(tokens: &[Token], start: usize) -> Option<usize> {
+    let (mut depth, mut open_ifs) = (0, 0);
+    for (index, token) in tokens.iter().enumerate().skip(start) {
+        let text = &*token.text;
         depth += match text {
             "begin" | "case" | "casex" | "casez" => 1,
             "end" | "endcase" => -1,
             _ => nesting(text),
         };
-        let following = if text_at(tokens, next) == ":" { next + 2 } else { next };
-        depth <= 0
-            && matches!(text, ";" | "end" | "endcase")
-            && text_at(tokens, following) != "else"
-    })
-}
-
-/// Marks each index `[i]` that is not a number, to be written `[+(i)]`. Yosys cuts short the indices
-/// of some arrays; this makes it keep a wire with the whole index, which cannot be mistaken for a
-/// wire that the user sliced.
-pub fn mark_indices(tokens: &mut [Token]) {
-    // For each open bracket: where it is, and whether it holds a colon.
-    let mut open = vec![];
-    for index in 0..tokens.len() {
-        match &*tokens[index].text {
-            "[" => open.push((index, false)),
-            ":" => open.last_mut().into_iter().for_each(|it| it.1 = true),
-            "]" => {
-                let Some((start, false)) = open.pop() else { continue };
-                tokens[start].marks_index = tokens[start..index].iter().any(Token::is_name);
-                tokens[index].marks_index = tokens[start].marks_index;
+        let has_action = || assertion(tokens, index).is_some_and(|it| it.has_else(tokens));
+        match text {
+            _ if depth > 0 => {}
+            "else" => open_ifs -= 1,
+            _ if text == "if" || has_action() => open_ifs += 1,
+            ";" | "end" | "endcase" => {
+                let is_labelled = text == "end" && text_at(tokens, index + 1) == ":";
+                let end = index + if is_labelled { 3 } else { 1 };
+                if open_ifs <= 0 || text_at(tokens, end) != "else" {
+                    return Some(end.min(tokens.len()));
+                }
             }
             _ => {}
         }
     }
+    None
 }
 
 /// The parts of an `assert`, `assume`, `restrict` or `cover`.
@@ -76,6 +74,12 @@ pub struct Assertion<'a> {
     pub condition: &'a [Token],
     /// Its tokens, with any action block that only prints.
     pub extent: Range<usize>,
+}
+
+impl Assertion<'_> {
+    fn has_else(&self, tokens: &[Token]) -> bool {
+        tokens[self.extent.clone()].iter().any(|it| &*it.text == "else")
+    }
 }
 
 /// The assertion that begins at `start`, if one does.

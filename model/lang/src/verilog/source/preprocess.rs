@@ -100,7 +100,7 @@ impl Preprocessor<'_> {
             _ if !self.is_active() => {}
             (Kind::Newline, _) => {}
             (Kind::Comment, text) => {
-                let mut words = text.split([' ', '\t', '\r', '/', '*']).filter(|it| !it.is_empty());
+                let mut words = text.split([' ', '\t', '/', '*']).filter(|it| !it.is_empty());
                 match (words.next(), words.next()) {
                     (Some("synopsys" | "synthesis"), Some("translate_on")) => self.hidden_by = None,
                     (Some("synopsys" | "synthesis"), Some("translate_off")) => {
