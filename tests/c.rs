@@ -141,3 +141,78 @@ fn headers_macros_and_assumptions() {
     let trace = with("LIMIT=10").check("main/assertion@main.c:3:18")["trace"].to_string();
     assert!(trace.contains("clamp.c") && trace.contains("sense()"), "{trace}");
 }
+
+#[test]
+fn calls_run_in_every_order_that_c_allows() {
+    assert_pairs(&[
+        "int n; int next(void) { return ++n; } int main(void) { assert(next() [[+ next() == 3|- next() == -1]]); }",
+        "int n; int next(void) { return ++n; } int first(int a, int b) { return a; }
+         int main(void) { assert(first(next(), next()) [[<= 2|== 1]]); }",
+        "int n, m; int set(void) { return [[m|n]] = 1; } int main(void) { assert(n + set() == 1); }",
+        "int n, a[2]; int set(void) { return n = 1; } int main(void) { a[n] = set(); assert(a[1] [[+ a[0]|]] == 1); }",
+        "int log; int say(int x) { log = log * 10 + x; return 0; }
+         int main(void) { (say(1) + say(2)) + say(3); assert(log != [[122|132]]); }",
+        "int log; int say(int x) { log = log * 10 + x; return x + 1; }
+         int main(void) { say(say(1)) + say(5); assert(log != [[215|152]]); }",
+        "int n; int next(void) { return ++n; } int main(void) { int a[] = {next(), next()}; assert(a[0] [[!= a[1]|== 1]]); }",
+        "int main(void) { int n = 0, a[] = {n++, n++}; assert(a[0] [[!= a[1]|== 0]]); }",
+        "int n; int next(void) { return ++n; } int main(void) { int c = 1; assert((c ? next() : 0) - next() [[!= 0|< 0]]); }",
+        "int fetch(int *p); int main(void) { int x = 1, y = 1; assert(x + 0 * fetch(&[[y|x]]) == 1); }",
+        "int sure(int x) { if (!x) abort(); return 0; } int main(void) { int x = __VERIFIER_nondet_bool(); sure(x) [[,|+]] 1 / x; }",
+        "int sure(int **p) { if (!p) abort(); return 0; } int main(void) { int **p = 0; [[sure(p);|]] **p = sure(p); }",
+        "int n; int set(void) { n = 5; return 1; } int main(void) { n += set(); assert(n == [[6|1]]); }",
+    ]);
+}
+
+#[test]
+fn side_effects_that_meet_in_no_order_are_undefined() {
+    assert_pairs(&[
+        "int main(void) { int i = 0, j = 0; [[j|i]] = i++; }",
+        "int main(void) { int i = 0, j = 0, a[2]; a[ [[j|i]] ] = i++; }",
+        "int main(void) { int a[2] = {0}, i = 0, j = [[1|0]]; return a[i]++ + a[j]; }",
+        "int main(void) { int x = 0, y = 0, *p = &x, *q = &x; [[q = &y;|]] *p = (*q)++; }",
+        "int id(int x) { return x; } int main(void) { int i = 0; i = [[id|]](i++); }",
+        "int main(void) { int i = 0; i = [[(i++, 1)|(1, i++)]]; }",
+        "int main(void) { int i = 0, c = [[0|1]]; return i++ + (c ? i : 0); }",
+        "int main(void) { union { struct { int a : 3, b : 3; }; int all; } u = {0}; u.a = u.[[b|all]] = 1; }",
+        "int main(void) { struct { int n, a[2]; } s = {0}; s.a[s.n++] = s.[[a[1]|n]]; }",
+    ]);
+}
+
+#[test]
+fn an_annotation_is_checked_where_no_call_reaches_it() {
+    assert_pairs(&[
+        "void f(int x) { /*@ assert x > 0; */ } void (*table[])(int) = {f}; int main(void) { table[0][[(1)|]]; }",
+        "void f(int x) { /*@ assert x > 0; */ } void attach(void (*)(int)); int main(void) { f(1); attach([[0|f]]); }",
+    ]);
+}
+
+#[test]
+fn a_copy_reads_volatile_members_anew() {
+    assert_pairs(&["struct { int id; struct { volatile int data; } ports[2]; } device;
+         int main(void) { __typeof__(device) copy = device; assert(copy.[[id|ports[1].data]] == 0); }"]);
+}
+
+#[test]
+fn what_c_leaves_to_the_compiler_is_not_assumed() {
+    assert_pairs(&[
+        r#"int main(void) { assert(strcmp("a", "c") [[< 0|== -2]]); }"#,
+        "int main(void) { assert(!isdigit('a') && isdigit('1') [[!= 0|== 1]]); }",
+        r#"int main(void) { const char *state = "on"; assert(state != [["off"|"on"]]); }"#,
+        r#"int main(void) { const char *state = "neon"; assert(state + [[1|2]] != "on"); }"#,
+    ]);
+}
+
+#[test]
+fn an_empty_compound_literal_is_zero() {
+    assert_pairs(&["struct s { int a[2], b; }; void (*nothing(void))(void) {}
+         int main(void) { struct s s = {{1, 2}, 3}; if (s.b) {} s = (struct s){}; assert(s.b + s.a[1] == [[0|5]]); }"]);
+}
+
+#[test]
+fn dead_code_is_no_way_into_a_loop() {
+    let text = "int main(void) { int i = 0; goto start; goto inside; start:
+           //@ loop invariant i <= 100000;
+           while (i < 100000) { inside: i++; } assert(i == 100000); }";
+    assert_eq!(verdict(text), "proved");
+}

@@ -58,14 +58,17 @@ unsigned short __builtin_bswap16(unsigned short n) { return (unsigned)n << 8 | n
 __typeof__(0xffffffff) __builtin_bswap32(__typeof__(0xffffffff) n) { return n << 24 | (n & 0xff00) << 8 | (n >> 8 & 0xff00) | n >> 24; }
 unsigned long long __builtin_bswap64(unsigned long long n) { return (unsigned long long)__builtin_bswap32(n) << 32 | __builtin_bswap32(n >> 32); }
 
-int isdigit(int c) { return c >= '0' && c <= '9'; }
-int isupper(int c) { return c >= 'A' && c <= 'Z'; }
-int islower(int c) { return c >= 'a' && c <= 'z'; }
-int isalpha(int c) { return isupper(c) || islower(c); }
-int isalnum(int c) { return isalpha(c) || isdigit(c); }
-int isxdigit(int c) { return isdigit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
-int isspace(int c) { return c == ' ' || (c >= 9 && c <= 13); }
-int isprint(int c) { return c >= ' ' && c <= '~'; }
+/* C gives only the sign of a comparison, and only the truth of a test. */
+int __tenon_sign(int n) { int any = __VERIFIER_nondet_int(); return (n < 0 && any < 0) || (n > 0 && any > 0) ? any : n; }
+int __tenon_truth(int n) { int any = __VERIFIER_nondet_int(); return n && any ? any : n; }
+int isdigit(int c) { return __tenon_truth(c >= '0' && c <= '9'); }
+int isupper(int c) { return __tenon_truth(c >= 'A' && c <= 'Z'); }
+int islower(int c) { return __tenon_truth(c >= 'a' && c <= 'z'); }
+int isalpha(int c) { return __tenon_truth(isupper(c) || islower(c)); }
+int isalnum(int c) { return __tenon_truth(isalpha(c) || isdigit(c)); }
+int isxdigit(int c) { return __tenon_truth(isdigit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F')); }
+int isspace(int c) { return __tenon_truth(c == ' ' || (c >= 9 && c <= 13)); }
+int isprint(int c) { return __tenon_truth(c >= ' ' && c <= '~'); }
 int toupper(int c) { return islower(c) ? c - 32 : c; }
 int tolower(int c) { return isupper(c) ? c + 32 : c; }
 
@@ -132,7 +135,7 @@ void *memset(void *to, int value, size_t n) {
 int memcmp(const void *a, const void *b, size_t n) {
   for (size_t i = 0; i < n; i++) {
     int difference = ((const byte *)a)[i] - ((const byte *)b)[i];
-    if (difference) return difference;
+    if (difference) return __tenon_sign(difference);
   }
   return 0;
 }
@@ -153,7 +156,7 @@ size_t strnlen(const char *text, size_t most) {
 }
 int strncmp(const char *a, const char *b, size_t n) {
   for (size_t i = 0; i < n; i++)
-    if (a[i] != b[i] || !a[i]) return (byte)a[i] - (byte)b[i];
+    if (a[i] != b[i] || !a[i]) return __tenon_sign((byte)a[i] - (byte)b[i]);
   return 0;
 }
 int strcmp(const char *a, const char *b) { return strncmp(a, b, -1); }

@@ -125,7 +125,11 @@ fn behaviors_that_leave_a_gap_or_overlap_are_refuted() {
         "/*@ behavior low: assumes x < 5; behavior high: assumes 3 < x < 9;
              complete behaviors; disjoint behaviors; */ void f(int x) {}",
     );
-    super::expect(&verified, "refuted FuelPump.f/complete\nrefuted FuelPump.f/disjoint");
+    super::expect(
+        &verified,
+        "refuted FuelPump.f/complete\nrefuted FuelPump.f/disjoint
+         refuted FuelPump.f/f:complete@fuel_pump.c:2:14\nrefuted FuelPump.f/f:disjoint@fuel_pump.c:2:34",
+    );
 }
 
 #[test]
@@ -146,4 +150,21 @@ fn without_contracts_each_public_function_is_an_operation() {
     assert_eq!(design["operations"], json!({"next": ports}));
     let overflows = |it: &Value| it["kind"] == "overflow" && it["verdict"] == "refuted";
     assert!(verified.checks().iter().any(overflows));
+}
+
+#[test]
+fn the_contracts_in_the_source_of_a_design_are_checked() {
+    let project = r#"{"tenon": 1, "designs": {"D": {
+        "operations": {"f": {"inputs": {"x": "0..9"}, "outputs": {"y": "int32"}}},
+        "implementation": {"c": {"sources": ["d.c"]}}}}}"#;
+    let source = r"int calls;
+        /*@ requires x > 0; ensures same: \result == x; ensures large: \result > 1; */ int id(int x) { return x--; }
+        /*@ requires small: x < 9; ensures below: \result < 9; assigns pure: \nothing; */
+        int f(int x) { calls = 1; return x ? id(x) : 0; }";
+    let verified = Folder::with(&[("d.tenon", project), ("d.c", source)]).verify(&["d.tenon"]);
+    super::expect(
+        &verified,
+        "proved D.f/id:same\nrefuted D.f/id:large\nproved D.f/f:below\nrefuted D.f/f:pure
+         refuted D.f/call:f/small@d.c:4:13",
+    );
 }

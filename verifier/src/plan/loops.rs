@@ -22,7 +22,9 @@ pub fn cut(program: &mut Program, procedure: ProcedureId) -> bool {
         return false;
     }
     let mut cuts = vec![];
-    find(program, graph, &graph.regions(), &mut cuts);
+    let regions = graph.regions();
+    let reachable: Vec<_> = regions.iter().flat_map(Region::blocks).collect();
+    find(program, graph, &reachable, &regions, &mut cuts);
     let mut graph = graph.clone();
     for cut in &cuts {
         apply(program, &mut graph, cut);
@@ -39,12 +41,20 @@ pub fn elapse(program: &mut Program) -> [Statement; 2] {
     [Statement::Havoc(duration), Statement::Assign(vec![(program.clock, later)])]
 }
 
-fn find(program: &Program, graph: &Graph, regions: &[Region], cuts: &mut Vec<Cut>) {
+fn find(
+    program: &Program,
+    graph: &Graph,
+    reachable: &[BlockId],
+    regions: &[Region],
+    cuts: &mut Vec<Cut>,
+) {
     for region in regions {
         let Region::Loop(head, rest) = region else { continue };
-        find(program, graph, rest, cuts);
+        find(program, graph, reachable, rest, cuts);
         let members = region.blocks();
-        if graph.blocks[head.0].invariants.is_empty() || has_side_entrance(graph, &members) {
+        if graph.blocks[head.0].invariants.is_empty()
+            || has_side_entrance(graph, reachable, &members)
+        {
             continue;
         }
         let within =
@@ -60,10 +70,10 @@ fn find(program: &Program, graph: &Graph, regions: &[Region], cuts: &mut Vec<Cut
 }
 
 /// Whether a jump enters the loop anywhere but at its head. Such a loop is unwound instead.
-fn has_side_entrance(graph: &Graph, members: &[BlockId]) -> bool {
+fn has_side_entrance(graph: &Graph, reachable: &[BlockId], members: &[BlockId]) -> bool {
     let inside: FxHashSet<_> = members.iter().copied().collect();
-    let outside = graph.blocks.iter().enumerate().filter(|(at, _)| !inside.contains(&BlockId(*at)));
-    let mut targets = outside.flat_map(|(_, block)| block.exit.successors());
+    let outside = reachable.iter().filter(|it| !inside.contains(it));
+    let mut targets = outside.flat_map(|it| graph.blocks[it.0].exit.successors());
     targets.any(|target| target != members[0] && inside.contains(&target))
 }
 

@@ -16,6 +16,7 @@ mod unit;
 
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
 use tenon_core::program::Program;
 use tenon_core::source::Diagnostic;
 use tenon_core::system::{Component, Model};
@@ -39,13 +40,27 @@ pub fn model(
 ) -> Result<Model, Vec<Diagnostic>> {
     let tree = unit::read(files, options, false).map_err(|fault| vec![fault])?;
     let (mut program, mut operations, mut faults) = (Program::default(), vec![], vec![]);
-    for function in
-        entries(&tree, top).map_err(|message| vec![text::fault_of(&files[0], message)])?
-    {
-        match lower::operation(&mut program, &tree, function) {
-            Ok(operation) => operations.push(operation),
-            Err(fault) if faults.contains(&fault) => {}
-            Err(fault) => faults.push(fault),
+    let mut entries = entries(&tree, top).map_err(|it| vec![text::fault_of(&files[0], it)])?;
+    // No annotation goes unchecked, even in a function that no entry calls.
+    let annotated = tree.file_scope().filter(|it| top.is_none() && it.1.makes_claims);
+    let mut others: Vec<_> = annotated.map(|it| it.0).filter(|it| !entries.contains(it)).collect();
+    let (mut called, mut handed_over) = (FxHashSet::default(), FxHashSet::default());
+    loop {
+        for function in entries {
+            match lower::operation(&mut program, &tree, function) {
+                Ok(checked) => {
+                    operations.push(checked.operation);
+                    called.extend(checked.called);
+                    handed_over.extend(checked.handed_over);
+                }
+                Err(fault) if faults.contains(&fault) => {}
+                Err(fault) => faults.push(fault),
+            }
+        }
+        let is_left = |it: &mut ObjectId| !called.contains(it) || handed_over.contains(it);
+        entries = others.extract_if(.., is_left).collect();
+        if entries.is_empty() || !faults.is_empty() {
+            break;
         }
     }
     let components = vec![Component { operations, ..Component::default() }];
@@ -63,16 +78,11 @@ fn entries(tree: &Tree, top: Option<&str>) -> Result<Vec<ObjectId>, String> {
         };
         return tree.function_named(top).map(|it| vec![it]).ok_or_else(missing);
     }
-    let mut entries: Vec<_> = functions()
+    let entries: Vec<_> = functions()
         .filter(|it| it.1.contract.is_some() || it.1.name == "main")
         .map(|it| it.0)
         .collect();
-    // No annotation goes unchecked, even in a function that none of those calls.
-    let reached = flow::reach(tree, entries.clone());
-    entries.extend(
-        functions().filter(|it| it.1.makes_claims && !reached.contains(&it.0)).map(|it| it.0),
-    );
-    if entries.is_empty() {
+    if entries.is_empty() && !functions().any(|it| it.1.makes_claims) {
         return Err("there is no `main` and no function with an ACSL contract; name a function with `--top`".into());
     }
     Ok(entries)

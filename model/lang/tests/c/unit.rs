@@ -68,15 +68,15 @@ fn a_wrapper_passes_its_ports_and_keeps_the_state() {
     let now = program.terms.var(program.clock);
     let mut run = interpreter(&program, &[add.procedure]);
     run.run(lowered.initialise).unwrap();
-    run.set(add.ports[0].vars[0], Value::bits(32, 100));
+    run.set(add.ports[0].vars[0], Value::bits(32, 80));
     run.set(add.ports[1].vars[1], Value::bits(8, -7));
     run.set(add.ports[2].vars[0], Value::bits(4, 15));
     (0..2).try_for_each(|_| run.run(add.procedure)).unwrap();
     let outputs = add.ports[2..].iter().flat_map(|it| it.data.leaves()).chain([now]);
     assert_eq!(
         outputs.map(|it| run.value(it).to_string()).collect::<Vec<_>>(),
-        ["1", "false", "192", "6"]
+        ["1", "false", "152", "6"]
     );
     let first = run.trace.steps.iter().find(|it| it.event == Event::Line).unwrap();
-    assert_eq!((&*first.values[0].name, &*first.values[0].value), ("total", "101"));
+    assert_eq!((&*first.values[0].name, &*first.values[0].value), ("total", "81"));
 }

@@ -1,10 +1,14 @@
 //! Which objects each pointer may point into: Andersen's analysis, blind to fields and to order.
 
+mod clashes;
+mod effects;
 mod escape;
 
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use clashes::{Clashes, Event, MOST_CLASHES, Summaries, is_sequenced};
 
 use super::tree::{Definition, ExprId, Form, Kind, NOWHERE, ObjectId, STATIC, Tree, Type, Update};
 
@@ -98,6 +102,17 @@ impl Flow {
     /// The objects that the pointers in `holders` may point into.
     pub fn contents(&self, holders: &[ObjectId]) -> Vec<ObjectId> {
         objects(holders.iter().filter_map(|it| self.contents.get(it)))
+    }
+
+    /// `roots`, and all that pointers in them may lead to, directly or not.
+    pub fn with_contents(&self, roots: impl IntoIterator<Item = ObjectId>) -> BTreeSet<ObjectId> {
+        let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(next) = pending.pop() {
+            if found.insert(next) {
+                pending.extend(self.contents(&[next]));
+            }
+        }
+        found
     }
 
     fn object(&mut self, tree: &Tree, id: ObjectId) {

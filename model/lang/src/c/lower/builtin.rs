@@ -71,9 +71,7 @@ impl Lowerer<'_> {
     fn text_at(&self, id: ExprId) -> Option<String> {
         match self.tree.expressions[id].form {
             Form::Convert(inner) | Form::Address(inner) => self.text_at(inner),
-            Form::Object(object) => Some(
-                self.tree.objects[object].name.strip_prefix('"')?.strip_suffix('"')?.to_owned(),
-            ),
+            Form::Object(object) => self.tree.objects[object].text().map(str::to_owned),
             _ => None,
         }
     }

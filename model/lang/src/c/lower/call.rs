@@ -83,6 +83,12 @@ impl Lowerer<'_> {
 
     fn apply(&mut self, id: ObjectId, site: &Site) -> Result<Cells> {
         let object = &self.tree.objects[id];
+        if !object.has_body(&self.tree.types)
+            && !matches!(object.definition, Definition::Builtin(_))
+        {
+            let given = site.arguments.iter().flat_map(|&it| self.flow.targets(it));
+            self.handed_over.extend(self.flow.with_contents(given));
+        }
         let value = match &object.definition {
             Definition::Refused(fault) => return Err(fault.clone()),
             Definition::Builtin(builtin) => self.builtin(*builtin, id, site)?,

@@ -20,7 +20,10 @@ const CONVERSION: Hazard =
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Result<Cells> {
-        with_stack(|| self.compute(id))
+        if let Some(known) = self.frame.order.taken.get(&id) {
+            return Ok(known.clone());
+        }
+        with_stack(|| self.in_any_order(&[id], |it| it.compute(id)))
     }
 
     /// The value of `id`, to be used after `later` has been evaluated.
@@ -59,9 +62,9 @@ impl Lowerer<'_> {
     /// Runs `id` for its effects.
     pub(super) fn perform(&mut self, id: ExprId) -> Result<()> {
         match self.tree.expressions[id].form {
-            Form::Update(update) => {
-                self.update(id, Update { yields_old: false, ..update }).map(drop)
-            }
+            Form::Update(update) => self.in_any_order(&[id], |it| {
+                it.update(id, Update { yields_old: false, ..update }).map(drop)
+            }),
             _ => self.value(id).map(drop),
         }
     }

@@ -128,7 +128,11 @@ impl Lowerer<'_> {
     }
 
     fn initial(&mut self, layout: Rc<Layout>, parts: &[Part]) -> Result<Memory> {
-        let values = self.values(&parts.iter().map(|it| it.value).collect::<Vec<_>>())?;
+        let roots: Vec<_> = parts.iter().map(|it| it.value).collect();
+        let values = match roots[..] {
+            [only] => vec![self.value(only)?],
+            _ => self.in_any_order(&roots, |it| it.values(&roots))?,
+        };
         let mut memory = self.zeros(layout);
         for (Part { spot, value }, cells) in parts.iter().zip(values) {
             let slot = Slot::of(self.terms(), spot);

@@ -9,6 +9,7 @@ mod cells;
 mod expression;
 mod memory;
 mod operation;
+mod order;
 mod outside;
 mod parts;
 mod place;
@@ -24,7 +25,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use tenon_core::program::{
-    BlockId, Builder, Clause, ClauseId, Exit, Graph, Kind, Named, Procedure, ProcedureId, Program,
+    BlockId, Builder, Clause, ClauseId, Graph, Kind, Named, Procedure, ProcedureId, Program,
     Standing, Statement,
 };
 use tenon_core::source::Diagnostic;
@@ -33,7 +34,7 @@ use tenon_core::term::{self, Term, Terms, Var};
 pub use operation::operation;
 pub use ports::lower;
 
-use super::flow::Flow;
+use super::flow::{Flow, Summaries};
 use super::tree::{LabelId, NOWHERE, ObjectId, Span, Tree, Type};
 use acsl::Snapshot;
 use cells::{Layout, Memory};
@@ -67,6 +68,11 @@ struct Lowerer<'a> {
     assumptions: FxHashMap<String, ClauseId>,
     /// The objects whose neighbouring elements some pointer may move to.
     indexed: Vec<ObjectId>,
+    summaries: Summaries,
+    /// The functions that are handed to one without a body, which may call them in any way.
+    handed_over: Vec<ObjectId>,
+    /// Whether each call checks all of its function's contract, which has no operation of its own.
+    checks_promises: bool,
 }
 
 /// The procedure that is being written.
@@ -80,17 +86,19 @@ struct Frame {
     variants: FxHashMap<LabelId, Vec<ClauseId>>,
     /// The state at entry, as far as annotations ask for it.
     entry: Snapshot,
+    order: order::Order,
 }
 
 impl Frame {
     fn new(function: ObjectId) -> Self {
-        let (labels, variants) = Default::default();
+        let (labels, variants, order) = Default::default();
         Self {
             function,
             body: Builder::default(),
             guard: Term::TRUE,
             labels,
             variants,
+            order,
             entry: Snapshot::default(),
         }
     }
@@ -135,6 +143,9 @@ impl<'a> Lowerer<'a> {
             locals: FxHashMap::default(),
             assumptions: FxHashMap::default(),
             indexed: vec![],
+            summaries: Summaries::default(),
+            handed_over: vec![],
+            checks_promises: false,
         };
         lowerer.declare_bases();
         lowerer
@@ -184,7 +195,6 @@ impl<'a> Lowerer<'a> {
         if !entry.assignments.is_empty() {
             body.graph.prepend(vec![Statement::Assign(entry.assignments)]);
         }
-        isolate_dead_blocks(&mut body.graph);
         Ok((result?, body.graph))
     }
 
@@ -242,15 +252,4 @@ impl<'a> Lowerer<'a> {
             *self.assumptions.entry(text).or_insert_with(|| self.program.add_clause(clause));
         self.push(Statement::Rely(clause));
     }
-}
-
-/// Dead code keeps its checks, but must not look like a way into a loop.
-fn isolate_dead_blocks(graph: &mut Graph) {
-    let (mut dead, mut pending) = (vec![true; graph.blocks.len()], vec![Graph::ENTRY]);
-    while let Some(block) = pending.pop() {
-        if std::mem::take(&mut dead[block.0]) {
-            pending.extend(graph.blocks[block.0].exit.successors());
-        }
-    }
-    graph.blocks.iter_mut().zip(dead).filter(|it| it.1).for_each(|it| it.0.exit = Exit::Halt);
 }

@@ -13,9 +13,18 @@ use crate::c::tree::{
     Definition, Form, Function, Kind, Length, Linkage, NOWHERE, ObjectId, Tree, Type,
 };
 
+/// A function as an operation.
+pub struct Checked {
+    pub operation: Operation,
+    /// The functions that it may call.
+    pub called: Vec<ObjectId>,
+    /// The objects that it hands to functions without a body.
+    pub handed_over: Vec<ObjectId>,
+}
+
 /// Adds `function` to `program`, with a fresh copy of all that it reaches. `main` starts from the
 /// initial state, and any other function from any state.
-pub fn operation(program: &mut Program, tree: &Tree, id: ObjectId) -> Result<Operation> {
+pub fn operation(program: &mut Program, tree: &Tree, id: ObjectId) -> Result<Checked> {
     let object = &tree.objects[id];
     let function = match &object.definition {
         Definition::Function(function) => function,
@@ -27,7 +36,7 @@ pub fn operation(program: &mut Program, tree: &Tree, id: ObjectId) -> Result<Ope
         return Lowerer::new(program, tree, &flow)
             .operation(id, function, |it| it.start_program(function));
     }
-    let mut attempt = |as_arrays: bool| -> Result<(Operation, bool)> {
+    let mut attempt = |as_arrays: bool| -> Result<(Checked, bool)> {
         let mut tree = tree.clone();
         let Outside { objects, flow } = surround(&mut tree, id, as_arrays);
         let mut lowerer = Lowerer::new(program, &tree, &flow);
@@ -49,7 +58,7 @@ impl Lowerer<'_> {
         id: ObjectId,
         function: &Function,
         start: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<Operation> {
+    ) -> Result<Checked> {
         let (object, callee) = (&self.tree.objects[id], self.procedure(id));
         let mut entry = Snapshot::default();
         let (mut contract, mut prepare) = self.graph(NOWHERE, |it| {
@@ -78,7 +87,11 @@ impl Lowerer<'_> {
             ..Procedure::with_body(&object.name, body)
         });
         let prepare = self.program.add_procedure(Procedure::with_body("prepare", prepare));
-        Ok(Operation { procedure, prepare, inputs, outputs, transparent: false })
+        Ok(Checked {
+            operation: Operation { procedure, prepare, inputs, outputs, transparent: false },
+            called: self.procedures.keys().copied().collect(),
+            handed_over: std::mem::take(&mut self.handed_over),
+        })
     }
 
     fn start_program(&mut self, main: &Function) -> Result<()> {

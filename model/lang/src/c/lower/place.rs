@@ -5,7 +5,9 @@ use tenon_core::term::{INDEX_BITS, Sort, Term, Var};
 use super::cells::{Memory, Slot, choose, index};
 use super::{Cells, Hazard, Lowerer, Result};
 use crate::c::arithmetic;
-use crate::c::tree::{BitField, ExprId, Form, Kind, Length, NOWHERE, ObjectId, STATIC, Span, Type};
+use crate::c::tree::{
+    BitField, ExprId, Form, Kind, Length, NOWHERE, ObjectId, STATIC, Span, Spot, Type,
+};
 use crate::syntax::with_stack;
 
 const POINTER: Hazard = Hazard::new("pointer", "goes through a valid pointer");
@@ -47,7 +49,9 @@ impl Lowerer<'_> {
 
     /// The place `id`, checked for a read or a write.
     pub(super) fn place(&mut self, id: ExprId, writes: bool) -> Result<Place> {
-        self.place_within(id, writes, self.tree.expressions[id].ty.volatile)
+        let place = self.place_within(id, writes, self.tree.expressions[id].ty.volatile)?;
+        self.note_position(id, &place);
+        Ok(place)
     }
 
     fn place_within(&mut self, id: ExprId, writes: bool, volatile: bool) -> Result<Place> {
@@ -159,7 +163,24 @@ impl Lowerer<'_> {
             .targets
             .retain(|it| !place.ty.volatile || self.tree.objects[it.object].scope != STATIC);
         let (value, valid) = (self.read(&place, Self::memory)?, self.is_valid(&place));
-        Ok(self.or_arbitrary(valid, value, place.ty, place.span))
+        let value = self.or_arbitrary(valid, value, place.ty, place.span);
+        if place.ty.volatile || !self.tree.types.has_volatile(place.ty) {
+            return Ok(value);
+        }
+        place.targets.retain(|it| self.tree.objects[it.object].scope == STATIC);
+        let mut changed = Memory { layout: self.layout(place.ty, false), cells: value.clone() };
+        let (is_static, mut pending) = (self.is_valid(&place), vec![Spot::whole(place.ty)]);
+        while let Some(spot) = pending.pop().filter(|_| is_static != Term::FALSE) {
+            let types = &self.tree.types;
+            if spot.ty.volatile {
+                let (slot, any) =
+                    (Slot::of(self.terms(), &spot), self.arbitrary(spot.ty, place.span));
+                self.insert(&mut changed, &slot, (spot.ty, spot.bits), &any, place.span)?;
+            } else if types.has_volatile(spot.ty) && types.size(spot.ty).is_some() {
+                pending.extend((0..).map_while(|it| spot.child(types, it)));
+            }
+        }
+        Ok(choose(self.terms(), is_static, &changed.cells, &value))
     }
 
     /// The value at `place` in the state that `memory` gives; it means nothing where that is invalid.

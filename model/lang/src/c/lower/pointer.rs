@@ -138,9 +138,11 @@ impl Lowerer<'_> {
         let (types, expression) = (&self.tree.types, &self.tree.expressions[id]);
         let related = self.terms().equal(left[0], right[0]);
         if let Operator::Equal | Operator::Unequal = operator {
+            let merged = self.share_text((a, left), (b, right));
             let terms = self.terms();
             let level = terms.equal(left[1], right[1]);
             let same = terms.and(related, level);
+            let same = terms.or(same, merged);
             let truth = if operator == Operator::Equal { same } else { terms.not(same) };
             return self.one_if(truth);
         }
@@ -162,5 +164,36 @@ impl Lowerer<'_> {
             self.one_if(truth)
         };
         self.or_arbitrary(related, value, expression.ty, expression.span)
+    }
+
+    /// That two pointers into different strings are equal, as a compiler may let strings that
+    /// end alike share their bytes.
+    fn share_text(&mut self, (a, left): (ExprId, &Cells), (b, right): (ExprId, &Cells)) -> Term {
+        let (tree, mut cases) = (self.tree, vec![]);
+        let [firsts, seconds] = [a, b].map(|id| {
+            let targets = self.flow.targets(id).into_iter();
+            targets.filter_map(|it| Some((it, tree.objects[it].text()?))).collect::<Vec<_>>()
+        });
+        for &(first, text) in &firsts {
+            for &(second, other) in seconds.iter().filter(|it| it.0 != first) {
+                if !text.ends_with(other) && !other.ends_with(text) {
+                    continue;
+                }
+                let [(in_first, rest), (in_second, other_rest)] = [(first, left), (second, right)]
+                    .map(|(object, pointer)| {
+                        let size = self.size(object);
+                        (self.points_into(pointer[0], object), self.terms().sub(size, pointer[1]))
+                    });
+                let level = self.terms().equal(rest, other_rest);
+                cases.push(self.terms().all([in_first, in_second, level]));
+            }
+        }
+        let may = self.terms().any(cases);
+        if may == Term::FALSE {
+            return may;
+        }
+        let does = self.arbitrary(tree.types.int(), tree.expressions[a].span);
+        let does = self.is_true(&does);
+        self.terms().and(may, does)
     }
 }

@@ -48,7 +48,7 @@ pub fn lower(
         .chain(globals.iter().map(|it| it.0))
         .chain(pointers.map(|it| it.1));
     let flow = Flow::new(&tree, reach(&tree, roots), seeds, vec![]);
-    let mut lowerer = Lowerer::new(program, &tree, &flow);
+    let mut lowerer = Lowerer { checks_promises: true, ..Lowerer::new(program, &tree, &flow) };
 
     let entries = callers.iter().map(|it| lowerer.wrapper(it)).collect::<Result<Vec<_>>>()?;
     let ((), graph) = lowerer.graph(NOWHERE, Lowerer::initialise_statics)?;
@@ -143,6 +143,7 @@ impl Lowerer<'_> {
                     it.store(&it.whole(parameter), &pointer)?;
                 }
             }
+            it.check_requirements(caller.function, &[], object.span)?;
             let callee = it.procedure(caller.function);
             it.frame.body.call(Call::plain(callee));
             held.iter()

@@ -12,7 +12,7 @@ use crate::syntax::with_stack;
 impl Lowerer<'_> {
     pub(super) fn function_body(&mut self, id: ObjectId) -> Result<()> {
         match self.tree.objects[id].function().and_then(|it| it.body) {
-            Some(body) => self.statements(body),
+            Some(body) => self.statements(body).and_then(|()| self.check_promises(id)),
             None => self.follow_contract(id),
         }
     }

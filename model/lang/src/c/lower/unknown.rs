@@ -12,7 +12,7 @@ impl Lowerer<'_> {
     pub(super) fn unknown(&mut self, id: ObjectId, site: &Site) -> Result<Cells> {
         let (tree, name) = (self.tree, &self.tree.objects[id].name);
         let text = format!(
-            "`{name}` has no body: it returns any value, and changes only what its non-const pointer arguments point to"
+            "`{name}` has no body: it returns any value, calls nothing back, and changes only what its non-const pointer arguments point to"
         );
         self.rely(text, tree.objects[id].span);
         let fixed = match tree.types.kind(tree.objects[id].ty) {

@@ -32,7 +32,7 @@ pub fn scan(
 ) -> Result<Source, Diagnostic> {
     let mut all = tokens(output);
     let markers = follow_markers(&mut all, file);
-    restore_columns(&mut all, &markers, headers);
+    compare_with_files(&mut all, &markers, headers)?;
     let mut scanner = Scanner::default();
     for (index, (start, file)) in markers.iter().enumerate() {
         let end = markers.get(index + 1).map_or(all.len(), |next| next.0);
@@ -64,7 +64,12 @@ fn follow_markers(all: &mut [Token], file: &Path) -> Vec<(usize, Arc<Path>)> {
     markers
 }
 
-fn restore_columns(all: &mut [Token], markers: &[(usize, Arc<Path>)], headers: &Path) {
+/// Restores the columns, and refuses the annotations that the preprocessor has dropped.
+fn compare_with_files(
+    all: &mut [Token],
+    markers: &[(usize, Arc<Path>)],
+    headers: &Path,
+) -> Result<(), Diagnostic> {
     let mut texts = FxHashMap::default();
     // `#line` may name anything, so only plain files are opened.
     for (_, file) in markers.iter().filter(|it| !it.1.starts_with(headers) && it.1.is_file()) {
@@ -81,9 +86,34 @@ fn restore_columns(all: &mut [Token], markers: &[(usize, Arc<Path>)], headers: &
         let end = markers.get(index + 1).map_or(all.len(), |next| next.0);
         for line in all[*start..end].chunk_by_mut(|a, b| a.line == b.line) {
             let rest = &written[written.partition_point(|it| it.line < line[0].line)..];
+            if line[0].text.starts_with("#define ") {
+                refuse_annotated_macro(rest, file)?;
+            }
             columns::restore(line, &rest[..rest.partition_point(|it| it.line == line[0].line)]);
         }
     }
+    Ok(())
+}
+
+/// `written` starts with the definition of a macro.
+fn refuse_annotated_macro(written: &[Token], file: &Arc<Path>) -> Result<(), Diagnostic> {
+    let Some(first) = written.first().filter(|it| it.class == Class::Directive) else {
+        return Ok(());
+    };
+    let head = tokens(&first.text[1..]);
+    let is_continued =
+        |it: &[Token]| it[0].text.trim_end().ends_with('\\') || it[0].line == it[1].line;
+    let rest = written.windows(2).take_while(|it| is_continued(it)).map(|it| &it[1]);
+    // A comment that goes on in the next line is not closed within the first.
+    let is_annotation = |it: &Token| {
+        let closed = format!("{}*/", it.text.trim_end_matches("*/"));
+        it.class == Class::Comment && annotation::words(&Token { text: &closed, ..*it }).is_some()
+    };
+    if head.iter().chain(rest).any(is_annotation) {
+        let position = Position { file: file.clone(), line: first.line, column: first.column };
+        return Err(Diagnostic::new(position, "an annotation in a macro is not supported"));
+    }
+    Ok(())
 }
 
 #[derive(Default)]
@@ -96,6 +126,10 @@ struct Scanner<'a> {
     /// Attributes from before a struct's body, each with its depth. The parser wants them after it.
     postponed: Vec<(i32, Vec<Token<'a>>)>,
     packings: Vec<Option<u64>>,
+    /// For each open parenthesis, whether it starts an operand.
+    parentheses: Vec<bool>,
+    /// Whether the last tokens are such parentheses, and at most a `{`.
+    may_be_literal: bool,
     previous: &'a str,
     depth: i32,
 }
@@ -162,6 +196,10 @@ impl<'a> Scanner<'a> {
         if (self.previous, token.text) == (":", "}") {
             self.source.text.push(';');
         }
+        if (self.previous, token.text) == ("?", ":") {
+            return Err(self.fault(token, "`?:` without a middle operand is not supported"));
+        }
+        self.fill_empty_literal(token.text);
         if token.spaced {
             self.space();
         }
@@ -174,6 +212,23 @@ impl<'a> Scanner<'a> {
             attributes.iter().try_for_each(|it| self.emit(it))?;
         }
         Ok(())
+    }
+
+    /// The parser takes no `(T){}`, which means `(T){0}`.
+    fn fill_empty_literal(&mut self, next: &str) {
+        let is_operand = match self.previous {
+            "=" | "&" | "return" | "sizeof" | "else" | "do" => true,
+            other => {
+                self.depth > 0 && !other.starts_with(|it: char| it.is_alphabetic() || it == '_')
+            }
+        };
+        match (self.previous, next) {
+            (_, "(") => self.parentheses.push(is_operand),
+            (_, ")") => self.may_be_literal = self.parentheses.pop() == Some(true),
+            (")", "{") => {}
+            ("{", "}") if std::mem::take(&mut self.may_be_literal) => self.source.text.push('0'),
+            _ => self.may_be_literal = false,
+        }
     }
 
     fn attribute(&mut self, group: &[Token<'a>]) -> Result<(), Diagnostic> {

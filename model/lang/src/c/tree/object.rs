@@ -57,6 +57,11 @@ impl Object {
             && (refused || self.function().is_some_and(|it| it.body.is_some()))
     }
 
+    /// The text of a string literal.
+    pub fn text(&self) -> Option<&str> {
+        self.name.strip_prefix('"')?.strip_suffix('"')
+    }
+
     pub fn function(&self) -> Option<&Function> {
         if let Definition::Function(function) = &self.definition { Some(function) } else { None }
     }

@@ -180,6 +180,12 @@ impl Types {
         self.pointee(ty).is_some() || self.record(ty).is_some_and(|it| it.has_pointer)
     }
 
+    pub fn has_volatile(&self, ty: Type) -> bool {
+        let inner = self.innermost(ty);
+        let members = self.record(inner).into_iter().flat_map(|it| &it.fields);
+        ty.volatile || inner.volatile || members.into_iter().any(|it| self.has_volatile(it.ty))
+    }
+
     pub fn has_union(&self, ty: Type) -> bool {
         self.record(self.innermost(ty)).is_some_and(|it| it.has_union)
     }

@@ -77,6 +77,23 @@ impl<'a> Lowerer<'a> {
         Ok(Lowered { requires, coverage, ensures, frame })
     }
 
+    /// At the end of the body of `id`, checks what it promises to a call that met its `requires`.
+    pub(in super::super) fn check_promises(&mut self, id: ObjectId) -> Result<()> {
+        if !self.checks_promises {
+            return Ok(());
+        }
+        let mut entry = std::mem::take(&mut self.frame.entry);
+        let Lowered { requires, coverage, ensures, frame } = self.own_contract(id, &mut entry)?;
+        self.frame.entry = entry;
+        let applies = self.terms().all(requires.iter().map(|it| it.condition));
+        for claim in coverage.into_iter().chain(ensures).chain(frame) {
+            let name = format!("{}:{}", self.tree.objects[id].name, claim.name);
+            let condition = self.terms().implies(applies, claim.condition);
+            self.emit_check(Claim { name, condition, ..claim });
+        }
+        Ok(())
+    }
+
     /// Checks what `id` requires, for a call at `span` that is about to set `inputs`.
     pub(in super::super) fn check_requirements(
         &mut self,

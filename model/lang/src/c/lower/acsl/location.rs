@@ -73,7 +73,14 @@ pub fn operand(reader: &mut Reader, tree: &Tree, id: ExprId) -> Found {
                 if pointer(reader, tree, step)?.is_some() {
                     return Ok(None);
                 }
-                address = moved(reader, tree, address, step, operator == Binary::Subtract, None)?.0;
+                let length = match tree[step] {
+                    Expr::Range(None, _) | Expr::Range(_, None) if rest.len() == 1 => {
+                        length_of(reader, tree, *first)?
+                    }
+                    _ => None,
+                };
+                address =
+                    moved(reader, tree, address, step, operator == Binary::Subtract, length)?.0;
             }
             Ok(Some(Operand::Pointer(address)))
         }
@@ -177,6 +184,15 @@ fn element(reader: &mut Reader, tree: &Tree, id: ExprId, base: ExprId, index: Ex
         .ok_or_else(|| tree.fault(base, "expected an array or a pointer"))?;
     let address = moved(reader, tree, address, index, false, None)?.0;
     dereference(reader, tree, id, address).map(Some)
+}
+
+/// How many elements `id` has, if it is an array of a fixed length.
+fn length_of(reader: &mut Reader, tree: &Tree, id: ExprId) -> Result<Option<u64>, Fault> {
+    let Some(Operand::Place(_, array, _)) = operand(reader, tree, id)? else { return Ok(None) };
+    Ok(match reader.scope.lowerer.tree.types.kind(array.ty) {
+        Kind::Array(_, Length::Fixed(count @ 1..)) => Some(count),
+        _ => None,
+    })
 }
 
 /// `address` moved by the number or range `step`, and how many elements it has moved.
