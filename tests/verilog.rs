@@ -95,6 +95,7 @@ fn an_index_has_its_own_width_and_sign() {
         wire [3:0] w [0:7]; for (genvar x = 0; x < 8; x++) assign w[x] = x;
         ok_wraps: assert property (w[i + j] == ((i + j) & 3) && w[~i] < 4);
         ok_wide: assert property (w[i + 1] == i + 1 && w[a ? i : j] < 4);
+        ok_bits: assert property ($bits(w[0]) == 4 && $bits(m) == 16 && $bits(d[2:1]) == 2);
         wire [4:1] v = 0; no_offset: assert property (v[i] == 0);",
     );
 }
@@ -318,6 +319,7 @@ fn faults_are_refused_by_name_and_position() {
         ("reg [2:1] v; always @* v[a + 1] = b;", "2:14", "varying index"),
         ("always @(posedge clk) $error(1);", "2:23", "`$error`"),
         ("wire [0:1] w [2];\nassign q = w[a][0];", "3:12", "misread this part of a word of `w`"),
+        ("reg m [3:0]; assign q = $left(m);", "2:25", "`$left` of an array"),
         ("reg m [-1:1];", "2:5", "negative addresses"),
         (
             "reg m [2]; always @(posedge clk) begin\nm[a] <= 1; m[b] = 0; end",

@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::source::Diagnostic;
 
 use super::declarations::Declarations;
-use super::lexer::{Token, brackets_from, last_bare_colon, reference_start, restated, text_at};
+use super::lexer::{
+    Token, brackets_from, last_bare_colon, parenthesised, reference_start, restated, text_at,
+};
 
 /// The most bytes in an index that is written out several times.
 const MAX_LENGTH: usize = 1 << 16;
@@ -23,13 +25,14 @@ pub fn restate(tokens: &mut [Token], declarations: &Declarations) -> Result<(), 
         .collect();
     let guarded = guarded(tokens, declarations);
     let mut open = vec![];
-    for close in 0..tokens.len() {
-        match &*tokens[close].text {
-            "[" => open.push(close),
+    for index in 0..tokens.len() {
+        match &*tokens[index].text {
+            "[" => open.push(index),
+            "$bits" | "$left" | "$right" => query(tokens, index, declarations)?,
             "]" => {
                 let Some(start) = open.pop() else { continue };
-                let end = match last_bare_colon(&tokens[start + 1..close]) {
-                    None => close,
+                let end = match last_bare_colon(&tokens[start + 1..index]) {
+                    None => index,
                     Some(length) if matches!(text_at(tokens, start + length), "+" | "-") => {
                         start + length
                     }
@@ -46,6 +49,23 @@ pub fn restate(tokens: &mut [Token], declarations: &Declarations) -> Result<(), 
             }
             _ => {}
         }
+    }
+    Ok(())
+}
+
+/// Yosys's `$bits` overlooks the indices of its argument, and its `$left` and `$right` the direction
+/// of an array.
+fn query(tokens: &mut [Token], name: usize, declarations: &Declarations) -> Result<(), Diagnostic> {
+    let Some(argument) = parenthesised(tokens, name + 1) else { return Ok(()) };
+    let function = &tokens[name];
+    if &*function.text != "$bits" {
+        if declarations.shape(text_at(tokens, argument.start)).dimensions > 0 {
+            let message = "of an array is not supported; use `$low` or `$high`";
+            return Err(function.fault(format!("`{}` {message}", function.text)));
+        }
+    } else if text_at(tokens, argument.end - 1) == "]" {
+        tokens[name + 1].follow("{");
+        tokens[argument.end].precede("}");
     }
     Ok(())
 }
@@ -90,10 +110,10 @@ fn enclosure(
     let Some((array, dimension)) = array else {
         return Ok(Some([format!("0|{before}"), "}))".into()]));
     };
-    let query = |what: &str, dimension: usize| format!("$signed(${what}({array},{dimension}))");
-    let (low, size) = (query("low", dimension), query("size", dimension));
+    let ask = |what: &str, dimension: usize| format!("$signed(${what}({array},{dimension}))");
+    let (low, size) = (ask("low", dimension), ask("size", dimension));
     // This many words on, the address lies beyond the array, whatever the other indices are.
-    let beyond: Vec<_> = (1..=dimension).map(|outer| query("size", outer)).collect();
+    let beyond: Vec<_> = (1..=dimension).map(|outer| ask("size", outer)).collect();
     Ok(Some([
         format!("0|($unsigned({before}{text}}}))-{low})<{size}?{before}"),
         format!("}})):{low}+{})", beyond.join("*")),
