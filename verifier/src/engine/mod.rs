@@ -27,13 +27,13 @@ pub enum Engine {
     Pdr,
     Explicit,
     Simulation,
-    Places,
+    Structure,
 }
 
 impl Engine {
     /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["bmc", "k-induction", "invariants", "pdr", "explicit", "simulation", "places"]
+        ["bmc", "k-induction", "invariants", "pdr", "explicit", "simulation", "structure"]
             [self as usize]
     }
 }

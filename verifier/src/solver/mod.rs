@@ -32,7 +32,7 @@ pub use interval::Intervals;
 pub use linear::{Constraint, Linear, Relation, rational};
 pub use project::{Otherwise, project};
 use rewrite::Restated;
-pub use rewrite::{Substitution, bottom_up};
+pub use rewrite::{Substitution, bottom_up, copy};
 pub use session::{Halt, Meter, Queries, Session, Unmetered, Work};
 
 /// A limit on one query, in Z3's units of work, so that it ends alike on every machine.

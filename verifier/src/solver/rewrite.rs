@@ -71,3 +71,24 @@ pub fn rebuild(terms: &mut Terms, term: Term, operands: &[Term]) -> Term {
     let node = terms.node(term);
     if node.operands() == operands { term } else { terms.apply(node.op, operands) }
 }
+
+/// `root` of the arena `source` as a term of `target`, with what `variable` gives for each variable.
+pub fn copy(
+    source: &Terms,
+    root: Term,
+    target: &mut Terms,
+    mut variable: impl FnMut(&mut Terms, Var) -> Term,
+) -> Term {
+    let mut copies = FxHashMap::default();
+    for term in source.post_order([root]) {
+        let node = source.node(term);
+        let operands: Vec<_> = node.operands().iter().map(|it| copies[it]).collect();
+        let new = match (source.value(term), source.variable_of(term)) {
+            (Some(value), _) => target.constant(value.clone()),
+            (_, Some(var)) => variable(target, var),
+            _ => target.apply(node.op, &operands),
+        };
+        copies.insert(term, new);
+    }
+    copies[&root]
+}

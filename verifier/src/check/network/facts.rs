@@ -57,12 +57,7 @@ impl<'a> Facts<'a> {
         for part in self.net.network.parts.iter().filter(|it| known.is_none() && it.is_sequential())
         {
             let places: Vec<_> = part.places.iter().map(|&it| terms.var(it)).collect();
-            let mut earlier = Term::FALSE;
-            for pair in places.windows(2) {
-                earlier = terms.or(earlier, pair[0]);
-                clauses.push(vec![terms.not(earlier), terms.not(pair[1])]);
-            }
-            clauses.push(places);
+            clauses.extend(one_place(terms, &places));
         }
         for fact in &self.accepted[known.unwrap_or(0)..] {
             match fact {
@@ -74,6 +69,16 @@ impl<'a> Facts<'a> {
         }
         clauses
     }
+}
+
+/// Disjunctions which say that exactly one of `places` is marked.
+pub(super) fn one_place(terms: &mut Terms, places: &[Term]) -> Vec<Vec<Term>> {
+    let (mut clauses, mut earlier) = (vec![places.to_vec()], Term::FALSE);
+    for pair in places.windows(2) {
+        earlier = terms.or(earlier, pair[0]);
+        clauses.push(vec![terms.not(earlier), terms.not(pair[1])]);
+    }
+    clauses
 }
 
 fn is_marked_trap(net: &Net<'_>, places: &[Var]) -> bool {

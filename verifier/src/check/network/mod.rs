@@ -2,9 +2,12 @@
 
 mod explore;
 mod facts;
+mod footprint;
+mod local;
 mod net;
 mod query;
 mod runner;
+mod shapes;
 
 use rustc_hash::FxHashMap;
 use tenon_core::network::Meaning;
@@ -16,9 +19,11 @@ use crate::Fault;
 use crate::claim::Linked;
 pub use explore::explore;
 pub use facts::{Fact, Facts};
+pub use local::{Lemmas, MOVE_BUDGET, local_invariants};
 pub use net::{Net, Share};
 pub use query::{Marking, Query, Reply};
 pub use runner::{Procedures, Run, Runner};
+pub use shapes::Shape;
 
 /// Accepts `run` if the interpreter, given it, breaks `goal` on the way or in its last state.
 pub fn replay(

@@ -1,4 +1,5 @@
-//! Asks whether a state that meets the accepted facts can break a goal. Data may have any value.
+//! Asks whether a state that meets the accepted facts can break a goal. Data may have any value
+//! that the lemmas allow.
 
 use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
@@ -7,7 +8,7 @@ use tenon_core::network::Part;
 use tenon_core::program::{ClauseId, Program};
 use tenon_core::term::{Op, Sort, Term, Terms, Type, Var};
 
-use super::{Facts, proof};
+use super::{Facts, Lemmas, proof};
 use crate::Fault;
 use crate::check::Proof;
 use crate::claim::Linked;
@@ -36,7 +37,11 @@ pub struct Query<'a> {
 
 impl<'a> Query<'a> {
     /// The query for the deadlock clause. There is none if a step might never end.
-    pub fn deadlock(program: &Program, linked: &'a Linked) -> Result<Option<Self>, Fault> {
+    pub fn deadlock(
+        program: &Program,
+        linked: &'a Linked,
+        lemmas: &Lemmas,
+    ) -> Result<Option<Self>, Fault> {
         let (network, mut terms) = (&linked.network, program.terms.clone());
         if linked.has_loops || network.parts.iter().any(may_move_for_ever) {
             return Ok(None);
@@ -46,13 +51,14 @@ impl<'a> Query<'a> {
             conditions.into_iter().map(|it| terms.not(it)).collect()
         };
         let clauses = (0..network.actions.len()).map(disabled).collect();
-        Self::new(linked, terms, clauses, vec![(network.deadlock, Term::TRUE)]).map(Some)
+        Self::new(linked, lemmas, terms, clauses, vec![(network.deadlock, Term::TRUE)]).map(Some)
     }
 
     /// The query for those of `goals` that are invariants of the network, if there are any.
     pub fn invariants(
         program: &Program,
         linked: &'a Linked,
+        lemmas: &Lemmas,
         goals: &FxHashSet<ClauseId>,
     ) -> Result<Option<Self>, Fault> {
         let wanted: Vec<_> =
@@ -62,15 +68,17 @@ impl<'a> Query<'a> {
         }
         let mut terms = program.terms.clone();
         let goals = wanted.into_iter().map(|&it| (it, terms.not(program[it].condition))).collect();
-        Self::new(linked, terms, vec![], goals).map(Some)
+        Self::new(linked, lemmas, terms, vec![], goals).map(Some)
     }
 
     fn new(
         linked: &'a Linked,
+        lemmas: &Lemmas,
         mut terms: Terms,
         mut clauses: Vec<Vec<Term>>,
         mut goals: Vec<(ClauseId, Term)>,
     ) -> Result<Self, Fault> {
+        clauses.extend(lemmas.terms().iter().map(|&it| terms.flatten(Op::Or, it)));
         let roots = clauses.iter().flatten().chain(goals.iter().map(|it| &it.1));
         let (mut sorts, mut unbounded) = (vec![Sort::Bool], vec![]);
         for term in terms.post_order(roots.copied()) {

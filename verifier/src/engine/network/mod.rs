@@ -1,20 +1,23 @@
-//! Decides goals of a network, the cheapest way first: by invariants of its places, as D-Finder
-//! does (Bensalem, Bozga, Nguyen and Sifakis); by explicit search; and by the portfolio.
+//! Decides goals of a network, the cheapest way first: by invariants of its places and parts, as
+//! D-Finder does (Bensalem, Bozga, Nguyen and Sifakis); by explicit search; and by the portfolio.
 
 mod dive;
 mod linear;
+mod local;
 #[cfg(test)]
 mod tests;
 mod traps;
 mod unfold;
 
-use rustc_hash::FxHashSet;
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::program::{ClauseId, Program, Sense};
 
 use super::{Engine, Finding, Job, Update, portfolio};
 use crate::Fault;
-use crate::check::network::{self, Facts, Marking, Net, Procedures, Query, Reply, Run};
-use crate::claim::{Linked, Problem};
+use crate::check::network::{self, Facts, Lemmas, Marking, Net, Procedures, Query, Reply, Run};
+use crate::claim::{Claim, Linked, Problem};
 use crate::solver::{Halt, Meter, Work};
 
 /// What each stage may do for the smallest network.
@@ -33,19 +36,23 @@ pub fn work(
     let net = Net::new(&linked.network, &problem.program.terms);
     let mut case = Case::new(problem, linked, job, &net, publish);
     case.prove_by_places()?;
+    case.prove_by_parts()?;
     case.search()?;
     case.hand_over(cores)
 }
 
 /// A job on its way through the stages.
 struct Case<'a> {
-    problem: &'a Problem,
+    claim: &'a Claim,
     linked: &'a Linked,
     job: &'a Job,
+    /// The program, with what the stages have added.
+    program: Cow<'a, Program>,
     facts: Facts<'a>,
+    lemmas: Lemmas,
     open: FxHashSet<ClauseId>,
-    /// The markings that no fact rules out.
-    suspects: Vec<Marking>,
+    /// For some goals, a marking that no fact rules out.
+    suspects: FxHashMap<ClauseId, Marking>,
     publish: &'a mut dyn FnMut(Update),
 }
 
@@ -58,7 +65,10 @@ impl<'a> Case<'a> {
         publish: &'a mut dyn FnMut(Update),
     ) -> Self {
         let open = job.goals.iter().copied().collect();
-        Self { problem, linked, job, facts: Facts::new(net), open, suspects: vec![], publish }
+        let (program, facts) = (Cow::Borrowed(&problem.program), Facts::new(net));
+        let (lemmas, suspects) = Default::default();
+        let claim = &problem.claims[job.claim];
+        Self { claim, linked, job, program, facts, lemmas, open, suspects, publish }
     }
 
     fn allowance(&self) -> Work {
@@ -70,13 +80,31 @@ impl<'a> Case<'a> {
     }
 
     fn prove_by_places(&mut self) -> Result<(), Fault> {
-        let (program, linked) = (&self.problem.program, self.linked);
         let invariants = linear::invariants(self.facts.net, self.allowance());
         invariants.into_iter().try_for_each(|fact| self.facts.admit(fact))?;
-        if self.open.contains(&linked.network.deadlock) {
-            self.refine(Query::deadlock(program, linked)?)?;
+        self.ask()
+    }
+
+    fn prove_by_parts(&mut self) -> Result<(), Fault> {
+        if self.open.is_empty() {
+            return Ok(());
         }
-        self.refine(Query::invariants(program, linked, &self.open)?)
+        let (allowance, mut left) = (self.allowance(), self.allowance());
+        let propose = |solver: &mut _, shape: &_| local::invariant(solver, shape, &mut left);
+        let local =
+            network::local_invariants(self.program.to_mut(), self.linked, allowance, propose)?;
+        for goal in self.open_goals().into_iter().filter(|it| local.safe.contains(it)) {
+            self.tell(goal, Engine::Structure, Finding::Holds(local.proof.clone()));
+        }
+        self.lemmas = local.lemmas;
+        if self.lemmas.terms().is_empty() { Ok(()) } else { self.ask() }
+    }
+
+    fn ask(&mut self) -> Result<(), Fault> {
+        if self.open.contains(&self.linked.network.deadlock) {
+            self.refine(Query::deadlock(&self.program, self.linked, &self.lemmas)?)?;
+        }
+        self.refine(Query::invariants(&self.program, self.linked, &self.lemmas, &self.open)?)
     }
 
     /// Answers each suspect with traps, until there is no suspect or no trap.
@@ -89,7 +117,7 @@ impl<'a> Case<'a> {
             while meter.0 > 0 {
                 match query.ask(at, &self.facts, &mut meter) {
                     Ok(Reply::Proved(proof)) => {
-                        self.tell(goal, Engine::Places, Finding::Holds(proof));
+                        self.tell(goal, Engine::Structure, Finding::Holds(proof));
                         suspect = None;
                         break;
                     }
@@ -105,24 +133,23 @@ impl<'a> Case<'a> {
                     Err(Halt::Stopped | Halt::GaveUp) => break,
                 }
             }
-            self.suspects.extend(suspect);
+            self.suspects.extend(suspect.map(|it| (goal, it)));
         }
         Ok(())
     }
 
     fn search(&mut self) -> Result<(), Fault> {
-        let (original, linked) = (&self.problem.program, self.linked);
-        let is_safety = |&goal: &ClauseId| original[goal].sense != Sense::Recurring;
+        let is_safety = |&goal: &ClauseId| self.program[goal].sense != Sense::Recurring;
         let mut goals: Vec<_> = self.open_goals().into_iter().filter(is_safety).collect();
         if goals.is_empty() {
             return Ok(());
         }
-        let (mut program, excluded) = (original.clone(), &self.job.excluded[..]);
-        let procedures = Procedures::new(&mut program, &linked.network);
-        let state = &self.problem.claims[self.job.claim].state;
+        let (linked, excluded) = (self.linked, &self.job.excluded[..]);
+        let procedures = Procedures::new(self.program.to_mut(), &linked.network);
+        let (subject, state) = ((linked, &procedures), &self.claim.state);
         let explored =
-            network::explore(&program, (linked, &procedures), state, (&goals, excluded), BASE_WORK);
-        self.refute(&mut program, explored.runs, Engine::Explicit)?;
+            network::explore(&self.program, subject, state, (&goals, excluded), BASE_WORK);
+        self.refute(explored.runs, Engine::Explicit)?;
         goals.retain(|goal| self.open.contains(goal));
         if let Some(proof) = explored.proof {
             goals
@@ -133,18 +160,20 @@ impl<'a> Case<'a> {
             return Ok(());
         }
         let (subject, allowance) = ((&linked.network, &procedures), self.allowance());
-        let runs = dive::search(&program, subject, &self.suspects, (&goals, excluded), allowance);
-        self.refute(&mut program, runs, Engine::Simulation)
+        let suspects: Vec<_> = goals.iter().filter_map(|it| self.suspects.remove(it)).collect();
+        let runs = dive::search(&self.program, subject, &suspects, (&goals, excluded), allowance);
+        self.refute(runs, Engine::Simulation)
     }
 
-    fn refute(
-        &mut self,
-        program: &mut Program,
-        runs: Vec<(ClauseId, Run)>,
-        engine: Engine,
-    ) -> Result<(), Fault> {
+    fn refute(&mut self, runs: Vec<(ClauseId, Run)>, engine: Engine) -> Result<(), Fault> {
         for (goal, run) in runs {
-            let run = network::replay(program, self.linked, &run, goal, &self.job.excluded)?;
+            let run = network::replay(
+                self.program.to_mut(),
+                self.linked,
+                &run,
+                goal,
+                &self.job.excluded,
+            )?;
             self.tell(goal, engine, Finding::Fails(run));
         }
         Ok(())
@@ -154,12 +183,12 @@ impl<'a> Case<'a> {
         if self.open.is_empty() {
             return Ok(());
         }
-        let mut program = self.problem.program.clone();
+        let mut program = std::mem::take(&mut self.program).into_owned();
         let terms = &mut program.terms;
         let clauses = self.facts.clauses(terms, None);
         let clauses: Vec<_> = clauses.into_iter().map(|clause| terms.any(clause)).collect();
-        let (lemma, claim) = (terms.all(clauses), &self.problem.claims[self.job.claim]);
-        let whole = unfold::unfold(program, claim, self.linked, lemma);
+        let lemma = terms.all(clauses.iter().chain(self.lemmas.terms()).copied());
+        let whole = unfold::unfold(program, self.claim, self.linked, lemma);
         let job = Job { claim: 0, goals: self.open_goals(), ..self.job.clone() };
         portfolio::work(&whole, &job, cores, self.publish)
     }

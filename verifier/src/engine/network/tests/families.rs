@@ -62,6 +62,45 @@ fn a_trap_proves_what_no_sum_does() {
     assert!(is_proved_by_places(sketch));
 }
 
+/// Each philosopher counts meals round from 0 to `last`, and eats only while the count is below 5.
+fn counting_philosophers(count: usize, last: u32) -> Sketch {
+    let mut sketch = philosophers(count, false);
+    for eater in count..2 * count {
+        let terms = &mut sketch.program.terms;
+        let var = terms.declare("meals", Type::INT);
+        let (meals, [zero, one, last, five]) =
+            (terms.var(var), [0, 1, last, 5].map(|it| terms.int(it)));
+        let (is_last, more) = (terms.equal(meals, last), terms.add(meals, one));
+        let (next, is_hungry, is_natural) =
+            (terms.ite(is_last, zero, more), terms.lt(meals, five), terms.le(zero, meals));
+        let check = Statement::Check(sketch.clause(Kind::Runtime, is_natural));
+        let effect = sketch.procedure(vec![check, Statement::Assign(vec![(var, next)])]);
+        sketch.parts[eater].moves[0].effect = Some(effect);
+        sketch.parts[eater].moves[1].guard = Some(is_hungry);
+    }
+    sketch
+}
+
+#[test]
+fn invariants_of_parts_prove_what_depends_on_data() {
+    assert_eq!(decide(&counting_philosophers(100, 4).plan(), by_structure).len(), 101);
+    let updates = decide(&counting_philosophers(20, 5).plan(), without_portfolio);
+    assert_eq!(updates.iter().filter_map(length).collect::<Vec<_>>(), [200]);
+}
+
+#[test]
+fn a_false_invariant_of_a_part_is_rejected() {
+    let plan = counting_philosophers(2, 4).plan();
+    let is_accepted = |most: u32| {
+        let propose = |solver: &mut crate::solver::Solver, shape: &network::Shape| {
+            Ok(Some(solver.terms.within(shape.variables[shape.places], 0, most)))
+        };
+        network::local_invariants(&mut plan.problem.program.clone(), linked(&plan), 1000, propose)
+            .is_ok()
+    };
+    assert_eq!([3, 4, 5].map(is_accepted), [false, true, false]);
+}
+
 #[test]
 fn a_dive_goes_straight_to_a_far_deadlock() {
     let updates = decide(&philosophers(200, true).plan(), without_portfolio);

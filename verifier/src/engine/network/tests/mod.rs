@@ -4,7 +4,7 @@ mod families;
 mod random;
 
 use tenon_core::network::{Action, Move, Network, Part, Role};
-use tenon_core::program::{Clause, Event, Kind};
+use tenon_core::program::{Clause, Event, Graph, Kind, Procedure, ProcedureId, Statement};
 use tenon_core::source::Place;
 use tenon_core::system::{Component, Model};
 use tenon_core::term::{Term, Type};
@@ -54,6 +54,10 @@ impl Sketch {
         });
     }
 
+    fn procedure(&mut self, body: Vec<Statement>) -> ProcedureId {
+        self.program.add_procedure(Procedure::with_body("", Graph::straight(body)))
+    }
+
     fn clause(&mut self, kind: Kind, condition: Term) -> ClauseId {
         self.program.add_clause(Clause::new(kind, kind.name(), "", Place::default(), condition))
     }
@@ -82,8 +86,13 @@ fn decide(plan: &Plan, stages: impl FnOnce(&mut Case<'_>) -> Result<(), Fault>) 
 }
 
 fn without_portfolio(case: &mut Case<'_>) -> Result<(), Fault> {
-    case.prove_by_places()?;
+    by_structure(case)?;
     case.search()
+}
+
+fn by_structure(case: &mut Case<'_>) -> Result<(), Fault> {
+    case.prove_by_places()?;
+    case.prove_by_parts()
 }
 
 /// How many actions the run of `update` fires, if it has one.

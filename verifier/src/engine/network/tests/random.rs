@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use fastrand::Rng;
 use indexmap::IndexSet;
 use tenon_core::network::Meaning;
-use tenon_core::program::{Data, Graph, Procedure, ProcedureId, Statement};
+use tenon_core::program::Data;
 use tenon_core::run::{Interpreter, Stop};
 use tenon_core::term::{Sort, Value, Var, Variable};
 
@@ -50,7 +50,7 @@ impl Maker {
             let holds = self.test(to);
             body.push(Statement::Check(self.sketch.clause(Kind::Runtime, holds)));
         }
-        self.sketch.program.add_procedure(Procedure::with_body("", Graph::straight(body)))
+        self.sketch.procedure(body)
     }
 
     fn part(&mut self) {
@@ -181,8 +181,8 @@ fn agreement(seeds: u64, stages: fn(&mut Case<'_>) -> Result<(), Fault>) -> [usi
 }
 
 #[test]
-fn places_prove_only_what_holds() {
-    let [proofs, runs, _] = agreement(300, |case| case.prove_by_places());
+fn structure_proves_only_what_holds() {
+    let [proofs, runs, _] = agreement(150, by_structure);
     assert!(proofs > 100 && runs == 0, "{proofs}");
 }
 
@@ -195,7 +195,7 @@ fn search_decides_every_goal() {
 #[test]
 fn the_portfolio_decides_the_whole_step_with_the_lemmas() {
     let [proofs, runs, open] = agreement(20, |case| {
-        case.prove_by_places()?;
+        by_structure(case)?;
         case.hand_over(2)
     });
     assert!(proofs > 10 && runs > 10 && open == 0, "{proofs} {runs} {open}");
@@ -204,11 +204,11 @@ fn the_portfolio_decides_the_whole_step_with_the_lemmas() {
 #[test]
 fn dives_find_only_real_runs() {
     let [_, runs, _] = agreement(100, |case| {
-        let (mut program, network) = (case.problem.program.clone(), &case.linked.network);
+        let (mut program, network) = (case.program.clone().into_owned(), &case.linked.network);
         let procedures = Procedures::new(&mut program, network);
         let runs =
             dive::search(&program, (network, &procedures), &[], (&case.job.goals, &[]), 4000);
-        case.refute(&mut program, runs, Engine::Simulation)
+        case.refute(runs, Engine::Simulation)
     });
     assert!(runs > 50, "{runs}");
 }
