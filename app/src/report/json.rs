@@ -62,6 +62,7 @@ fn step(run: &Finished<'_>, step: &Step) -> Value {
         Event::Call(operation) => ("call", Some(operation)),
         Event::Return(operation) => ("return", Some(operation)),
         Event::Connector { name, .. } => ("connector", Some(name)),
+        Event::Action(name) => ("action", Some(name)),
         Event::Tick => ("tick", None),
         Event::Line => ("line", None),
         Event::Failure(text) => ("failure", Some(text)),

@@ -128,6 +128,7 @@ fn described(step: &Step) -> String {
         (Event::Return(operation), _) => format!("return from {}", qualified(operation)),
         (Event::Connector { name, .. }, _) => format!("at {}", qualified(name)),
         (Event::Line, Some(Origin::File(position))) => position.short(),
+        (Event::Action(name), _) => format!("fire {name}"),
         (Event::Tick, _) => "step".to_owned(),
         (Event::Line, _) => "then".to_owned(),
         (Event::Failure(text), _) => format!("fails: {text}"),

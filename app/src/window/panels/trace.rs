@@ -109,6 +109,7 @@ fn title(view: &View, playback: &Playback, step: &Step) -> String {
     let owner = if step.path.is_empty() { playback.design.clone() } else { step.path.join(".") };
     match &step.event {
         Event::Start => "Initial state".to_owned(),
+        Event::Action(name) => format!("Fire {name}"),
         Event::Tick => "Step".to_owned(),
         Event::Call(operation) => format!("Call {owner}.{operation}"),
         Event::Return(operation) => format!("{owner}.{operation} returns"),

@@ -43,7 +43,7 @@ impl<'a> Meaning<'a> {
         let (network, mut body) = (self.network, Builder::default());
         body.push(Statement::Assume(network.enabled(&mut self.program.terms, action)));
         let action = &network.actions[action];
-        self.show(&mut body, Event::Connector { name: action.name.clone(), child: None }, []);
+        self.show(&mut body, Event::Action(action.name.clone()), []);
         let mut picks = vec![];
         for role in &action.roles {
             let moves: Vec<_> = network.moves(role).collect();
@@ -57,7 +57,8 @@ impl<'a> Meaning<'a> {
             make_picked(&mut body, &picks);
             self.complete(&mut body, role.part);
         }
-        self.show(&mut body, Event::Tick, action.roles.iter().map(|role| role.part));
+        let parts = action.roles.iter().map(|role| role.part);
+        self.show(&mut body, Event::Action(action.name.clone()), parts);
         self.procedure(&action.name, body)
     }
 

@@ -27,6 +27,9 @@ pub enum Event {
     Line,
     /// A running component takes a step; the values are its signals.
     Tick,
+    /// This action of a network fires; the values are the new state of its parts. A first note
+    /// without values names it in case it fails, and gives way to the second.
+    Action(String),
     /// This clause fails; the values are those of its subexpressions.
     Failure(String),
 }

@@ -197,6 +197,9 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         };
         let values = named.iter().map(show).collect();
         let time = read(self.program, &self.values, self.program.clock).to_string();
+        if let Event::Action(_) = event {
+            self.trace.steps.pop_if(|last| last.event == event && last.values.is_empty());
+        }
         self.trace.steps.push(Step { event, path: self.path.clone(), origin, time, values });
     }
 

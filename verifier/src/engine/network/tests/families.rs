@@ -112,8 +112,8 @@ fn a_trace_shows_the_parts_that_move_and_the_whole_first_and_last_state() {
     let mut updates = decide(&philosophers(3, true).plan(), without_portfolio);
     let Finding::Fails(run) = updates.remove(0).finding else { panic!("no deadlock") };
     let steps = run.into_trace().steps;
-    let shown: Vec<_> = steps.iter().map(|it| it.values.len()).filter(|&it| it > 0).collect();
-    assert_eq!(shown, [6, 2, 2, 2, 6]);
+    let shown: Vec<_> = steps.iter().map(|it| it.values.len()).collect();
+    assert_eq!(shown, [6, 2, 2, 2, 6, 0]);
     let last = steps.iter().rfind(|it| it.values.len() == 6).unwrap();
     assert!(last.values.iter().all(|it| it.value == "s1"));
 }
@@ -142,4 +142,84 @@ fn a_key_follows_the_network() {
     rewired.actions[0].roles[1].optional = true;
     assert_eq!(key(renamed), key(philosophers(3, false)));
     assert_ne!(key(rewired), key(philosophers(3, false)));
+}
+
+/// The paper's reactor: a controller heats up and cools down, and each of two rods must rest for
+/// `rest` ticks between uses.
+fn reactor(rest: u32) -> Sketch {
+    let mut sketch = Sketch::default();
+    // The moves of each: tick in either place, then start and end the cooling.
+    let [controller, first, second] =
+        [(); 3].map(|()| sketch.part(2, &[(0, 0), (1, 1), (0, 1), (1, 0)]));
+    for part in [controller, first, second] {
+        let terms = &mut sketch.program.terms;
+        let var = terms.declare("n", Type::INT);
+        let (now, [zero, one, two, low, high, rest]) =
+            (terms.var(var), [0, 1, 2, 100, 1000, rest].map(|it| terms.int(it)));
+        let (more, less) = (terms.add(now, one), terms.sub(now, two));
+        let (guards, values) = if part == controller {
+            let guards = [
+                terms.lt(now, high),
+                terms.lt(low, now),
+                terms.equal(now, high),
+                terms.equal(now, low),
+            ];
+            (guards, [more, less, now, now, low])
+        } else {
+            (
+                [Term::TRUE, Term::TRUE, terms.le(rest, now), Term::TRUE],
+                [more, now, now, zero, rest],
+            )
+        };
+        let effects =
+            values.map(|it| Some(sketch.procedure(vec![Statement::Assign(vec![(var, it)])])));
+        let part = &mut sketch.parts[part];
+        part.initial.effect = effects[4];
+        for (at, made) in part.moves.iter_mut().enumerate() {
+            (made.guard, made.effect) = (Some(guards[at]), effects[at]);
+        }
+    }
+    sketch.join(&[(controller, 0), (first, 0), (second, 0)]);
+    sketch.actions[0].roles.iter_mut().for_each(|role| role.moves.push(1));
+    for (rod, made) in [(first, 2), (first, 3), (second, 2), (second, 3)] {
+        sketch.join(&[(controller, made), (rod, made)]);
+    }
+    sketch
+}
+
+#[test]
+fn search_finds_the_shortest_deep_deadlock_or_sees_every_state() {
+    let outcome = |rest| length(&decide(&reactor(rest).plan(), without_portfolio)[0]);
+    assert_eq!([3600, 2250].map(outcome), [Some(3604), None]);
+}
+
+/// A sender wakes all sleeping listeners at once, and each part goes back to sleep by itself.
+fn broadcast(listeners: usize) -> Sketch {
+    let mut sketch = Sketch::default();
+    let parts: Vec<_> = (0..=listeners).map(|_| (sketch.part(2, &[(0, 1), (1, 0)]), 0)).collect();
+    sketch.join(&parts);
+    sketch.actions[0].roles[1..].iter_mut().for_each(|role| role.optional = true);
+    parts.iter().for_each(|&(part, _)| sketch.join(&[(part, 1)]));
+    sketch
+}
+
+/// A token goes round. That two parts never hold it at once is an invariant.
+fn token_ring(count: usize) -> Sketch {
+    let mut sketch = Sketch::default();
+    (0..count).for_each(|_| _ = sketch.part(2, &[(0, 1), (1, 0)]));
+    sketch.parts[0].initial.to = vec![sketch.parts[0].places[1]];
+    (0..count).for_each(|at| sketch.join(&[(at, 1), ((at + 1) % count, 0)]));
+    let terms = &mut sketch.program.terms;
+    let [one, other] = [1, count / 2].map(|at| terms.var(sketch.parts[at].places[1]));
+    let both = terms.and(one, other);
+    let apart = terms.not(both);
+    let invariant = sketch.clause(Kind::Assertion, apart);
+    sketch.invariants.push(invariant);
+    sketch
+}
+
+#[test]
+fn places_prove_broadcasts_and_mutual_exclusion() {
+    assert!(is_proved_by_places(broadcast(300)));
+    assert_eq!(decide(&token_ring(300).plan(), |case| case.prove_by_places()).len(), 2);
 }

@@ -99,5 +99,5 @@ fn by_structure(case: &mut Case<'_>) -> Result<(), Fault> {
 fn length(update: &Update) -> Option<usize> {
     let Finding::Fails(run) = &update.finding else { return None };
     let steps = run.clone().into_trace().steps;
-    Some(steps.iter().filter(|it| matches!(it.event, Event::Connector { .. })).count())
+    Some(steps.iter().filter(|it| matches!(it.event, Event::Action(_))).count())
 }
