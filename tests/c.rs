@@ -212,7 +212,7 @@ fn an_empty_compound_literal_is_zero() {
 #[test]
 fn dead_code_is_no_way_into_a_loop() {
     let text = "int main(void) { int i = 0; goto start; goto inside; start:
-           //@ loop invariant i <= 100000;
-           while (i < 100000) { inside: i++; } assert(i == 100000); }";
+           //@ loop invariant i <= 2000000000;
+           while (i < 2000000000) { inside: i++; } assert(i == 2000000000); }";
     assert_eq!(verdict(text), "proved");
 }

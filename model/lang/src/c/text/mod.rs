@@ -8,6 +8,7 @@ mod macros;
 mod preprocess;
 mod scan;
 mod token;
+mod written;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
