@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tenon_core::source::Diagnostic;
 use tenon_core::system::Model;
-use tenon_lang::{c, lustre, verilog};
+use tenon_lang::{bip, c, lustre, verilog};
 use tenon_project::document::Document;
 use tenon_project::{elaborate, store};
 
@@ -17,6 +17,7 @@ use crate::report::Locator;
 pub enum Language {
     Project,
     C,
+    Bip,
     Lustre,
     Verilog,
 }
@@ -26,6 +27,7 @@ impl Language {
         ("tenon", Self::Project),
         ("c", Self::C),
         ("i", Self::C),
+        ("bip", Self::Bip),
         ("lus", Self::Lustre),
         ("v", Self::Verilog),
         ("sv", Self::Verilog),
@@ -62,6 +64,7 @@ impl Reading {
                 elaborate::elaborate(&document, &options)
             }
             Language::C => c::model(files, &self.c_options()?, self.top.as_deref()),
+            Language::Bip => bip::model(files, self.top.as_deref()),
             Language::Lustre => lustre::model(files, self.top.as_deref()),
             Language::Verilog => {
                 verilog::model(files, &self.verilog_options(), self.top.as_deref())
