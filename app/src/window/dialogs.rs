@@ -8,6 +8,7 @@ use super::message::{Answer, Build, File};
 use super::theme::palette;
 use super::view::View;
 use super::widgets::{self, card, hint, primary};
+use crate::infer::Inferred;
 
 /// Returns whether Escape was pressed in it.
 fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
@@ -36,7 +37,7 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
     let Subject::Contract(design, operation, name) = Subject::of(place) else { return None };
     let contract =
         view.document.designs.get(design)?.operations.get(operation)?.contracts.get(name)?;
-    let escaped = dialog(ui, &format!("Contract of {design}.{operation}"), 560.0, |ui| {
+    let escaped = dialog(ui, &format!("Contract of {design}.{operation}"), 720.0, |ui| {
         ui.columns(2, |columns| {
             columns[0].weak("Name");
             Field::new(place, "Contract name").prose().name(&mut columns[0], view);
@@ -64,19 +65,10 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
         ] {
             ui.add_space(6.0);
             ui.weak(caption);
-            // However many lines it has, the buttons stay in sight.
-            let most = ui.ctx().content_rect().height() * if key == "pre" { 0.15 } else { 0.35 };
             let place = place.child(key);
-            ScrollArea::vertical().id_salt(key).max_height(most).min_scrolled_height(most).show(
-                ui,
-                |ui| {
-                    Field::new(&place, name)
-                        .hint(empty)
-                        .rows(3)
-                        .without_faults()
-                        .text(ui, view, value)
-                },
-            );
+            within(ui, key, if key == "pre" { 0.12 } else { 0.35 }, |ui| {
+                Field::new(&place, name).hint(empty).rows(3).without_faults().text(ui, view, value);
+            });
             fields::faults(ui, view, &place);
         }
         ui.add_space(4.0);
@@ -105,46 +97,44 @@ pub fn inference(ui: &Ui, view: &mut View) -> Option<()> {
     let (design, operation) = (&inference.design, &inference.operation);
     let stated = &view.document.designs.get(design)?.operations.get(operation)?.contracts;
     let mut closed = false;
-    let escaped = dialog(ui, &format!("Inferred for {design}.{operation}"), 640.0, |ui| {
+    let escaped = dialog(ui, &format!("Inferred for {design}.{operation}"), 820.0, |ui| {
         match &inference.result {
             None => drop(ui.label("Working from the contracts of its parts…")),
             Some(Err(reason)) => drop(ui.colored_label(palette(ui).bad, widgets::sentence(reason))),
             Some(Ok(contracts)) => {
                 hint(ui, "These follow from the contracts of its parts, and have been verified.");
-                ScrollArea::vertical().max_height(420.0).min_scrolled_height(420.0).show(
-                    ui,
-                    |ui| {
-                        for (index, contract) in contracts.iter().enumerate() {
-                            let adopted = stated
-                                .values()
-                                .any(|it| it.post == contract.post && it.pre.is_empty());
-                            let button = |ui: &mut Ui| {
-                                if adopted {
-                                    ui.weak("Adopted");
-                                } else if widgets::named(
-                                    ui.button("Adopt"),
-                                    &format!("Adopt {}", contract.name),
-                                )
-                                .clicked()
-                                {
-                                    view.send(Build::Adopt(index));
-                                }
-                            };
-                            card(ui, |ui| {
-                                widgets::split(ui, button, |ui| {
-                                    drop(ui.label(widgets::strong(&contract.name)))
-                                });
-                                let text = RichText::new(&contract.post).monospace();
-                                ui.add(egui::Label::new(text).selectable(true).wrap());
-                            });
-                        }
-                    },
-                );
+                for (index, contract) in contracts.iter().enumerate() {
+                    let adopted =
+                        stated.values().any(|it| it.post == contract.post && it.pre.is_empty());
+                    card(ui, |ui| inferred(ui, view, index, contract, adopted));
+                }
             }
         }
         buttons(ui, |ui| closed = ui.button("Close").clicked());
     });
     (closed || escaped).then(|| view.send(Build::CloseInference))
+}
+
+fn inferred(ui: &mut Ui, view: &mut View, index: usize, contract: &Inferred, adopted: bool) {
+    let button = |ui: &mut Ui| {
+        if adopted {
+            ui.weak("Adopted");
+        } else if widgets::named(ui.button("Adopt"), &format!("Adopt {}", contract.name)).clicked()
+        {
+            view.send(Build::Adopt(index));
+        }
+    };
+    widgets::split(ui, button, |ui| drop(ui.label(widgets::strong(&contract.name))));
+    within(ui, &contract.name, 0.45, |ui| {
+        ui.add(egui::Label::new(RichText::new(&contract.post).monospace()).selectable(true).wrap());
+    });
+}
+
+/// Scrolls `content` if it is higher than a `share` of the window, so that buttons stay in sight.
+fn within(ui: &mut Ui, name: &str, share: f32, content: impl FnOnce(&mut Ui)) {
+    let most = ui.ctx().content_rect().height() * share;
+    let area = ScrollArea::vertical().id_salt(name).auto_shrink([false, true]);
+    area.max_height(most).min_scrolled_height(most).show(ui, content);
 }
 
 /// Asks what happens to unsaved changes.

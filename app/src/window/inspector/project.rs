@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     };
     constants.pairs(ui, view, &document.constants);
 
-    section(ui, "C sources", None);
+    section(ui, "C and Verilog sources", None);
     let (place, settings) = (root.child("settings"), &document.settings);
     labelled(ui, "Target", |ui| {
         let targets = ["", "lp64", "ilp32", "ip16"];

@@ -66,8 +66,12 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
         badge(ui, status, "Selected check");
         line(ui, widgets::strong(&obligation.id));
     });
-    ui.add(egui::Label::new(RichText::new(&obligation.text).monospace()).selectable(true).wrap());
-    let Some(outcome) = outcome else { return hint(ui, "It has not been decided yet.") };
+    let claim =
+        egui::Label::new(RichText::new(&obligation.text).monospace()).selectable(true).wrap();
+    let Some(outcome) = outcome else {
+        hint(ui, "It has not been decided yet.");
+        return drop(ui.add(claim));
+    };
     let verdict = match status {
         Status::Stale => format!("Was {} before the last change", outcome.verdict),
         _ => widgets::sentence(&outcome.verdict.to_string()),
@@ -86,6 +90,7 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
             format!("{} · {} · {:.2} s", obligation.kind.name(), outcome.engine, outcome.seconds);
         line(ui, RichText::new(facts).small().weak());
     });
+    ui.add(claim);
     if !outcome.rests_on.is_empty() {
         section(ui, "Rests on", None);
     }
