@@ -151,7 +151,11 @@ impl<'a> Field<'a> {
 
     fn finish(&self, view: &View, response: Response) -> Response {
         if matches!(&view.focus.reveal, Some(Origin::Project(it)) if it.keys == self.place.keys) {
-            response.scroll_to_me(Some(egui::Align::Center));
+            response.scroll_to_me(Some(if self.rows > 1 {
+                egui::Align::Min
+            } else {
+                egui::Align::Center
+            }));
             response.request_focus();
         }
         widgets::named(response, self.name)
