@@ -65,10 +65,8 @@ fn spelt(shape: &Shape, name: &str, types: &mut Table<TypeDefinition>) -> String
         }
     };
     // Tables are equal in any order, but the order of fields has meaning.
-    let same = types.iter().find(|it| {
-        serde_json::json!(it.1).to_string() == serde_json::json!(definition).to_string()
-    });
-    if let Some((known, _)) = same {
+    let text = |definition: &TypeDefinition| serde_json::json!(definition).to_string();
+    if let Some((known, _)) = types.iter().find(|it| text(it.1) == text(&definition)) {
         return known.clone();
     }
     let name = fresh_name(&stem, |it| types.contains_key(it));
