@@ -1,6 +1,7 @@
 //! End-to-end tests of the binary, the window and the samples, in one test binary.
 
 mod bad_input;
+mod bip;
 mod c;
 mod command_line;
 mod engines;

@@ -20,8 +20,16 @@ const LEVELS: [&[&str]; 9] = [
 const MAX_DIGITS: usize = 10_000;
 
 impl Parser<'_> {
+    /// Reads a guard, if one is next. Generators write `provided ()` where there is no condition.
     pub fn guard(&mut self) -> Fallible<Option<Expr>> {
-        self.after("provided", Self::expression)
+        if !self.eat("provided") {
+            return Ok(None);
+        } else if (self.peek(), self.second()) == ("(", ")") {
+            self.advance();
+            self.advance();
+            return Ok(None);
+        }
+        self.expression().map(Some)
     }
 
     /// Reads the statements after `introducer`, if that is next.
