@@ -1,7 +1,7 @@
 //! What is true of a model. This crate depends on the core alone, and knows no language and no
 //! window.
 //!
-//! A module imports only those before it: `solver`, `claim`, `encode`, `system`, `check`, `reduce`,
+//! A module imports only those before it: `solver`, `claim`, `reach`, `encode`, `system`, `check`, `reduce`,
 //! `engine`, `infer`, `plan`, `schedule`.
 
 mod check;
@@ -10,6 +10,7 @@ mod encode;
 mod engine;
 mod infer;
 mod plan;
+mod reach;
 mod reduce;
 mod schedule;
 mod solver;

@@ -119,7 +119,8 @@ pub fn replay_run(
     let Subject { program, harness, excluded, .. } = *subject;
     let choices = machine.choices(inputs);
     let Some(lasso) = machine.lassos.get(&goal) else {
-        return replay(program, harness, inputs.len(), &choices, goal, excluded);
+        let steps = if harness.repeats { inputs.len() } else { 1 };
+        return replay(program, harness, steps, &choices, goal, excluded);
     };
     let rejected =
         |why| Fault(format!("an endless counterexample to {} {why}", program[goal].name));

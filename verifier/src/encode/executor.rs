@@ -17,6 +17,7 @@ use crate::claim::Harness;
 const CHEAP_ROUNDS: u64 = 32;
 
 /// What to unroll.
+#[derive(Clone, Copy)]
 pub struct Subject<'a> {
     /// The program.
     pub program: &'a Program,

@@ -105,6 +105,6 @@ pub fn work(
     }
     match problem.claims[job.claim].proof.repeats {
         true => portfolio::work(problem, job, cores, publish),
-        false => unwind::work(problem, job, publish),
+        false => unwind::work(problem, job, cores, publish),
     }
 }

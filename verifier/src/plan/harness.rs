@@ -10,8 +10,8 @@ use tenon_core::term::{Term, Type};
 
 use super::link::{Linker, Policy};
 use super::observe::observe;
-use super::reach::{self, Follow};
 use crate::claim::{Claim, Harness};
+use crate::reach::{self, Follow};
 
 /// A claim, with what the plan needs to know about it.
 pub struct Drafted<'a> {

@@ -7,8 +7,8 @@ use tenon_core::network::{Move, Network};
 use tenon_core::program::{Block, ClauseId, Exit, ProcedureId, Program, Standing, Statement};
 use tenon_core::term::{Op, Term, Var};
 
-use super::reach;
 use crate::claim::Claim;
+use crate::reach;
 
 /// Equal keys mean equal verdicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use tenon_core::source::Origin;
 use tenon_core::system::{Component, Operation};
 
 use super::loops;
-use super::reach::{self, Follow};
+use crate::reach::{self, Follow};
 
 /// What the copy of a procedure is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use tenon_core::program::{
 };
 use tenon_core::term::{Type, Var};
 
-use super::reach::{self, Follow};
+use crate::reach::{self, Follow};
 
 struct Cut {
     head: BlockId,

@@ -6,7 +6,6 @@ mod link;
 mod loops;
 mod network;
 mod observe;
-mod reach;
 mod running;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -7,8 +7,8 @@ use tenon_core::system::Component;
 
 use super::harness::Drafted;
 use super::link::{Linker, Policy};
-use super::reach::{self, Follow};
 use crate::claim::{Claim, Harness, Linked};
+use crate::reach::{self, Follow};
 
 impl Linker<'_> {
     /// The claim about all runs of `network`.

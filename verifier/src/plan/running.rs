@@ -3,12 +3,12 @@
 use tenon_core::program::{Builder, Call, ClauseId, ProcedureId, Statement};
 use tenon_core::source::{Origin, Place};
 use tenon_core::system::Component;
-use tenon_core::term::{Term, Type, Var};
+use tenon_core::term::{Term, Type};
 
 use super::harness::Drafted;
 use super::link::{Linker, Policy};
-use super::reach::{self, Follow};
 use crate::claim::Harness;
+use crate::reach::{self, Follow};
 
 /// Assumptions are sane if they allow a run of this many steps.
 const SANE_STEPS: usize = 64;
@@ -30,8 +30,10 @@ impl Linker<'_> {
         draft.claim.real = component
             .exact_step
             .map(|exact| Harness { step: self.link(exact, Policy::Real), ..proof });
-        draft.claim.state =
-            self.written(&[proof.setup, proof.step, draft.claim.real.unwrap_or(proof).step]);
+        draft.claim.state = reach::written_by(
+            &self.program,
+            &[proof.setup, proof.step, draft.claim.real.unwrap_or(proof).step],
+        );
         Drafted { entered, ..draft }
     }
 
@@ -63,10 +65,5 @@ impl Linker<'_> {
         body.push(Statement::Check(goal));
         body.push(Statement::Assign(shift));
         goal
-    }
-
-    fn written(&self, roots: &[ProcedureId]) -> Vec<Var> {
-        let roots = roots.iter().flat_map(|&it| reach::body(&self.program, it));
-        reach::written(&reach::blocks(&self.program, roots, Follow::All))
     }
 }

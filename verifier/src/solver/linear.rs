@@ -162,6 +162,10 @@ impl Constraint {
         }
         if let Relation::MultipleOf(modulus) = &mut self.relation {
             *modulus *= common;
+            let first = self.sum.factors.values().next().map(|it| it.numer().mod_floor(modulus));
+            if first.is_some_and(|first| first * 2 > *modulus) {
+                self.sum = self.sum.times(&-BigRational::one());
+            }
             let numbers = self.sum.factors.values_mut().chain([&mut self.sum.constant]);
             numbers.for_each(|number| *number = number.numer().mod_floor(modulus).into());
             self.sum.factors.retain(|_, factor| !factor.is_zero());

@@ -3,25 +3,47 @@
 
 use num_bigint::BigInt;
 use num_traits::{One, Zero};
+use rustc_hash::FxHashMap;
 use tenon_core::term::{Op, Sort, Term, Terms, Type, Value, Var};
 
 use super::interval::{Interval, Intervals};
-use super::rewrite::{Restated, rebuild, rewrite};
+use super::rewrite::{Restated, bottom_up, rebuild};
 
 /// `formula` without bit-vectors, unless it converts floats or works on single bits.
 pub fn restate(terms: &mut Terms, formula: Term) -> Option<Restated> {
-    let mut pass = Pass::default();
-    let formula = rewrite(terms, formula, |terms, term, new| pass.restate(terms, term, new))?;
+    let mut pass = Integers::default();
+    let formula = pass.term(terms, formula)?;
     Some(Restated { formula, definitions: pass.definitions })
 }
 
+/// The restatement of terms without arrays that share their variables.
 #[derive(Default)]
-struct Pass {
+pub struct Integers {
     intervals: Intervals,
     definitions: Vec<(Var, Term)>,
+    known: FxHashMap<Term, Term>,
 }
 
-impl Pass {
+impl Integers {
+    /// `root` without bit-vectors. If it is one, only the low bits of the result are the same.
+    pub fn term(&mut self, terms: &mut Terms, root: Term) -> Option<Term> {
+        let mut known = std::mem::take(&mut self.known);
+        let new = bottom_up(terms, root, &mut known, |terms, term, new| {
+            self.restate(terms, term, new).ok_or(())
+        });
+        self.known = known;
+        new.ok()
+    }
+
+    /// As [`Self::term`], for a value of `ty`, and within the range that a variable of it gets.
+    pub fn value(&mut self, terms: &mut Terms, root: Term, ty: &Type) -> Option<Term> {
+        let new = self.term(terms, root)?;
+        Some(match ty.sort() {
+            Sort::Bits(width) => self.wrap(terms, new, width, matches!(ty, Type::Signed(_))),
+            _ => new,
+        })
+    }
+
     fn restate(&mut self, terms: &mut Terms, term: Term, operands: &[Term]) -> Option<Term> {
         use Op::*;
         let node = terms.node(term);

@@ -15,8 +15,11 @@ pub fn check(terms: &mut Terms, formula: Term, budget: Budget) -> Result<Answer,
     let mut limits = Params::new();
     limits.set_u32("rlimit", budget.0);
     solver.set_params(&limits);
-    let root = translator.formula(terms, formula)?;
-    for assertion in translator.bounds.iter().chain([&root]) {
+    // Z3 takes quadratic time to flatten a long conjunction.
+    let conjuncts =
+        terms.flatten(Op::And, formula).into_iter().map(|it| translator.formula(terms, it));
+    let conjuncts = conjuncts.collect::<Result<Vec<_>, _>>()?;
+    for assertion in translator.bounds.iter().chain(&conjuncts) {
         solver.assert(assertion);
         translator.check_error()?;
     }

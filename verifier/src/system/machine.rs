@@ -1,14 +1,15 @@
 //! The transition system of a harness, and the way back from it to the harness's program.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use tenon_core::program::{ClauseId, ProcedureId, Sense};
-use tenon_core::term::{Term, Terms, Type, Value, Var};
+use tenon_core::term::{Node, Op, Sort, Term, Terms, Type, Value, Var};
 
 use super::liveness::{Lasso, monitor};
 use super::{Inputs, Latch, Role, System, Target};
 use crate::Fault;
 use crate::encode::{Depth, Subject, Unrolling, execute};
-use crate::solver::{Answer, Assignment, Budget, Solver};
+use crate::solver::{Answer, Assignment, Budget, Integers, Solver};
 
 /// The most rounds of a loop within one step.
 const MOST_ROUNDS: u32 = 1024;
@@ -25,8 +26,8 @@ pub struct Machine {
     pub given: Vec<ClauseId>,
     /// The clauses that it relies on.
     pub relied: Vec<ClauseId>,
-    /// The havocs of the set-up and of a step: where each runs, and its input.
-    choices: [Vec<(Term, Var)>; 2],
+    /// The havocs of the set-up and of a step: where each runs, and its value.
+    choices: [Vec<(Term, Term)>; 2],
 }
 
 impl Machine {
@@ -46,7 +47,8 @@ impl Machine {
         let first = terms.fresh("first", Type::BOOL);
         let (mut latches, mut start) = (vec![], vec![]);
         for (&(var, zero), &initial) in zeros.iter().zip(&setup.state) {
-            let latch = terms.fresh(&program.terms.variable(var).name, Type::Any(sort(var)));
+            let variable = program.terms.variable(var);
+            let latch = terms.fresh(&variable.name, unbounded(&variable.ty));
             let is_fixed =
                 terms.value(initial).is_some() || terms.variables_in([initial]).is_empty();
             latches.push((latch, if is_fixed { initial } else { zero }));
@@ -80,14 +82,60 @@ impl Machine {
         }
         let (given, relied) =
             ([setup.given, step.given].concat(), [setup.relied, step.relied].concat());
-        Ok(Some(Self {
-            system,
+        let read = |choices: Vec<_>| {
+            choices.into_iter().map(|(guard, var)| (guard, system.terms.var(var))).collect()
+        };
+        let choices = [setup.choices, step.choices].map(read);
+        Ok(Some(Self { system, variables, lassos, given, relied, choices }))
+    }
+
+    /// The same machine over integers, if it has wide arithmetic and nothing that needs bits.
+    /// Sums and bounds are far easier to find there.
+    pub fn over_integers(&self) -> Option<Self> {
+        let old = &self.system;
+        let mut roots = old.roots();
+        roots.extend(self.choices.iter().flatten().map(|it| it.0));
+        let cone = old.cone(&roots);
+        let parts = old
+            .terms
+            .post_order(cone.iter().flat_map(|&it| [it, old.latches[&it].next]).chain(roots));
+        let nodes = || parts.iter().map(|&it| old.terms.node(it));
+        let is_sum = |it: Node| matches!((it.op, it.sort), (Op::Add | Op::Sub, Sort::Bits(16..)));
+        let is_unfit = |it: Node| matches!(it.sort, Sort::Array(_) | Sort::Float(_));
+        if !self.lassos.is_empty() || !nodes().any(is_sum) || nodes().any(is_unfit) {
+            return None;
+        }
+        let (mut terms, mut integers) = (old.terms.clone(), Integers::default());
+        let mut latches = IndexMap::default();
+        for latch in cone {
+            let ty = terms.variable(terms.variable_of(latch)?).ty.clone();
+            let Latch { initial, next } = old.latches[&latch];
+            let [latch, initial, next] =
+                [latch, initial, next].map(|it| integers.value(&mut terms, it, &ty));
+            latches.insert(latch?, Latch { initial: initial?, next: next? });
+        }
+        let (mut targets, mut choices) = (old.targets.clone(), self.choices.clone());
+        for target in &mut targets {
+            target.reached = integers.term(&mut terms, target.reached)?;
+        }
+        for (guard, choice) in choices.iter_mut().flatten() {
+            *guard = integers.term(&mut terms, *guard)?;
+            if let Sort::Bits(width) = terms.sort(*choice) {
+                let number = integers.term(&mut terms, *choice)?;
+                *choice = terms.apply(Op::IntToBits(width), &[number]);
+            }
+        }
+        let constraint = integers.term(&mut terms, old.constraint)?;
+        let (given, relied, (variables, lassos)) =
+            (self.given.clone(), self.relied.clone(), Default::default());
+        Some(Self {
+            system: System { terms, latches, constraint, targets },
             variables,
             lassos,
             given,
             relied,
-            choices: [setup.choices, step.choices],
-        }))
+            choices,
+        })
     }
 
     /// The values of the havocs that the program meets on the run with these `inputs`.
@@ -103,12 +151,19 @@ impl Machine {
             let now = Assignment(inputs.0.clone().into_iter().chain(state).collect());
             let mut value = now.evaluator(terms);
             let met = self.choices[usize::from(number > 0)..].iter().flatten();
-            values.extend(met.filter(|it| value(it.0).is_true()).map(|it| now.get(terms, it.1)));
+            for &(guard, choice) in met {
+                values.extend(value(guard).is_true().then(|| value(choice)));
+            }
             state =
                 cone.iter().filter_map(|it| Some((var(it)?, value(latches[it].next)))).collect();
         }
         values
     }
+}
+
+/// The bounds of a variable limit its havocs, but not what is assigned to it.
+fn unbounded(ty: &Type) -> Type {
+    if let Type::Bounded { .. } = ty { Type::INT } else { ty.clone() }
 }
 
 /// All runs of `procedure` from `start`, unless some are too long.

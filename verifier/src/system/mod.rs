@@ -1,5 +1,6 @@
 //! Transition systems: what the engines for unbounded runs work on.
 
+mod cut;
 mod frames;
 mod liveness;
 mod machine;
@@ -11,6 +12,7 @@ use tenon_core::program::ClauseId;
 use tenon_core::term::{Op, Sort, Term, Terms, Value};
 
 use crate::solver::{Assignment, is_finite};
+pub use cut::cut_at_loops;
 pub use frames::{Frames, Start};
 pub use machine::Machine;
 pub use parcel::Parcel;

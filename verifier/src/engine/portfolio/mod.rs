@@ -11,12 +11,12 @@ use std::thread;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::program::{ClauseId, Kind};
-use tenon_core::term::Term;
+use tenon_core::term::{Term, Var};
 
-use super::{Engine, Finding, Job, Update, bmc, induction, invariants, pdr, search};
+use super::{Effort, Engine, Finding, Job, Update, bmc, induction, invariants, pdr, search};
 use crate::Fault;
 use crate::check::{self, Argument, Checker};
-use crate::claim::{Harness, Problem};
+use crate::claim::Problem;
 use crate::encode::Subject;
 use crate::reduce::reduce;
 use crate::solver::{Halt, Meter, Work};
@@ -26,6 +26,9 @@ use post::{Office, Post, State};
 
 /// Z3 recurses on deep formulas.
 const STACK: usize = 256 << 20;
+
+/// What the engines may do on bits before they try integers.
+const FIRST_TURN: Work = 150_000;
 
 /// An engine's place in the portfolio.
 #[derive(Clone, Copy)]
@@ -56,7 +59,10 @@ pub fn work(
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
     let run = |harness, job: &Job, publish: &mut dyn FnMut(Update)| {
-        work_with(&MEMBERS, job.effort.work(), problem, harness, job, cores, publish)
+        let (program, claim) = (&problem.program, &problem.claims[job.claim]);
+        let subject =
+            Subject { program, harness, goals: &job.goals, excluded: &job.excluded, results: &[] };
+        decide(subject, subject, &claim.state, job.effort, cores, publish)
     };
     let claim = &problem.claims[job.claim];
     let Some(real) = claim.real else { return run(claim.proof, job, publish) };
@@ -86,46 +92,68 @@ pub fn work(
     })
 }
 
-fn work_with(
-    members: &[Member],
-    limit: Work,
-    problem: &Problem,
-    harness: Harness,
-    job: &Job,
+/// Decides the goals of `repeating`, a harness over `state`. Its runs are replayed on `original`.
+pub fn decide(
+    repeating: Subject<'_>,
+    original: Subject<'_>,
+    state: &[Var],
+    effort: Effort,
     cores: usize,
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
-    let (claim, program) = (&problem.claims[job.claim], &problem.program);
-    let subject =
-        Subject { program, harness, goals: &job.goals, excluded: &job.excluded, results: &[] };
-    let Some(machine) = Machine::new(&subject, &claim.state)? else {
-        let undecided = |&goal| Update {
-            goal,
-            finding: Finding::Undecided,
-            settled: true,
-            engine: Engine::Bmc,
-        };
-        job.goals.iter().map(undecided).for_each(publish);
-        return Ok(());
+    let mut open = repeating.goals.to_vec();
+    let Some(machine) = Machine::new(&repeating, state)? else { return Ok(()) };
+    let integers = machine.over_integers();
+    let turns = match &integers {
+        Some(integers) => vec![
+            (&machine, FIRST_TURN),
+            (integers, effort.min(Effort(1)).work()),
+            (&machine, effort.work()),
+        ],
+        None => vec![(&machine, effort.work())],
     };
+    for (machine, limit) in turns {
+        if open.is_empty() {
+            break;
+        }
+        let goals = open.clone();
+        let mut publish = |update: Update| {
+            if update.settled {
+                open.retain(|&goal| goal != update.goal);
+            }
+            publish(update);
+        };
+        race(&MEMBERS, limit, machine, Subject { goals: &goals, ..original }, cores, &mut publish)?;
+    }
+    Ok(())
+}
+
+/// Lets each of `members` do up to `limit` on the goals of `subject`.
+fn race(
+    members: &[Member],
+    limit: Work,
+    machine: &Machine,
+    subject: Subject<'_>,
+    cores: usize,
+    publish: &mut dyn FnMut(Update),
+) -> Result<(), Fault> {
+    let open: FxHashSet<_> = subject.goals.iter().copied().collect();
     let mut system = machine.system.clone();
+    // The targets keep their positions, but those of decided goals leave the cone.
+    for target in system.targets.iter_mut().filter(|it| !open.contains(&it.goal)) {
+        target.reached = Term::FALSE;
+    }
     let merged = reduce(&mut system);
-    let checker = Checker::new(&machine, system.terms.clone());
+    let checker = Checker::new(machine, system.terms.clone());
     let (office, system) = (Arc::new(Office::new(members.len(), cores)), Arc::new(system));
     let hired = members.iter().enumerate().try_for_each(|(number, &member)| {
-        let link = Link::new(office.clone(), number, member.price, limit, system.targets.clone());
+        let mut link =
+            Link::new(office.clone(), number, member.price, limit, system.targets.clone());
+        link.keep_only(&open);
         hire(member, system.clone(), link)
     });
-    let open = job.goals.iter().copied().collect();
-    let mut judge = Judge {
-        members,
-        subject,
-        machine: &machine,
-        checker,
-        unchecked: vec![merged],
-        open,
-        publish,
-    };
+    let mut judge =
+        Judge { members, subject, machine, checker, unchecked: vec![merged], open, publish };
     let outcome = hired.and_then(|()| judge.attend(&office));
     office.close();
     outcome

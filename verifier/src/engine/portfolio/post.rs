@@ -4,6 +4,8 @@
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
+use rustc_hash::FxHashSet;
+use tenon_core::program::ClauseId;
 use tenon_core::term::{Term, Terms};
 
 use crate::check::Argument;
@@ -143,6 +145,11 @@ impl Link {
             open,
             invariants,
         }
+    }
+
+    /// Closes the targets that are about none of `goals`.
+    pub fn keep_only(&mut self, goals: &FxHashSet<ClauseId>) {
+        self.open = self.targets.iter().map(|target| goals.contains(&target.goal)).collect();
     }
 
     /// The targets that are worth reaching.

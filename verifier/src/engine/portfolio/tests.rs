@@ -11,7 +11,6 @@ use tenon_core::term::{Op, Sort, Terms, Type, Value, Var};
 
 use super::*;
 use crate::claim::{Claim, Harness};
-use crate::engine::Effort;
 use crate::solver::Assignment;
 
 /// A system of three numbers from 0 to 3, with two Boolean inputs.
@@ -186,19 +185,9 @@ impl Case {
     }
 
     fn finding(&self, members: &[Member], cores: usize, limit: Work) -> Option<Finding> {
-        let job = Job { effort: Effort(0), claim: 0, goals: vec![self.goal], excluded: vec![] };
         let mut found = None;
         let mut keep = |update: Update| found = update.settled.then_some(update.finding);
-        work_with(
-            members,
-            limit,
-            &self.problem,
-            self.problem.claims[0].proof,
-            &job,
-            cores,
-            &mut keep,
-        )
-        .unwrap();
+        race(members, limit, &self.machine(), self.subject(), cores, &mut keep).unwrap();
         found
     }
 

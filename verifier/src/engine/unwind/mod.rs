@@ -2,14 +2,17 @@
 
 mod search;
 
+use rustc_hash::FxHashSet;
 use tenon_core::program::{ClauseId, Kind};
 
-use super::{Effort, Engine, Finding, Job, Update};
+use super::{Effort, Engine, Finding, Job, Update, portfolio};
 use crate::Fault;
 use crate::check::{self, Counterexample};
 use crate::claim::{Claim, Harness, Problem};
 use crate::encode::{Depth, Subject};
+use crate::reach::written_by;
 use crate::solver::Budget;
+use crate::system::cut_at_loops;
 use search::Search;
 
 /// The most rounds of a loop that are unrolled.
@@ -20,6 +23,9 @@ const MOST_CALLS: u32 = 256;
 impl Effort {
     /// Beyond this, a weak goal is not searched for a real run again.
     const LAST_SEARCH: Self = Self(2);
+
+    /// Beyond this, loops are only unwound.
+    const LAST_LOOPS: Self = Self(2);
 
     fn budget(self) -> Budget {
         Budget(2_000_000 << (2 * self.0))
@@ -34,12 +40,21 @@ impl Effort {
     }
 }
 
-/// Works on `job`, and tells `publish` each finding as it comes.
-pub fn work(problem: &Problem, job: &Job, publish: &mut dyn FnMut(Update)) -> Result<(), Fault> {
-    let mut work = Work { problem, claim: &problem.claims[job.claim], job, publish };
+/// Works on `job` with up to `cores` cores, and tells `publish` each finding as it comes.
+pub fn work(
+    problem: &Problem,
+    job: &Job,
+    cores: usize,
+    publish: &mut dyn FnMut(Update),
+) -> Result<(), Fault> {
+    let open = job.goals.iter().copied().collect();
+    let mut work =
+        Work { problem, claim: &problem.claims[job.claim], job, open, suspects: vec![], publish };
     let is_sanity = |goal: &ClauseId| problem.program[*goal].kind == Kind::Sanity;
     let (sanity, checks): (Vec<_>, Vec<_>) = job.goals.iter().copied().partition(is_sanity);
-    let suspects = work.prove(vec![sanity, checks])?;
+    work.prove(vec![sanity, checks])?;
+    work.prove_loops(cores)?;
+    let suspects = std::mem::take(&mut work.suspects);
     match work.claim.real {
         Some(real) if !suspects.is_empty() => work.confirm(real, suspects),
         _ => Ok(()),
@@ -50,6 +65,10 @@ struct Work<'a> {
     problem: &'a Problem,
     claim: &'a Claim,
     job: &'a Job,
+    /// The goals that the proof harness has not decided.
+    open: FxHashSet<ClauseId>,
+    /// The goals that fail in it, but perhaps not in real runs.
+    suspects: Vec<(ClauseId, Counterexample)>,
     publish: &'a mut dyn FnMut(Update),
 }
 
@@ -67,54 +86,82 @@ impl Work<'_> {
         )
     }
 
-    /// Deepens the proof harness. Returns the goals that fail there but perhaps not in real runs.
-    fn prove(
-        &mut self,
-        mut groups: Vec<Vec<ClauseId>>,
-    ) -> Result<Vec<(ClauseId, Counterexample)>, Fault> {
+    /// Takes in that a goal holds or fails in the proof harness.
+    fn decided(&mut self, goal: ClauseId, finding: Finding, engine: Engine) {
+        self.open.remove(&goal);
+        let is_check = self.problem.program[goal].kind != Kind::Sanity;
+        let (finding, settled) = match finding {
+            Finding::Fails(_) if is_check && !self.job.excluded.is_empty() => {
+                (Finding::Undecided, true)
+            }
+            Finding::Fails(run) if is_check && self.claim.real.is_some() => {
+                self.suspects.push((goal, run.clone()));
+                (Finding::Suspect(run, 0), false)
+            }
+            other => (other, true),
+        };
+        (self.publish)(Update { goal, finding, settled, engine });
+    }
+
+    /// Deepens the proof harness.
+    fn prove(&mut self, mut groups: Vec<Vec<ClauseId>>) -> Result<(), Fault> {
         let (effort, harness, program) = (self.job.effort, self.claim.proof, &self.problem.program);
         let mut depth = Depth { steps: 1, rounds: 1, statements: effort.statements() };
-        let mut suspects = vec![];
         while depth.rounds <= effort.rounds() && groups.iter().any(|group| !group.is_empty()) {
             let mut search = self.search(harness, &groups.concat(), depth, effort);
             let complete = search.is_complete()?;
             for group in &mut groups {
                 let found = search.examine(std::mem::take(group))?;
                 for (goal, choices) in found.broken {
-                    if !self.job.excluded.is_empty() && program[goal].kind != Kind::Sanity {
-                        self.tell(goal, Finding::Undecided, true);
-                        continue;
-                    }
                     let run =
                         check::replay(program, harness, 1, &choices, goal, &self.job.excluded)?;
-                    if self.claim.real.is_none() || program[goal].kind == Kind::Sanity {
-                        self.tell(goal, Finding::Fails(run), true);
-                    } else {
-                        self.tell(goal, Finding::Suspect(run.clone(), 0), false);
-                        suspects.push((goal, run));
-                    }
+                    self.decided(goal, Finding::Fails(run), Engine::Bmc);
                 }
                 for cleared in found.cleared {
                     if complete {
                         let proofs = search.prove(self.claim, &cleared)?;
                         for (goal, proof) in cleared.into_iter().zip(proofs) {
-                            self.tell(goal, Finding::Holds(proof), true);
+                            self.decided(goal, Finding::Holds(proof), Engine::Bmc);
                         }
                     } else if !search.is_exhausted() {
-                        for &goal in &cleared {
-                            self.tell(
-                                goal,
-                                Finding::HoldsFor(depth.rounds),
-                                depth.rounds == MOST_ROUNDS,
-                            );
-                        }
+                        let is_last = depth.rounds == MOST_ROUNDS;
+                        cleared.iter().for_each(|&goal| {
+                            self.tell(goal, Finding::HoldsFor(depth.rounds), is_last)
+                        });
                         group.extend(cleared);
                     }
                 }
             }
             depth.rounds *= 2;
         }
-        Ok(suspects)
+        Ok(())
+    }
+
+    /// Hands what unwinding has left open to the portfolio, as runs from loop head to loop head.
+    fn prove_loops(&mut self, cores: usize) -> Result<(), Fault> {
+        let (Problem { program, .. }, job) = (self.problem, self.job);
+        let goals: Vec<_> = job.goals.iter().copied().filter(|it| self.open.contains(it)).collect();
+        if goals.is_empty() || job.effort > Effort::LAST_LOOPS {
+            return Ok(());
+        }
+        let original = Subject {
+            program,
+            harness: self.claim.proof,
+            goals: &goals,
+            excluded: &job.excluded,
+            results: &[],
+        };
+        let mut program = program.clone();
+        let Some(harness) = cut_at_loops(&mut program, original.harness) else { return Ok(()) };
+        let (state, cut) = (
+            written_by(&program, &[harness.step]),
+            Subject { program: &program, harness, ..original },
+        );
+        portfolio::decide(cut, original, &state, job.effort, cores, &mut |update| {
+            if update.settled {
+                self.decided(update.goal, update.finding, update.engine);
+            }
+        })
     }
 
     /// Looks for real runs that break `suspects`, in ever longer sequences of calls.

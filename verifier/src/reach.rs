@@ -107,3 +107,8 @@ pub fn distinct<T: Copy + Eq + std::hash::Hash>(items: impl IntoIterator<Item = 
     let mut seen = FxHashSet::default();
     items.into_iter().filter(|&item| seen.insert(item)).collect()
 }
+
+/// Every variable that `roots` or the procedures that they call may change, each once.
+pub fn written_by(program: &Program, roots: &[ProcedureId]) -> Vec<Var> {
+    written(&blocks(program, roots.iter().flat_map(|&it| body(program, it)), Follow::All))
+}
