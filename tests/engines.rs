@@ -22,7 +22,7 @@ fn verify(folder: &Folder) -> Verified {
 }
 
 fn ticks(verified: &Verified) -> usize {
-    let steps = verified.checks()[0]["trace"]["steps"].as_array().unwrap();
+    let steps = verified.checks()[0]["trace"]["steps"].as_array().expect("a trace");
     steps.iter().filter(|step| step["event"] == "tick").count()
 }
 
@@ -107,4 +107,53 @@ fn stop_ends_a_run_at_once() {
     run.stop();
     assert!(run.is_finished());
     assert!(matches!(run.report().verdict(), Verdict::Bounded | Verdict::Unknown));
+}
+
+/// The verdict of a C program with this `main`, in which `any()` is any `int`.
+fn verdict_of_main(body: &str) -> String {
+    let text = format!("#include <assert.h>\nint any(void);\n{body}\n");
+    let folder = Folder::with(&[("m.c", &text)]);
+    folder.verify(&["m.c", "--kind", "assertion", "--timeout", "120"]).verdict().to_owned()
+}
+
+#[test]
+fn a_loop_without_a_bound_is_proved_or_refuted() {
+    let transfer = |claim: &str| {
+        verdict_of_main(&format!(
+            "static unsigned pour(unsigned from) {{
+                 unsigned to = 0;
+                 while (from > 0) {{ from--; to++; }}
+                 return to;
+             }}
+             int main(void) {{ unsigned n = any(); unsigned m = pour(n); assert({claim}); }}"
+        ))
+    };
+    assert_eq!(transfer("m == n"), "proved");
+    assert_eq!(transfer("m != 300"), "refuted");
+}
+
+#[test]
+fn an_endless_loop_keeps_its_state_between_rounds() {
+    let door = |closing: &str| {
+        verdict_of_main(&format!(
+            "int main(void) {{
+                 int open = 0, moving = 0;
+                 for (;;) {{
+                     if (any()) {{ if (!moving) open = 1; }} else if (any()) {{ {closing} moving = 1; }} else moving = 0;
+                     assert(!(open && moving));
+                 }}
+             }}"
+        ))
+    };
+    assert_eq!(door("open = 0;"), "proved");
+    assert_eq!(door(""), "refuted");
+}
+
+#[test]
+fn a_counter_that_wraps_is_not_taken_for_an_integer() {
+    let wraps = "int main(void) {
+        unsigned short n = 65000;
+        while (any()) { n++; assert(n > 0); }
+    }";
+    assert_eq!(verdict_of_main(wraps), "refuted");
 }
