@@ -276,7 +276,7 @@ fn what_cannot_be_modelled_is_refused_by_name() {
     assert_refused(&top("connector Two c(a.p, a.p)"), "reaches `a` twice");
     assert_refused(&top("connector Two c(a.p)"), "takes 2 ports");
     assert_refused(&top("connector Inner c(a.p, c.out)"), "plugged into itself");
-    assert_refused(&top("connector One c(a.p), c(b.p) priority x c:* < *:*"), "declared twice");
+    assert_refused(&top("connector One c(a.p), c(b.p)"), "declared twice");
     let doubled = |it| format!("compound type T{it}() component T{} a(), b() end ", it + 1);
     let tower: String = (0..40).map(doubled).collect();
     let tower =

@@ -75,7 +75,7 @@ impl<'a> Lowering<'a, '_> {
         }
         inside.connectors.resize_with(ty.order.len(), Vec::new);
         for &at in &ty.order {
-            let joint = &ty.connectors[at];
+            let joint = &ty.connectors.0[at];
             let ports = joint.ends.iter().map(|&end| inside.offers(end)).collect();
             inside.connectors[at] =
                 self.interactions(joint, at, &within(name, &joint.tree.name.text), ports)?;
@@ -85,7 +85,9 @@ impl<'a> Lowering<'a, '_> {
         let local = |name: &str| parameter(name).or_else(|| inside.variable(name));
         self.rank(name, &inside, Scope { home: ty.home, local: &local }, &mut hidden)?;
 
-        for (at, joint) in ty.connectors.iter().enumerate().filter(|it| it.1.ty.export.is_none()) {
+        for (at, joint) in
+            ty.connectors.0.values().enumerate().filter(|it| it.1.ty.export.is_none())
+        {
             for (interaction, &unless) in inside.connectors[at].iter().zip(&hidden[at]) {
                 let label = label(joint, interaction, hidden[at].len() > 1);
                 self.fire(within(name, &label), &interaction.offer, unless)?;

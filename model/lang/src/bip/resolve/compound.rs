@@ -15,9 +15,7 @@ pub struct CompoundType<'a> {
     pub home: usize,
     pub parameters: Table<'a, DataType>,
     pub components: Table<'a, Rc<ComponentType<'a>>>,
-    pub connectors: Vec<Joint<'a>>,
-    /// The position of each connector; `None` for a name that several share, which none may use.
-    names: Table<'a, Option<usize>>,
+    pub connectors: Table<'a, Joint<'a>>,
     /// The connectors, each after those that are plugged into it.
     pub order: Vec<usize>,
     pub priorities: Vec<Rule<'a, Selection>>,
@@ -63,14 +61,13 @@ impl<'a> Resolver<'a, '_> {
         tree: &'a Compound,
     ) -> Fallible<CompoundType<'a>> {
         let parameters = self.library.typed(home, &tree.parameters)?;
-        let (components, connectors, names, order, priorities, exports, data) = Default::default();
+        let (components, connectors, order, priorities, exports, data) = Default::default();
         let mut ty = CompoundType {
             tree,
             home,
             parameters,
             components,
             connectors,
-            names,
             order,
             priorities,
             exports,
@@ -92,9 +89,7 @@ impl<'a> Resolver<'a, '_> {
                 plugged: false,
                 singled_out: false,
             };
-            let position = ty.names.0.entry(&link.name.text);
-            position.and_modify(|it| *it = None).or_insert(Some(ty.connectors.len()));
-            ty.connectors.push(joint);
+            ty.connectors.add(&link.name, joint)?;
         }
         ty.join()?;
         ty.rank()?;
@@ -106,9 +101,10 @@ impl<'a> Resolver<'a, '_> {
 impl<'a> CompoundType<'a> {
     fn join(&mut self) -> Fallible<()> {
         let mut plugs = DiGraph::<usize, ()>::new();
-        let nodes: Vec<NodeIndex> = (0..self.connectors.len()).map(|_| plugs.add_node(0)).collect();
+        let nodes: Vec<NodeIndex> =
+            (0..self.connectors.0.len()).map(|_| plugs.add_node(0)).collect();
         for (at, link) in self.tree.connectors.iter().enumerate() {
-            let ty = self.connectors[at].ty.clone();
+            let ty = self.connectors.0[at].ty.clone();
             for ((name, fields), port) in
                 link.ports.iter().zip(ty.ports.0.values()).zip(&ty.tree.ports)
             {
@@ -117,10 +113,10 @@ impl<'a> CompoundType<'a> {
                     return Err(name.fault(format!("does not carry the data of `{}`", port.ty)));
                 }
                 if let End::Connector(inner) = end {
-                    self.connectors[inner].plugged = true;
+                    self.connectors.0[inner].plugged = true;
                     plugs.add_edge(nodes[at], nodes[inner], ());
                 }
-                self.connectors[at].ends.push(end);
+                self.connectors.0[at].ends.push(end);
             }
         }
         let name = |node: NodeIndex| &self.tree.connectors[node.index()].name;
@@ -146,15 +142,12 @@ impl<'a> CompoundType<'a> {
             Some((End::Component(at, port), signature))
         });
         let on_connector = || {
-            let at = (*self.names.0.get(owner)?)?;
-            let ty = &self.connectors[at].ty;
+            let (at, _, Joint { ty, .. }) = self.connectors.0.get_full(owner)?;
             let signature = &ty.export.as_ref()?.1;
             (ty.tree.export.as_ref()?.name.text == port).then_some((End::Connector(at), signature))
         };
         on_component.or_else(on_connector).ok_or_else(|| {
-            if self.names.0.get(owner) == Some(&None) {
-                return name.site.fault(format!("`{owner}` is declared twice"));
-            } else if self.components.0.contains_key(owner) || self.names.0.contains_key(owner) {
+            if self.components.0.contains_key(owner) || self.connectors.0.contains_key(owner) {
                 return name.site.fault(format!("`{owner}` exports no port `{port}`"));
             }
             Name { text: owner.to_owned(), ..*name }.unknown("component", self.components.0.keys())
@@ -163,22 +156,21 @@ impl<'a> CompoundType<'a> {
 
     fn rank(&mut self) -> Fallible<()> {
         let others = |named: &Selection| {
-            let top = self.connectors.iter().enumerate().filter(|it| !it.1.plugged);
+            let top = self.connectors.0.values().enumerate().filter(|it| !it.1.plugged);
             let others = top.filter(|it| it.0 != named.connector);
             others.map(|(connector, _)| Selection { connector, ports: None }).collect()
         };
         let rules = self.tree.priorities.iter().map(|it| rule(it, |it| self.select(it), others));
         self.priorities = rules.collect::<Fallible<_>>()?;
         for side in self.priorities.iter().flat_map(|it| it.low.iter().chain(&it.high)) {
-            self.connectors[side.connector].singled_out |= side.ports.is_some();
+            self.connectors.0[side.connector].singled_out |= side.ports.is_some();
         }
         Ok(())
     }
 
     fn select(&self, side: &Side) -> Fallible<Selection> {
-        let connector = self.names.0[self.names.position(&side.name, "connector")?];
-        let connector = connector.ok_or_else(|| side.name.fault("is declared twice"))?;
-        let joint = &self.connectors[connector];
+        let connector = self.connectors.position(&side.name, "connector")?;
+        let joint = &self.connectors.0[connector];
         if joint.plugged {
             return Err(side
                 .name
