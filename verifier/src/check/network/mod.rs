@@ -3,6 +3,7 @@
 mod explore;
 mod facts;
 mod footprint;
+mod islands;
 mod local;
 mod net;
 mod query;
@@ -19,6 +20,7 @@ use crate::Fault;
 use crate::claim::Linked;
 pub use explore::explore;
 pub use facts::{Fact, Facts};
+pub use islands::live_island;
 pub use local::{Lemmas, MOVE_BUDGET, local_invariants};
 pub use net::{Net, Share};
 pub use query::{Marking, Query, Reply};

@@ -43,7 +43,7 @@ impl<'a> Query<'a> {
         lemmas: &Lemmas,
     ) -> Result<Option<Self>, Fault> {
         let (network, mut terms) = (&linked.network, program.terms.clone());
-        if linked.has_loops || network.parts.iter().any(may_move_for_ever) {
+        if may_diverge(linked) {
             return Ok(None);
         }
         let disabled = |action| {
@@ -130,6 +130,11 @@ impl<'a> Query<'a> {
 fn add(session: &mut Session, clauses: Vec<Vec<Term>>) -> Result<(), Fault> {
     let or_false = |it: Vec<_>| if it.is_empty() { vec![Term::FALSE] } else { it };
     clauses.into_iter().try_for_each(|clause| session.add_clause(&or_false(clause)))
+}
+
+/// Whether a step might never end, which would be as bad as a deadlock.
+pub(super) fn may_diverge(linked: &Linked) -> bool {
+    linked.has_loops || linked.network.parts.iter().any(may_move_for_ever)
 }
 
 /// Whether the places alone do not show that the internal moves of `part` come to an end.

@@ -48,7 +48,8 @@ pub fn search(
             fired: vec![0; network.actions.len()],
             run: Run::default(),
         };
-        let steps = (8 * network.parts.len() + 64) << (round / 8).min(16);
+        // Short and long runs take turns.
+        let steps = (8 * network.parts.len() + 64) << (2 * (round / 2 + 1).trailing_zeros());
         if let Err(Stop::Failed(goal)) = dive.go(&readers, steps) {
             open.retain(|&it| it != goal);
             found.push((goal, dive.run));

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use num_bigint::BigInt;
+use rustc_hash::FxHashSet;
 use tenon_core::term::{Op, Sort, Term, Terms, Value};
 
 use crate::Fault;
@@ -14,6 +15,9 @@ use crate::solver::{Answer, Solver, Work};
 const QUERY_WORK: Work = 2000;
 /// More guesses than this would cost too many queries.
 const MOST_LADDERS: usize = 2000;
+
+/// Pairs of places are guessed about only in parts of at most this many.
+const MOST_PLACES: usize = 256;
 
 /// Ever stronger guesses; only the last is in force.
 type Ladder = Vec<Term>;
@@ -76,8 +80,7 @@ fn guesses(terms: &mut Terms, shape: &Shape) -> Vec<Ladder> {
         }
     }
     let constants: Vec<_> = constants.into_iter().map(|it| terms.int(it)).collect();
-    let unknown = if shape.known == Term::TRUE { &shape.variables } else { data };
-    for &variable in unknown {
+    for &variable in data {
         match terms.sort(variable) {
             Sort::Bool => claims.extend([vec![variable], vec![terms.not(variable)]]),
             Sort::Int => {
@@ -91,5 +94,42 @@ fn guesses(terms: &mut Terms, shape: &Shape) -> Vec<Ladder> {
     let at_place = |(place, claim): (Term, &Ladder)| {
         claim.iter().map(|&it| terms.implies(place, it)).collect()
     };
-    cases.take(MOST_LADDERS).map(at_place).collect()
+    let mut ladders: Vec<_> = cases.take(MOST_LADDERS).map(at_place).collect();
+    if shape.known == Term::TRUE && places.len() <= MOST_PLACES {
+        for [one, other] in exclusions(terms, shape).into_iter().take(MOST_LADDERS) {
+            let both = terms.and(one, other);
+            ladders.push(vec![terms.not(both)]);
+        }
+    }
+    ladders
+}
+
+/// The pairs of places that no move can mark together, judged pair by pair.
+fn exclusions(terms: &Terms, shape: &Shape) -> Vec<[Term; 2]> {
+    let places = &shape.variables[..shape.places];
+    let such =
+        |test: &dyn Fn(usize) -> bool| (0..places.len()).filter(|&it| test(it)).collect::<Vec<_>>();
+    let mut together = FxHashSet::default();
+    loop {
+        let before = together.len();
+        for change in &shape.changes {
+            let needs = terms.flatten(Op::And, change.enabled);
+            let from = such(&|it| needs.contains(&places[it]));
+            let fits = |place: usize| from.iter().all(|&it| together.contains(&(place, it)));
+            if from.iter().all(|&it| fits(it)) {
+                let to = such(&|it| change.next[it] == Term::TRUE);
+                let stay = such(&|it| change.next[it] == places[it] && fits(it));
+                for &one in &to {
+                    together.extend(to.iter().chain(&stay).flat_map(|&it| [(one, it), (it, one)]));
+                }
+            }
+        }
+        if together.len() == before {
+            let pairs = (0..places.len()).flat_map(|one| (0..one).map(move |other| (one, other)));
+            return pairs
+                .filter(|it| !together.contains(it))
+                .map(|it| [places[it.0], places[it.1]])
+                .collect();
+        }
+    }
 }

@@ -37,6 +37,7 @@ pub fn work(
     let mut case = Case::new(problem, linked, job, &net, publish);
     case.prove_by_places()?;
     case.prove_by_parts()?;
+    case.prove_by_island();
     case.search()?;
     case.hand_over(cores)
 }
@@ -98,6 +99,16 @@ impl<'a> Case<'a> {
         }
         self.lemmas = local.lemmas;
         if self.lemmas.terms().is_empty() { Ok(()) } else { self.ask() }
+    }
+
+    fn prove_by_island(&mut self) {
+        let (linked, state) = (self.linked, &self.claim.state);
+        if self.open.contains(&linked.network.deadlock)
+            && let Some(proof) =
+                network::live_island(self.program.to_mut(), linked, state, BASE_WORK / 4)
+        {
+            self.tell(linked.network.deadlock, Engine::Explicit, Finding::Holds(proof));
+        }
     }
 
     fn ask(&mut self) -> Result<(), Fault> {

@@ -223,3 +223,26 @@ fn places_prove_broadcasts_and_mutual_exclusion() {
     assert!(is_proved_by_places(broadcast(300)));
     assert_eq!(decide(&token_ring(300).plan(), |case| case.prove_by_places()).len(), 2);
 }
+
+#[test]
+fn the_places_of_one_large_net_are_never_marked_twice() {
+    // Each of many switches takes one lock to turn on, all within a single part.
+    let mut sketch = Sketch::default();
+    sketch.part(41, &[]);
+    let places = sketch.parts[0].places.clone();
+    for pair in places[1..].chunks(2) {
+        sketch.parts[0].initial.to.push(pair[0]);
+        let (off, on) = (vec![places[0], pair[0]], vec![pair[1]]);
+        for (from, to) in [(off.clone(), on.clone()), (on, off)] {
+            let terms = &mut sketch.program.terms;
+            let marked: Vec<_> = to.iter().map(|&it| terms.var(it)).collect();
+            let twice = terms.any(marked);
+            let once = terms.not(twice);
+            let check = Statement::Check(sketch.clause(Kind::Runtime, once));
+            let effect = Some(sketch.procedure(vec![check]));
+            sketch.join(&[(0, sketch.parts[0].moves.len())]);
+            sketch.parts[0].moves.push(Move { from, to, effect, ..Move::default() });
+        }
+    }
+    assert_eq!(decide(&sketch.plan(), by_structure).len(), 41);
+}

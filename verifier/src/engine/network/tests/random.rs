@@ -80,10 +80,10 @@ impl Maker {
         self.sketch.parts[at] = part;
     }
 
-    fn action(&mut self) {
+    fn action(&mut self, widest: usize) {
         let mut parts: Vec<_> = (0..self.numbers.len()).collect();
         self.rng.shuffle(&mut parts);
-        parts.truncate(self.rng.usize(1..4));
+        parts.truncate(self.rng.usize(1..=widest));
         let mut roles = vec![];
         for &part in &parts {
             let mut moves: Vec<_> = (0..self.sketch.parts[part].moves.len()).collect();
@@ -108,7 +108,7 @@ impl Maker {
 fn random(seed: u64) -> Plan {
     let mut maker = Maker { rng: Rng::with_seed(seed), sketch: Sketch::default(), numbers: vec![] };
     (0..maker.rng.u8(2..4)).for_each(|_| maker.part());
-    (0..maker.rng.u8(3..9)).for_each(|_| maker.action());
+    (0..maker.rng.u8(3..9)).for_each(|_| maker.action(if seed.is_multiple_of(4) { 1 } else { 3 }));
     let tests = [(); 2].map(|()| maker.any_test());
     let holds = maker.sketch.program.terms.any(tests);
     let invariant = maker.sketch.clause(Kind::Assertion, holds);
@@ -184,6 +184,15 @@ fn agreement(seeds: u64, stages: fn(&mut Case<'_>) -> Result<(), Fault>) -> [usi
 fn structure_proves_only_what_holds() {
     let [proofs, runs, _] = agreement(150, by_structure);
     assert!(proofs > 100 && runs == 0, "{proofs}");
+}
+
+#[test]
+fn an_island_proves_only_what_holds() {
+    let [proofs, ..] = agreement(400, |case| {
+        case.prove_by_island();
+        Ok(())
+    });
+    assert!(proofs > 0);
 }
 
 #[test]
