@@ -87,6 +87,18 @@ fn a_zero_divisor_is_found_wherever_it_is_evaluated() {
 }
 
 #[test]
+fn each_interaction_has_its_own_check_of_a_divisor() {
+    let system = "atom type T() data int x = 1, y = 0 export port V p(x), q(y) as r place A \
+                  initial to A on p from A to A on q from A to A end \
+                  connector type D(V p) define p on p provided (1 / p.v > 0) end \
+                  compound type Top() component T t() connector D d(t.r) end";
+    let verified = verify(system, "runtime");
+    let [first, second] = verified.checks() else { panic!("{verified:?}") };
+    assert_ne!(first["id"], second["id"]);
+    assert_eq!([&first["verdict"], &second["verdict"]], ["proved", "refuted"]);
+}
+
+#[test]
 fn a_place_may_not_be_marked_twice() {
     let net = |to: &str| {
         format!("atom type Top() port P p() place A, B, C initial to A, B on p from A to {to} end")

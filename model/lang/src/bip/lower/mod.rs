@@ -38,7 +38,7 @@ pub fn network<'a>(
     root: &Instance,
     locate: &dyn Fn(Site) -> Origin,
 ) -> Fallible<Network> {
-    let (parts, actions, invariants, assumptions, constants, origins) = Default::default();
+    let (parts, actions, invariants, assumptions, constants, origins, uses) = Default::default();
     let mut lowering = Lowering {
         program,
         library,
@@ -49,6 +49,7 @@ pub fn network<'a>(
         assumptions,
         constants,
         origins,
+        uses,
         depth: 0,
     };
     let name = if matches!(ty, ComponentType::Atom(_)) { &root.name.text } else { "" };
@@ -68,6 +69,8 @@ struct Lowering<'a, 'p> {
     /// By home and name; `None` while one is being evaluated.
     constants: FxHashMap<(usize, &'a str), Option<Slot>>,
     origins: FxHashMap<Site, Origin>,
+    /// How many clauses have each name: one expression can be part of many interactions.
+    uses: FxHashMap<String, usize>,
     /// How many constants are being evaluated.
     depth: usize,
 }
@@ -116,6 +119,8 @@ impl<'a> Lowering<'a, '_> {
             Origin::Project(place) => place.keys.join("."),
         };
         let name = within(owner, &format!("{}@{at}", hazard.name));
+        let count = *self.uses.entry(name.clone()).and_modify(|it| *it += 1).or_insert(1);
+        let name = if count == 1 { name } else { format!("{name}#{count}") };
         let clause = Clause::new(hazard.kind, name, hazard.claim, origin, check.condition);
         self.program.add_clause(Clause { standing: hazard.standing, ..clause })
     }
