@@ -20,7 +20,7 @@ impl Pdr<'_> {
         mut level: usize,
         is_thorough: bool,
     ) -> Result<usize, Halt> {
-        let mut cube = self.shrink(cube, level, is_thorough && self.is_bit_level)?;
+        let mut cube = self.shrink(cube, level, is_thorough)?;
         if !self.is_bit_level {
             cube = self.widen_bounds(cube, level)?;
         }

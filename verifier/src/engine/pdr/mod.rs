@@ -35,6 +35,8 @@ struct Pdr<'a> {
     /// The queries since the solver last started afresh.
     queries: usize,
     is_bit_level: bool,
+    /// Whether states that stand in the way of a stronger lemma are excluded too.
+    is_thorough: bool,
     widener: Widener,
     initial: Assignment,
     /// Whether each literal so far holds initially.
@@ -50,8 +52,18 @@ struct Obligation {
     next: Option<usize>,
 }
 
-/// Adds levels until the open targets are reached or excluded.
+/// PDR that makes its lemmas quickly.
 pub fn run(system: System, link: &mut Link) -> Result<(), Halt> {
+    add_levels(system, link, false)
+}
+
+/// PDR on bits that works harder on each lemma. Neither kind is the better one on all systems.
+pub fn run_thoroughly(system: System, link: &mut Link) -> Result<(), Halt> {
+    if system.is_bit_level() { add_levels(system, link, true) } else { Err(Halt::GaveUp) }
+}
+
+/// Adds levels until the open targets are reached or excluded.
+fn add_levels(system: System, link: &mut Link, is_thorough: bool) -> Result<(), Halt> {
     if system.sorts().iter().any(|sort| matches!(sort, Sort::Array(_))) {
         return Err(Halt::GaveUp);
     }
@@ -60,6 +72,7 @@ pub fn run(system: System, link: &mut Link) -> Result<(), Halt> {
         widener: Widener::new(&system)?,
         is_bit_level: system.is_bit_level(),
         initial: system.initial_state(),
+        is_thorough,
         system,
         link,
         levels: vec![],
@@ -124,7 +137,7 @@ impl Pdr<'_> {
                 Some(level) => Some(level),
                 None => self
                     .unreachable(&cube, level)?
-                    .map(|core| self.learn(core, level, true))
+                    .map(|core| self.learn(core, level, self.is_thorough))
                     .transpose()?,
             };
             if let Some(level) = excluded {

@@ -42,11 +42,12 @@ struct Member {
 }
 
 /// Of two runs found in one round, that of the earlier member is shown.
-const MEMBERS: [Member; 6] = [
+const MEMBERS: [Member; 7] = [
     Member { engine: Engine::Bmc, run: bmc::run, start: 0, price: 3 },
     Member { engine: Engine::Induction, run: induction::run, start: 0, price: 4 },
     Member { engine: Engine::Invariants, run: invariants::run, start: 6000, price: 1 },
     Member { engine: Engine::Pdr, run: pdr::run, start: 6000, price: 1 },
+    Member { engine: Engine::Pdr, run: pdr::run_thoroughly, start: 60_000, price: 2 },
     Member { engine: Engine::Explicit, run: search::explicit, start: 30_000, price: 8 },
     Member { engine: Engine::Simulation, run: search::random, start: 30_000, price: 8 },
 ];

@@ -203,18 +203,19 @@ impl Case {
 
 /// Runs each engine on its own, and counts how often it refutes and proves.
 fn agree_with_exhaustive_search(sense: Sense, seeds: u64) {
-    let [bmc, induction, invariants, pdr, explicit, simulation] =
+    let [bmc, induction, invariants, pdr, thorough, explicit, simulation] =
         MEMBERS.map(|it| Member { start: 0, price: 1, ..it });
     // With how much work, and whether it must refute and prove at least half of what it could.
-    let teams: [(&[Member], Work, [bool; 2]); 6] = [
+    let teams: [(&[Member], Work, [bool; 2]); 7] = [
         (&[bmc], 5000, [true, false]),
         (&[induction], 5000, [false, sense == Sense::Always]),
         (&[induction, invariants], 50_000, [false, true]),
         (&[pdr], 200_000, [true, true]),
+        (&[thorough], 200_000, [true, true]),
         (&[explicit], 200_000, [true, true]),
         (&[simulation], 3000, [true, false]),
     ];
-    let (mut decided, mut truths) = ([[0; 2]; 6], [0; 2]);
+    let (mut decided, mut truths) = ([[0; 2]; 7], [0; 2]);
     for seed in 0..seeds {
         let case = Case::new(seed, sense);
         let holds = case.holds();
@@ -228,6 +229,9 @@ fn agree_with_exhaustive_search(sense: Sense, seeds: u64) {
                 }
                 // Over integers, PDR leaves lassos to the other engines.
                 None if sense == Sense::Recurring && !holds && case.sort() == Sort::Int => {}
+                // The thorough kind works only on bits.
+                None if std::ptr::fn_addr_eq(team[0].run, thorough.run)
+                    && case.sort() == Sort::Int => {}
                 None => assert_ne!(team[0].engine, Engine::Pdr, "{about} is undecided"),
             }
         }
