@@ -1,5 +1,6 @@
 //! Evidence about a network. None of it needs the whole step.
 
+mod bounds;
 mod explore;
 mod facts;
 mod footprint;

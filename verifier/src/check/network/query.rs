@@ -6,8 +6,9 @@ use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
 use tenon_core::network::Part;
 use tenon_core::program::{ClauseId, Program};
-use tenon_core::term::{Op, Sort, Term, Terms, Type, Var};
+use tenon_core::term::{Op, Term, Terms, Type, Var};
 
+use super::bounds::as_booleans;
 use super::{Facts, Lemmas, proof};
 use crate::Fault;
 use crate::check::Proof;
@@ -79,23 +80,20 @@ impl<'a> Query<'a> {
         mut goals: Vec<(ClauseId, Term)>,
     ) -> Result<Self, Fault> {
         clauses.extend(lemmas.terms().iter().map(|&it| terms.flatten(Op::Or, it)));
-        let roots = clauses.iter().flatten().chain(goals.iter().map(|it| &it.1));
-        let (mut sorts, mut unbounded) = (vec![Sort::Bool], vec![]);
-        for term in terms.post_order(roots.copied()) {
-            let node = terms.node(term);
-            sorts.extend((!sorts.contains(&node.sort)).then_some(node.sort));
-            // A solver keeps a variable within its bounds, but an assignment need not.
-            if let Op::Var(var) = node.op
-                && let Type::Bounded { .. } = terms.variable(var).ty
-            {
-                unbounded.push((term, terms.fresh("unbounded", Type::INT)));
-            }
-        }
-        if !unbounded.is_empty() {
-            let mut substitution = Substitution::new(unbounded);
+        let parts = |terms: &Terms, clauses: &[Vec<Term>], goals: &[(ClauseId, Term)]| {
+            terms.post_order(clauses.iter().flatten().copied().chain(goals.iter().map(|it| it.1)))
+        };
+        let mut all = parts(&terms, &clauses, &goals);
+        let restated =
+            as_booleans(&mut terms, &all).or_else(|| Some((unbounded(&mut terms, &all)?, vec![])));
+        if let Some((mut substitution, order)) = restated {
             let roots = clauses.iter_mut().flatten().chain(goals.iter_mut().map(|it| &mut it.1));
             roots.for_each(|it| *it = substitution.apply(&mut terms, *it));
+            clauses.extend(order);
+            all = parts(&terms, &clauses, &goals);
         }
+        let sorts: FxHashSet<_> = all.into_iter().map(|it| terms.sort(it)).collect();
+        let sorts = Vec::from_iter(sorts);
         let mut session = Session::new(&sorts, Queries::ManySmall)?;
         session.terms = terms;
         add(&mut session, clauses)?;
@@ -125,6 +123,18 @@ impl<'a> Query<'a> {
         };
         Ok(Reply::Suspect(facts.net.places().filter(is_marked).collect()))
     }
+}
+
+/// What frees the bounded variables among `parts`, if there are any. A solver keeps a variable
+/// within its bounds, but an assignment need not.
+fn unbounded(terms: &mut Terms, parts: &[Term]) -> Option<Substitution> {
+    let free = |&term: &Term| {
+        let is_bounded =
+            matches!(terms.variable(terms.variable_of(term)?).ty, Type::Bounded { .. });
+        is_bounded.then(|| (term, terms.fresh("unbounded", Type::INT)))
+    };
+    let pairs: Vec<_> = parts.iter().filter_map(free).collect();
+    (!pairs.is_empty()).then(|| Substitution::new(pairs))
 }
 
 fn add(session: &mut Session, clauses: Vec<Vec<Term>>) -> Result<(), Fault> {

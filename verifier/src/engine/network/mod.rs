@@ -25,6 +25,10 @@ const BASE_WORK: Work = 400_000;
 /// What a stage may do for each place and role.
 const WORK_PER_ITEM: Work = 100;
 
+/// How many times that a query may do before the searches, and after them.
+const FIRST_QUERY: Work = 4;
+const LAST_QUERY: Work = 64;
+
 /// Works on `job` with up to `cores` cores, and tells `publish` each finding as it comes.
 pub fn work(
     problem: &Problem,
@@ -39,6 +43,7 @@ pub fn work(
     case.prove_by_parts()?;
     case.prove_by_island();
     case.search()?;
+    case.ask_again()?;
     case.hand_over(cores)
 }
 
@@ -54,6 +59,8 @@ struct Case<'a> {
     open: FxHashSet<ClauseId>,
     /// For some goals, a marking that no fact rules out.
     suspects: FxHashMap<ClauseId, Marking>,
+    /// Whether the latest queries ran out of work.
+    is_starved: bool,
     publish: &'a mut dyn FnMut(Update),
 }
 
@@ -67,9 +74,9 @@ impl<'a> Case<'a> {
     ) -> Self {
         let open = job.goals.iter().copied().collect();
         let (program, facts) = (Cow::Borrowed(&problem.program), Facts::new(net));
-        let (lemmas, suspects) = Default::default();
+        let (lemmas, suspects, is_starved) = Default::default();
         let claim = &problem.claims[job.claim];
-        Self { claim, linked, job, program, facts, lemmas, open, suspects, publish }
+        Self { claim, linked, job, program, facts, lemmas, open, suspects, is_starved, publish }
     }
 
     fn allowance(&self) -> Work {
@@ -83,7 +90,7 @@ impl<'a> Case<'a> {
     fn prove_by_places(&mut self) -> Result<(), Fault> {
         let invariants = linear::invariants(self.facts.net, self.allowance());
         invariants.into_iter().try_for_each(|fact| self.facts.admit(fact))?;
-        self.ask()
+        self.ask(FIRST_QUERY)
     }
 
     fn prove_by_parts(&mut self) -> Result<(), Fault> {
@@ -98,7 +105,7 @@ impl<'a> Case<'a> {
             self.tell(goal, Engine::Structure, Finding::Holds(local.proof.clone()));
         }
         self.lemmas = local.lemmas;
-        if self.lemmas.terms().is_empty() { Ok(()) } else { self.ask() }
+        if self.lemmas.terms().is_empty() { Ok(()) } else { self.ask(FIRST_QUERY) }
     }
 
     fn prove_by_island(&mut self) {
@@ -111,17 +118,23 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn ask(&mut self) -> Result<(), Fault> {
+    /// A query that ran out of work is likelier to succeed than the portfolio is on the whole step.
+    fn ask_again(&mut self) -> Result<(), Fault> {
+        if self.is_starved { self.ask(LAST_QUERY) } else { Ok(()) }
+    }
+
+    fn ask(&mut self, times: Work) -> Result<(), Fault> {
+        self.is_starved = false;
         if self.open.contains(&self.linked.network.deadlock) {
-            self.refine(Query::deadlock(&self.program, self.linked, &self.lemmas)?)?;
+            self.refine(Query::deadlock(&self.program, self.linked, &self.lemmas)?, times)?;
         }
-        self.refine(Query::invariants(&self.program, self.linked, &self.lemmas, &self.open)?)
+        self.refine(Query::invariants(&self.program, self.linked, &self.lemmas, &self.open)?, times)
     }
 
     /// Answers each suspect with traps, until there is no suspect or no trap.
-    fn refine(&mut self, query: Option<Query<'_>>) -> Result<(), Fault> {
+    fn refine(&mut self, query: Option<Query<'_>>, times: Work) -> Result<(), Fault> {
         let Some(mut query) = query else { return Ok(()) };
-        let (net, mut meter) = (self.facts.net, Allowance(4 * self.allowance()));
+        let (net, mut meter) = (self.facts.net, Allowance(times * self.allowance()));
         let size = net.size();
         for (at, goal) in query.goals().into_iter().enumerate() {
             let mut suspect = None;
@@ -146,6 +159,7 @@ impl<'a> Case<'a> {
             }
             self.suspects.extend(suspect.map(|it| (goal, it)));
         }
+        self.is_starved |= meter.0 == 0;
         Ok(())
     }
 
