@@ -162,8 +162,8 @@ impl Constraint {
         }
         if let Relation::MultipleOf(modulus) = &mut self.relation {
             *modulus *= common;
-            let first = self.sum.factors.values().next().map(|it| it.numer().mod_floor(modulus));
-            if first.is_some_and(|first| first * 2 > *modulus) {
+            let mut residues = self.sum.factors.values().map(|it| it.numer().mod_floor(modulus));
+            if residues.find(|it| !it.is_zero()).is_some_and(|first| first * 2 > *modulus) {
                 self.sum = self.sum.times(&-BigRational::one());
             }
             let numbers = self.sum.factors.values_mut().chain([&mut self.sum.constant]);
