@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
-use crate::term::Term;
+use crate::term::{Op, Sort, Term, Terms, Var};
 
 /// Names for some integers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -56,6 +56,15 @@ impl Data {
     /// The terms of [`Self::scalars`].
     pub fn named_leaves(&self, name: &str) -> Vec<(String, Term)> {
         self.scalars(name).into_iter().map(|(name, scalar)| (name, scalar.leaves()[0])).collect()
+    }
+
+    /// The assignments of the scalars to `vars`, in order. An integer wraps to fit a bit-vector.
+    pub fn assigned_to(&self, terms: &mut Terms, vars: &[Var]) -> Vec<(Var, Term)> {
+        let assignment = |(&var, leaf): (&Var, Term)| match terms.variable(var).ty.sort() {
+            Sort::Bits(width) => (var, terms.apply(Op::IntToBits(width), &[leaf])),
+            _ => (var, leaf),
+        };
+        vars.iter().zip(self.leaves()).map(assignment).collect()
     }
 
     /// The same shape, with `change` applied to each scalar in order.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 use tenon_core::program::{Data, Enumeration, ProcedureId};
 use tenon_core::source::Position;
-use tenon_core::term::{Op, Precision, Sort, Term, Terms, Value, Var};
+use tenon_core::term::{Precision, Term, Terms, Value, Var};
 
 /// The values of a C type. [`Data`] of this shape has Boolean, integer and float leaves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -192,10 +192,6 @@ pub struct Port {
 impl Port {
     /// The assignments that give the port `value`, which has its shape. Integers wrap to fit.
     pub fn set(&self, terms: &mut Terms, value: &Data) -> Vec<(Var, Term)> {
-        let assignment = |(&var, leaf): (&Var, Term)| match terms.variable(var).ty.sort() {
-            Sort::Bits(width) => (var, terms.apply(Op::IntToBits(width), &[leaf])),
-            _ => (var, leaf),
-        };
-        self.vars.iter().zip(value.leaves()).map(assignment).collect()
+        value.assigned_to(terms, &self.vars)
     }
 }

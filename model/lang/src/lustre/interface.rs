@@ -2,7 +2,7 @@
 
 use tenon_core::program::{ClauseId, Data, Named, Statement};
 use tenon_core::source::Position;
-use tenon_core::term::{Op, Sort, Term, Terms, Var};
+use tenon_core::term::{Term, Terms, Var};
 
 use super::Shape;
 
@@ -54,11 +54,7 @@ pub struct Port {
 impl Port {
     /// The assignments that give the port `value`, which has its shape. Machine integers wrap.
     pub fn set(&self, terms: &mut Terms, value: &Data) -> Vec<(Var, Term)> {
-        let assignment = |(&var, leaf): (&Var, Term)| match terms.variable(var).ty.sort() {
-            Sort::Bits(width) => (var, terms.apply(Op::IntToBits(width), &[leaf])),
-            _ => (var, leaf),
-        };
-        self.vars.iter().zip(value.leaves()).map(assignment).collect()
+        value.assigned_to(terms, &self.vars)
     }
 }
 
