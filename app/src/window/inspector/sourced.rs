@@ -28,7 +28,7 @@ pub fn implementation(ui: &mut Ui, view: &mut View, name: &str, design: &Design)
                 ("reset", ["Reset", "none; or rst, !rst_n"], &it.reset),
             ],
         ),
-        Some(Implementation::Composite(_)) | None => return,
+        _ => return,
     };
     let place = place::design(name).child("implementation").child(language);
     section(ui, "Implementation", None);

@@ -139,6 +139,8 @@ pub fn kind_of(design: &Design) -> (&'static str, &'static str) {
         Some(Implementation::Verilog(_)) => (icons::CPU, "Design in Verilog"),
         Some(Implementation::Lustre(_)) => (icons::WAVE_SQUARE, "Design in Lustre"),
         Some(Implementation::Composite(_)) => (icons::TREE_STRUCTURE, "Composite"),
+        Some(Implementation::Machine(_)) => (icons::FLOW_ARROW, "State machine"),
+        Some(Implementation::System(_)) => (icons::GRAPH, "System"),
     }
 }
 

@@ -37,6 +37,9 @@ pub struct Instance {
     /// The name of the design.
     #[serde(skip_serializing_if = "is_default")]
     pub design: String,
+    /// In a system, makes it an array of this many. Its parameters may then use the index `i`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: String,
     /// Values for the parameters of the design, over those of the composite.
     #[serde(skip_serializing_if = "is_default")]
     pub parameters: Table<String>,

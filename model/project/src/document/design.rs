@@ -1,9 +1,10 @@
 //! Designs: interfaces, contracts and implementations.
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Composite, LustreSource, Table, VerilogSource, is_default};
+use super::{Composite, Instance, LustreSource, Machine, System, Table, VerilogSource, is_default};
 
 /// A reusable component.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -49,6 +50,70 @@ impl Design {
         }
     }
 
+    /// Its places and transitions, if it is a state machine.
+    pub fn machine(&self) -> Option<&Machine> {
+        match &self.implementation {
+            Some(Implementation::Machine(machine)) => Some(machine),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::machine`], for changing them.
+    pub fn machine_mut(&mut self) -> Option<&mut Machine> {
+        match &mut self.implementation {
+            Some(Implementation::Machine(machine)) => Some(machine),
+            _ => None,
+        }
+    }
+
+    /// Its instances and interactions, if it is a system.
+    pub fn system(&self) -> Option<&System> {
+        match &self.implementation {
+            Some(Implementation::System(system)) => Some(system),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::system`], for changing them.
+    pub fn system_mut(&mut self) -> Option<&mut System> {
+        match &mut self.implementation {
+            Some(Implementation::System(system)) => Some(system),
+            _ => None,
+        }
+    }
+
+    /// Its instances, if it is of a kind that has any.
+    pub fn instances(&self) -> Option<&Table<Instance>> {
+        match self.implementation.as_ref()? {
+            Implementation::Composite(Composite { instances, .. })
+            | Implementation::Machine(Machine { instances, .. })
+            | Implementation::System(System { instances, .. }) => Some(instances),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::instances`], for changing them.
+    pub fn instances_mut(&mut self) -> Option<&mut Table<Instance>> {
+        match self.implementation.as_mut()? {
+            Implementation::Composite(Composite { instances, .. })
+            | Implementation::Machine(Machine { instances, .. })
+            | Implementation::System(System { instances, .. }) => Some(instances),
+            _ => None,
+        }
+    }
+
+    /// Whether it takes part in interactions, as machines and systems do.
+    pub fn has_ports(&self) -> bool {
+        self.machine().is_some() || self.system().is_some()
+    }
+
+    /// The names of the ports that it offers to the system around it.
+    pub fn port_names(&self) -> IndexSet<&str> {
+        let of_machine = self.machine().into_iter().flat_map(|it| it.exported_ports());
+        let of_system = self.system().into_iter().flat_map(|it| it.ports.keys());
+        of_machine.map(|it| it.0).chain(of_system.map(String::as_str)).collect()
+    }
+
     /// The files that implement it.
     pub fn sources(&self) -> &[String] {
         match &self.implementation {
@@ -79,7 +144,7 @@ impl Design {
         match self.implementation {
             Some(Implementation::Verilog(_)) => true,
             Some(Implementation::Lustre(_)) => self.operations.is_empty(),
-            _ => false,
+            _ => self.has_ports(),
         }
     }
 }
@@ -96,6 +161,24 @@ pub enum Implementation {
     Verilog(VerilogSource),
     /// A Lustre node.
     Lustre(LustreSource),
+    /// A drawn state machine.
+    Machine(Machine),
+    /// Running instances, joined by interactions.
+    System(System),
+}
+
+impl Implementation {
+    /// Its key in a file.
+    pub fn key(&self) -> &'static str {
+        match self {
+            Self::C(_) => "c",
+            Self::Composite(_) => "composite",
+            Self::Verilog(_) => "verilog",
+            Self::Lustre(_) => "lustre",
+            Self::Machine(_) => "machine",
+            Self::System(_) => "system",
+        }
+    }
 }
 
 /// An implementation in C.

@@ -3,7 +3,9 @@
 
 mod composite;
 mod design;
+mod machine;
 mod running;
+mod system;
 
 use std::sync::Arc;
 
@@ -15,7 +17,9 @@ pub use composite::{Channel, Composite, Connector, ConnectorKind, Instance, Link
 pub use design::{
     CSource, Contract, Cost, Design, Implementation, Operation, Predicate, StateVariable,
 };
+pub use machine::{Invariant, Machine, MachinePlace, Port, Priority, Transition, Variable};
 pub use running::{LustreSource, VerilogSource};
+pub use system::{Case, Checks, End, Export, Interaction, System, owner_and_member};
 
 /// The format version that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -41,10 +45,13 @@ pub struct Document {
     /// Constant expressions that all designs can name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub constants: Table<String>,
+    /// For machines and systems, declarations in BIP: `extern` types and functions, and constants.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub externs: Vec<String>,
     /// The designs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub designs: Table<Arc<Design>>,
-    /// For each composite, the centres of its instances and connectors. It has no meaning.
+    /// For each drawn design, the centres of its boxes or places. It has no meaning.
     #[serde(default, skip_serializing_if = "is_default")]
     pub layout: Table<Arc<Table<[i32; 2]>>>,
 }
@@ -57,6 +64,7 @@ impl Default for Document {
             settings: Settings::default(),
             types: Table::new(),
             constants: Table::new(),
+            externs: vec![],
             designs: Table::new(),
             layout: Table::new(),
         }

@@ -57,10 +57,11 @@ pub fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
 
 /// Whether `after` is `before` with at most its layout changed.
 pub fn same_meaning(before: &Document, after: &Document) -> bool {
-    let Document { tenon: _, top, settings, types, constants, designs, layout: _ } = before;
+    let Document { tenon: _, top, settings, types, constants, externs, designs, layout: _ } =
+        before;
     let mut pairs = designs.iter().zip(&after.designs);
-    (top, settings, types, constants)
-        == (&after.top, &after.settings, &after.types, &after.constants)
+    (top, settings, types, constants, externs)
+        == (&after.top, &after.settings, &after.types, &after.constants, &after.externs)
         && designs.len() == after.designs.len()
         && pairs.all(|(old, new)| old.0 == new.0 && Arc::ptr_eq(old.1, new.1))
 }

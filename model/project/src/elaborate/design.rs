@@ -79,9 +79,6 @@ pub fn lower(
             node.bind(out, variant, &mut ports);
             (Body::Lustre(Box::new(node)), ports)
         }
-        Some(Implementation::Verilog(_) | Implementation::Lustre(_)) => {
-            return (running::lower(out, variant, context.reading), Built::default());
-        }
         Some(Implementation::Composite(composite)) => {
             let mut assembly = Assembly::new(
                 out,
@@ -96,6 +93,7 @@ pub fn lower(
             assembly.aggregate(out, &mut ports);
             (Body::Composite(Box::new(assembly)), ports)
         }
+        Some(_) => return (running::lower(out, variant, context.reading), Built::default()),
     };
     state.declare(out, &mut names, variant);
     let inputs = all_ports.values().flat_map(|ports| variables(&ports.inputs));

@@ -1,0 +1,140 @@
+//! Systems: running components, and the interactions between their ports.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Instance, Priority, Table, Variable, is_default};
+
+/// A design built from running instances. Instances and interactions share one set of names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct System {
+    /// Its machines and systems.
+    #[serde(skip_serializing_if = "is_default")]
+    pub instances: Table<Instance>,
+    /// The ways in which their ports fire together.
+    #[serde(skip_serializing_if = "is_default")]
+    pub interactions: Table<Interaction>,
+    /// Between its interactions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub priorities: Table<Priority>,
+    /// Its own ports, each with the inner ports that it stands for, such as `fork[0].take`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ports: Table<Vec<String>>,
+    /// The variables that it exports, each with its source, such as `tank.level`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub data: Table<String>,
+    /// What is checked of it as a whole, beyond freedom from deadlock.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checks: Checks,
+}
+
+/// A rendezvous of ports or, if some are triggers, a broadcast.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Interaction {
+    /// One interaction for each value of these indices, as in `i in 0..N-1, j in 0..N-1 where i != j`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub each: String,
+    /// The ports that it joins.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ends: Vec<End>,
+    /// When it may fire, over the data of its ends, as in `tank.level > 0`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub guard: String,
+    /// Statements that set the data of its ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transfer: String,
+    /// Variables that last from `up` to `transfer`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub data: Table<Variable>,
+    /// Statements that set those variables.
+    #[serde(skip_serializing_if = "is_default")]
+    pub up: String,
+    /// A port that it offers. It then fires only as part of another interaction.
+    #[serde(skip_serializing_if = "is_default")]
+    pub export: Option<Export>,
+    /// Groups of ends as in BIP, such as `(a b)' c`, in place of the ends' own `trigger`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub define: String,
+    /// Sets of ends that have a guard, `up` and transfer of their own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cases: Vec<Case>,
+}
+
+/// A port in an interaction.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct End {
+    /// Such as `tank.fill`, `fork[(i + 1) % N].take`, or `client[*].hear` for all of an array.
+    #[serde(skip_serializing_if = "is_default")]
+    pub port: String,
+    /// Whether it can fire without the other ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trigger: bool,
+    /// Its name in guards and transfers; by default that of its instance.
+    #[serde(rename = "as", skip_serializing_if = "is_default")]
+    pub alias: String,
+}
+
+/// The port that an interaction offers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Export {
+    /// Its name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub port: String,
+    /// The interaction's variables that it carries.
+    #[serde(skip_serializing_if = "is_default")]
+    pub data: Vec<String>,
+}
+
+/// What an interaction does when exactly some of its ends fire.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Case {
+    /// The names of those ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ends: Vec<String>,
+    /// When they may fire.
+    #[serde(skip_serializing_if = "is_default")]
+    pub guard: String,
+    /// Statements that set the interaction's variables.
+    #[serde(skip_serializing_if = "is_default")]
+    pub up: String,
+    /// Statements that set the data of the ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transfer: String,
+}
+
+/// Further checks of a system.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Checks {
+    /// Whether to check that each component can always move again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub progress: bool,
+    /// Whether a state that can only loop to itself counts as a deadlock.
+    #[serde(skip_serializing_if = "is_default")]
+    pub strict: bool,
+}
+
+impl System {
+    /// Whether an instance or an interaction has this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.instances.contains_key(name) || self.interactions.contains_key(name)
+    }
+}
+
+impl End {
+    /// Its name in guards and transfers.
+    pub fn name(&self) -> &str {
+        if self.alias.is_empty() { owner_and_member(&self.port).0 } else { &self.alias }
+    }
+}
+
+/// For `fork[i + 1].take`, `fork` and `take`.
+pub fn owner_and_member(path: &str) -> (&str, &str) {
+    let owner = path.split(['[', '.', ':']).next().unwrap_or(path);
+    (owner.trim(), path.rsplit_once('.').map_or("", |it| it.1.trim()))
+}
