@@ -8,6 +8,7 @@ mod engines;
 mod inference;
 mod lustre;
 mod running;
+mod simulate;
 mod support;
 mod verilog;
 mod window_binary;

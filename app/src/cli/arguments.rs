@@ -24,6 +24,10 @@ pub enum Command {
     #[command(after_help = "Exit codes: 0 proved, 1 refuted, 2 bad input or usage, \
                             3 any other verdict, 4 internal error.")]
     Verify(Verify),
+    /// Run a BIP system, by named interactions or at random
+    #[command(after_help = "Exit codes: 0 nothing failed, 1 a deadlock or a failed check, \
+                            2 bad input or usage, 4 internal error.")]
+    Simulate(Simulate),
     /// Derive the strongest postcondition and the time bounds of a composite
     Infer(Infer),
     /// Make an editable project from source files
@@ -51,6 +55,30 @@ pub struct Verify {
     pub reading: Reading,
     #[command(flatten)]
     pub limits: Limits,
+}
+
+#[derive(Debug, Args)]
+pub struct Simulate {
+    /// One project, or BIP files
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// Fire this interaction; repeat the option for a sequence
+    #[arg(long, value_name = "NAME")]
+    pub fire: Vec<String>,
+    /// Then fire this many at random [default: 50, or 0 after --fire]
+    #[arg(long, value_name = "N")]
+    pub steps: Option<usize>,
+    /// The same seed gives the same run
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    /// Print one JSON object in place of the report
+    #[arg(long)]
+    pub json: bool,
+    /// Leave nothing out of a long run
+    #[arg(long, short)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]

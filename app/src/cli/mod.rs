@@ -4,6 +4,7 @@ mod arguments;
 mod import;
 mod infer;
 mod input;
+mod simulate;
 mod verify;
 
 use std::io::{self, Write};
@@ -48,6 +49,7 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<u8, Failure> {
     match arguments.command {
         Some(Command::Verify(arguments)) => verify::run(&arguments),
+        Some(Command::Simulate(arguments)) => simulate::run(&arguments),
         Some(Command::Infer(arguments)) => infer::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
         None => crate::window::run(arguments.file).map(|()| 0).map_err(Failure::Usage),

@@ -15,7 +15,7 @@ use crate::report::{self, Finished, Locator};
 /// How often the progress bar moves. A run that is shorter shows none.
 const TICK: Duration = Duration::from_millis(100);
 /// Enough for input that nests as deep as it may.
-const READER_STACK: usize = 256 << 20;
+pub const READER_STACK: usize = 256 << 20;
 
 /// Verifies, prints the result, and gives the exit code.
 pub fn run(arguments: &Verify) -> Result<u8, Failure> {

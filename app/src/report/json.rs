@@ -1,15 +1,16 @@
 //! The result of a run as one JSON object.
 
 use serde_json::{Map, Value, json};
+use tenon_core::network::Blocked;
 use tenon_core::program::Event;
 use tenon_core::run::{Step, Trace};
 use tenon_core::source::Origin;
 use tenon_verifier::{Obligation, Outcome};
 
-use super::Finished;
+use super::{Finished, Locator};
 
 /// The version of the object's format.
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 /// The object, on one line.
 pub fn json(run: &Finished<'_>) -> String {
@@ -34,7 +35,7 @@ fn check(run: &Finished<'_>, obligation: &Obligation, outcome: &Outcome) -> Valu
         "kind": obligation.kind,
         "phase": obligation.phase,
         "text": obligation.text,
-        "position": position(run, &obligation.origin),
+        "position": position(&run.locator, &obligation.origin),
         "verdict": outcome.verdict,
         "reason": outcome.reason,
         "engine": outcome.engine,
@@ -42,21 +43,26 @@ fn check(run: &Finished<'_>, obligation: &Obligation, outcome: &Outcome) -> Valu
         "cached": false,
         "rests_on": rests_on,
         "assumptions": outcome.assumptions,
-        "trace": outcome.trace.as_deref().map(|it| trace(run, it)),
+        "trace": outcome.trace.as_deref().map(|it| trace(&run.locator, it)),
     })
 }
 
-fn position(run: &Finished<'_>, origin: &Origin) -> Value {
-    let at = run.locator.position(origin);
+pub fn position(locator: &Locator, origin: &Origin) -> Value {
+    let at = locator.position(origin);
     json!({"file": at.file.to_string_lossy(), "line": at.line, "column": at.column})
 }
 
-fn trace(run: &Finished<'_>, trace: &Trace) -> Value {
-    let steps: Vec<_> = trace.steps.iter().map(|it| step(run, it)).collect();
-    json!({"length": steps.len(), "repeats_from": trace.repeats_from, "steps": steps})
+pub fn trace(locator: &Locator, trace: &Trace) -> Value {
+    let steps: Vec<_> = trace.steps.iter().map(|it| step(locator, it)).collect();
+    let blocked: Vec<_> = trace.blocked.iter().map(blocked).collect();
+    json!({"length": steps.len(), "repeats_from": trace.repeats_from, "steps": steps, "blocked": blocked})
 }
 
-fn step(run: &Finished<'_>, step: &Step) -> Value {
+fn blocked(blocked: &Blocked) -> Value {
+    json!({"interaction": blocked.action, "reason": blocked.reason(), "blockers": blocked.blockers})
+}
+
+fn step(locator: &Locator, step: &Step) -> Value {
     let (event, name) = match &step.event {
         Event::Start => ("start", None),
         Event::Call(operation) => ("call", Some(operation)),
@@ -70,13 +76,15 @@ fn step(run: &Finished<'_>, step: &Step) -> Value {
     let values: Map<_, _> =
         step.values.iter().map(|it| (it.name.clone(), json!(it.value))).collect();
     let chosen: Vec<_> = step.values.iter().filter(|it| it.arbitrary).map(|it| &it.name).collect();
+    let ports: Map<_, _> = step.takers.iter().map(|it| (it.part.clone(), json!(it.port))).collect();
     json!({
         "event": event,
         "name": name,
         "instance": step.path.join("."),
-        "position": step.origin.as_ref().map(|it| position(run, it)),
+        "position": step.origin.as_ref().map(|it| position(locator, it)),
         "time": step.time,
         "values": values,
         "chosen": chosen,
+        "ports": ports,
     })
 }

@@ -2,6 +2,7 @@
 
 mod faults;
 mod json;
+pub mod simulation;
 mod terminal;
 
 use std::cell::RefCell;

@@ -89,15 +89,16 @@ fn check(
     let claim = format!("{position}: {}", obligation.text);
     let details = [&claim, &outcome.reason].into_iter().filter(|it| !it.is_empty());
     lines.extend(details.map(|it| format!("{DETAIL}{}", plain(it))));
-    lines.extend(outcome.trace.iter().flat_map(|it| trace(it, verbose)));
+    lines.extend(outcome.trace.iter().flat_map(|it| trace(it, verbose, DETAIL)));
 }
 
-fn trace(trace: &Trace, verbose: bool) -> Vec<String> {
+/// The lines of `trace`, each after `margin`.
+pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
     let is_timed = trace.steps.iter().any(|step| step.time != "0");
     let line = |(number, step): (usize, &Step)| {
         let time = if is_timed { format!(" t={:<4}", step.time) } else { String::new() };
         let indent = "  ".repeat(step.path.len());
-        format!("{DETAIL}{DIM}{:>3}{time}{DIM:#} {indent}{}", number + 1, plain(&described(step)))
+        format!("{margin}{DIM}{:>3}{time}{DIM:#} {indent}{}", number + 1, plain(&described(step)))
     };
     // In a long run, the calls of instances matter more than the code inside them.
     let is_long = !verbose && trace.steps.len() > 3 * TRACE_END;
@@ -107,16 +108,23 @@ fn trace(trace: &Trace, verbose: bool) -> Vec<String> {
     let inside = trace.steps.len() - lines.len();
     if !verbose && lines.len() > 3 * TRACE_END {
         let middle = TRACE_END..lines.len() - TRACE_END;
-        let gap = format!("{DETAIL}    {DIM}{} steps; --verbose shows them{DIM:#}", middle.len());
+        let gap = format!("{margin}    {DIM}{} steps; --verbose shows them{DIM:#}", middle.len());
         lines.splice(middle, [gap]);
     }
     if inside > 0 {
         let note = format!("{inside} steps inside instances; --verbose shows them");
-        lines.push(format!("{DETAIL}    {DIM}{note}{DIM:#}"));
+        lines.push(format!("{margin}    {DIM}{note}{DIM:#}"));
     }
     lines.extend(
-        trace.repeats_from.map(|at| format!("{DETAIL}    and again from {}, for ever", at + 1)),
+        trace.repeats_from.map(|at| format!("{margin}    and again from {}, for ever", at + 1)),
     );
+    let blocked =
+        &trace.blocked[..if verbose { usize::MAX } else { TRACE_END }.min(trace.blocked.len())];
+    lines.extend(blocked.iter().map(|it| format!("{margin}    {}", plain(&it.to_string()))));
+    if let more @ 1.. = trace.blocked.len() - blocked.len() {
+        lines
+            .push(format!("{margin}    {DIM}{more} more cannot fire; --verbose shows them{DIM:#}"));
+    }
     lines
 }
 
@@ -128,7 +136,13 @@ fn described(step: &Step) -> String {
         (Event::Return(operation), _) => format!("return from {}", qualified(operation)),
         (Event::Connector { name, .. }, _) => format!("at {}", qualified(name)),
         (Event::Line, Some(Origin::File(position))) => position.short(),
-        (Event::Action(name), _) => format!("fire {name}"),
+        (Event::Action(name), _) => {
+            let ports = step.takers.iter().map(|it| format!("{}.{}", it.part, it.port));
+            match ports.collect::<Vec<_>>().join(", ") {
+                ports if ports == *name => format!("fire {name}"),
+                ports => format!("fire {name}: {ports}"),
+            }
+        }
         (Event::Tick, _) => "step".to_owned(),
         (Event::Line, _) => "then".to_owned(),
         (Event::Failure(text), _) => format!("fails: {text}"),

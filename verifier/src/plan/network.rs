@@ -3,12 +3,31 @@
 use rustc_hash::FxHashMap;
 use tenon_core::network::{Move, Network};
 use tenon_core::program::{Block, Procedure, ProcedureId, Program, Region, Statement};
+use tenon_core::simulate::{Refusal, Simulator};
 use tenon_core::system::Component;
 
+use super::Plan;
 use super::harness::Drafted;
 use super::link::{Linker, Policy};
 use crate::claim::{Claim, Harness, Linked};
 use crate::reach::{self, Follow};
+
+impl Plan {
+    /// The components that are networks.
+    pub fn networks(&self) -> impl Iterator<Item = &str> {
+        let claims = self.subjects.iter().zip(&self.problem.claims);
+        claims.filter(|it| it.1.network.is_some()).map(|(subject, _)| &*subject.0)
+    }
+
+    /// A simulator of `component`, if that is a network. Its calls check their preconditions, and
+    /// an abstract operation gives values that its contracts allow.
+    pub fn simulator(&self, component: &str, seed: u64) -> Option<Result<Simulator, Refusal>> {
+        let mut claims = self.subjects.iter().zip(&self.problem.claims);
+        let linked =
+            claims.find_map(|(of, it)| it.network.as_ref().filter(|_| of.0 == component))?;
+        Some(Simulator::new(self.problem.program.clone(), linked.network.clone(), seed))
+    }
+}
 
 impl Linker<'_> {
     /// The claim about all runs of `network`.

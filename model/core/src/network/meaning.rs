@@ -6,10 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::{Move, Network, Part};
 use crate::program::{
-    Builder, Call, Data, Enumeration, Event, Exit, Graph, Named, Procedure, ProcedureId, Program,
-    Statement,
+    Builder, Call, Data, Enumeration, Event, Exit, Graph, Named, Note, Procedure, ProcedureId,
+    Program, Statement, Taker,
 };
 use crate::term::{Sort, Term, Terms, Type, Var};
+
+/// The name of each choice between moves. Of the enabled moves, each but the last gets one in turn,
+/// until one is true.
+pub const PICKED: &str = "is picked";
 
 /// Adds the procedures of a network to its program.
 pub struct Meaning<'a> {
@@ -33,7 +37,7 @@ impl<'a> Meaning<'a> {
             make(&mut body, &part.initial);
             self.complete(&mut body, at);
         }
-        self.show(&mut body, Event::Start, 0..self.network.parts.len());
+        self.show(&mut body, Event::Start, 0..self.network.parts.len(), vec![]);
         self.procedure("set up", body)
     }
 
@@ -43,22 +47,27 @@ impl<'a> Meaning<'a> {
         let (network, mut body) = (self.network, Builder::default());
         body.push(Statement::Assume(network.enabled(&mut self.program.terms, action)));
         let action = &network.actions[action];
-        self.show(&mut body, Event::Action(action.name.clone()), []);
-        let mut picks = vec![];
+        let (mut picks, mut takers) = (vec![], vec![]);
         for role in &action.roles {
             let moves: Vec<_> = network.moves(role).collect();
-            picks.push(match moves[..] {
+            let picked = match moves[..] {
                 [only] if !role.optional => vec![(only, Term::TRUE)],
                 _ => pick(&mut self.program.terms, &mut body, &moves),
-            });
+            };
+            for (&made, (it, picked)) in role.moves.iter().zip(&picked).filter(|_| self.traced) {
+                let (part, port) = (network.parts[role.part].name.clone(), it.label.clone());
+                takers.push((*picked, Taker { part, port, made }));
+            }
+            picks.push(picked);
         }
+        self.show(&mut body, Event::Action(action.name.clone()), [], takers.clone());
         action.transfer.into_iter().for_each(|transfer| body.call(Call::plain(transfer)));
         for (role, picks) in action.roles.iter().zip(picks) {
             make_picked(&mut body, &picks);
             self.complete(&mut body, role.part);
         }
         let parts = action.roles.iter().map(|role| role.part);
-        self.show(&mut body, Event::Action(action.name.clone()), parts);
+        self.show(&mut body, Event::Action(action.name.clone()), parts, takers);
         self.procedure(&action.name, body)
     }
 
@@ -73,7 +82,7 @@ impl<'a> Meaning<'a> {
         let conditions: Vec<_> = network.clauses().map(|it| self.program[it].condition).collect();
         let all_hold = self.program.terms.all(conditions);
         let checks = body.branch(self.program.terms.not(all_hold));
-        self.show(&mut body, Event::Line, 0..network.parts.len());
+        self.show(&mut body, Event::Line, 0..network.parts.len(), vec![]);
         body.enter(checks);
         network.clauses().for_each(|clause| body.push(Statement::Check(clause)));
         self.procedure("inspect", body)
@@ -116,10 +125,17 @@ impl<'a> Meaning<'a> {
         body.call(Call::plain(completion));
     }
 
-    fn show(&mut self, body: &mut Builder, event: Event, parts: impl IntoIterator<Item = usize>) {
+    fn show(
+        &mut self,
+        body: &mut Builder,
+        event: Event,
+        parts: impl IntoIterator<Item = usize>,
+        takers: Vec<(Term, Taker)>,
+    ) {
         if self.traced {
             let shown = |at: usize| shown(&mut self.program.terms, &self.network.parts[at]);
-            body.note(event, None, parts.into_iter().flat_map(shown).collect());
+            let values = parts.into_iter().flat_map(shown).collect();
+            body.push(Statement::Note(Box::new(Note { event, origin: None, values, takers })));
         }
     }
 
@@ -137,7 +153,7 @@ fn pick<'m>(terms: &mut Terms, body: &mut Builder, moves: &[&'m Move]) -> Vec<(&
     }
     let (mut picks, mut none_yet) = (vec![], Term::TRUE);
     for ((&candidate, enabled), later) in moves.iter().zip(enabled).zip(later) {
-        let var = terms.declare("picked", Type::BOOL);
+        let var = terms.declare(PICKED, Type::BOOL);
         let picked = terms.var(var);
         body.assign(var, terms.and(none_yet, enabled));
         if later != Term::FALSE {

@@ -3,13 +3,15 @@
 //! One step fires one enabled action. It picks a move for each of its roles, runs its transfer, and
 //! then each part makes its move, followed by its internal moves until none is enabled.
 
+mod blocked;
 mod meaning;
 
 use serde::{Deserialize, Serialize};
 
 use crate::program::{ClauseId, Named, ProcedureId};
 use crate::term::{Term, Terms, Var};
-pub use meaning::Meaning;
+pub use blocked::{Blocked, Blocker, Cause, Unready};
+pub use meaning::{Meaning, PICKED};
 
 /// Parts, and the actions that they take together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,6 +54,8 @@ pub struct Move {
     pub to: Vec<Var>,
     /// Over the part's places and data, with the part's own priorities; `None` is true.
     pub guard: Option<Term>,
+    /// Where the guard is false because of a priority. It serves only to explain.
+    pub outranked: Option<Term>,
     /// Runs between the unmarking and the marking. It changes only the part's data, and has the
     /// move's checks, such as that no place is marked twice.
     pub effect: Option<ProcedureId>,

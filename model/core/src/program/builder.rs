@@ -43,7 +43,7 @@ impl Builder {
 
     /// Adds a step for traces.
     pub fn note(&mut self, event: Event, origin: Option<Origin>, values: Vec<Named>) {
-        self.push(Statement::Note(Box::new(Note { event, origin, values })));
+        self.push(Statement::Note(Box::new(Note { event, origin, values, takers: vec![] })));
     }
 
     /// Ends the current block with `exit`, and goes on writing in `next`.

@@ -7,7 +7,7 @@ use crate::source::Origin;
 use crate::term::{Term, Var};
 
 /// What a step of a trace is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Event {
     /// The run begins; the values are the state.
@@ -43,6 +43,19 @@ pub struct Note {
     pub origin: Option<Origin>,
     /// The values to show.
     pub values: Vec<Named>,
+    /// Who takes part in an action: each of these whose term is true.
+    pub takers: Vec<(Term, Taker)>,
+}
+
+/// A part of a network that takes part in an action.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Taker {
+    /// The name of the part.
+    pub part: String,
+    /// The port that it uses.
+    pub port: String,
+    /// The position of the move that it makes, among those that are not internal.
+    pub made: usize,
 }
 
 /// A call. It copies in, runs the callee and copies out; an instance's state is copied both ways,

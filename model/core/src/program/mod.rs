@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use builder::Builder;
 pub use clause::{Clause, ClauseId, Kind, Sense, Standing};
 pub use data::{Data, Enumeration, Named};
-pub use graph::{Block, BlockId, Call, Event, Exit, Graph, Note, Statement};
+pub use graph::{Block, BlockId, Call, Event, Exit, Graph, Note, Statement, Taker};
 pub use order::Region;
 
 use crate::source::Origin;
@@ -99,6 +99,11 @@ impl Program {
     pub fn add_clause(&mut self, clause: Clause) -> ClauseId {
         self.clauses.push(clause);
         ClauseId(self.clauses.len() as u32 - 1)
+    }
+
+    /// Every clause.
+    pub fn clauses(&self) -> impl Iterator<Item = ClauseId> + use<> {
+        (0..self.clauses.len() as u32).map(ClauseId)
     }
 }
 

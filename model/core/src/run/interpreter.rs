@@ -26,6 +26,16 @@ pub enum Stop {
     Exhausted,
 }
 
+/// The values of the variables, which one interpreter can hand to the next.
+#[derive(Debug, Default)]
+pub struct Memory {
+    /// If there is one, it gets each variable that is set, with the value that it had.
+    pub journal: Option<Vec<(Var, Value)>>,
+    values: FxHashMap<Var, Value>,
+    arbitrary: FxHashSet<Var>,
+    walker: Walker<Value>,
+}
+
 /// The state of a run. `Choose` gives each havoc its value.
 pub struct Interpreter<'a, Choose> {
     /// The clauses whose failure ends the run.
@@ -38,11 +48,12 @@ pub struct Interpreter<'a, Choose> {
     pub fuel: u64,
     /// The steps so far.
     pub trace: Trace,
+    /// The variables.
+    pub memory: Memory,
     program: &'a Program,
     choose: Choose,
-    values: FxHashMap<Var, Value>,
-    arbitrary: FxHashSet<Var>,
-    walker: Walker<Value>,
+    /// The havocs of this run that no step has taken yet.
+    chosen: Vec<(Var, Value)>,
     active: Vec<ProcedureId>,
     path: Vec<String>,
 }
@@ -58,9 +69,8 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
             trace: Trace::default(),
             program,
             choose,
-            values: FxHashMap::default(),
-            arbitrary: FxHashSet::default(),
-            walker: Walker::default(),
+            memory: Memory::default(),
+            chosen: vec![],
             active: vec![],
             path: vec![],
         }
@@ -69,6 +79,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     /// Runs the body of `procedure`; its specification plays no part.
     pub fn run(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
         let end = self.enter(procedure);
+        self.chosen.clear();
         self.active.clear();
         self.path.clear();
         end
@@ -100,20 +111,22 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
 
     /// The value of `term` now.
     pub fn value(&mut self, term: Term) -> Value {
-        let (program, values) = (self.program, &self.values);
-        self.walker.walk(&program.terms, term, &mut |var| read(program, values, var))
+        let (program, values) = (self.program, &self.memory.values);
+        self.memory.walker.walk(&program.terms, term, &mut |var| read(program, values, var))
     }
 
     /// The value of `var` now.
     pub fn get(&self, var: Var) -> Value {
-        read(self.program, &self.values, var)
+        read(self.program, &self.memory.values, var)
     }
 
     /// Gives `var` a value.
     pub fn set(&mut self, var: Var, value: Value) {
-        self.values.insert(var, value);
-        self.arbitrary.remove(&var);
-        self.walker.forget();
+        let Memory { journal, values, .. } = &mut self.memory;
+        journal.iter_mut().for_each(|it| it.push((var, read(self.program, values, var))));
+        values.insert(var, value);
+        self.memory.arbitrary.remove(&var);
+        self.memory.walker.forget();
     }
 
     fn execute(&mut self, statement: &Statement) -> Result<(), Stop> {
@@ -125,8 +138,10 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
             Statement::Havoc(var) => {
                 let variable = self.program.terms.variable(*var);
                 let choice = (self.choose)(variable).filter(|value| value.is_of(&variable.ty));
-                self.set(*var, choice.ok_or(Stop::BadChoice)?);
-                self.arbitrary.insert(*var);
+                let choice = choice.ok_or(Stop::BadChoice)?;
+                self.chosen.push((*var, choice.clone()));
+                self.set(*var, choice);
+                self.memory.arbitrary.insert(*var);
             }
             Statement::Given(clause, _) if self.excluded.contains(clause) => {}
             Statement::Assume(condition) | Statement::Given(_, condition) => {
@@ -143,7 +158,9 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
             Statement::Check(clause) => self.check(*clause)?,
             Statement::Call(call) => self.call(call)?,
             Statement::Note(note) => {
-                self.note(note.event.clone(), note.origin.clone(), &note.values)
+                let takers = note.takers.iter().filter(|it| self.value(it.0).is_true());
+                let takers = takers.map(|it| it.1.clone()).collect();
+                self.note(note.event.clone(), note.origin.clone(), &note.values).takers = takers;
             }
         }
         Ok(())
@@ -166,7 +183,8 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     fn call(&mut self, call: &Call) -> Result<(), Stop> {
         let recursive = self.active.contains(&call.callee);
         let locals = self.program[call.callee].locals.iter().filter(|_| recursive);
-        let saved = locals.map(|&var| (var, read(self.program, &self.values, var))).collect();
+        let saved =
+            locals.map(|&var| (var, read(self.program, &self.memory.values, var))).collect();
         let inputs = self.compute(&call.inputs);
         self.set_all(inputs);
         call.preconditions.iter().try_for_each(|&clause| self.check(clause))?;
@@ -189,24 +207,37 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     }
 
     /// Adds a step to the trace.
-    pub fn note(&mut self, event: Event, origin: Option<Origin>, named: &[Named]) {
+    pub fn note(&mut self, event: Event, origin: Option<Origin>, named: &[Named]) -> &mut Step {
+        let values = self.shown(named);
+        let time = read(self.program, &self.memory.values, self.program.clock).to_string();
+        if let Event::Action(_) = event {
+            self.trace.steps.pop_if(|last| last.event == event && last.values.is_empty());
+        }
+        let (path, takers, choices) = (self.path.clone(), vec![], vec![]);
+        let mut step = Step { event, path, origin, time, values, takers, choices };
+        if step.settles() {
+            let named = |(var, value)| (self.program.terms.variable(var).name.clone(), value);
+            step.choices = self.chosen.drain(..).map(named).collect();
+        }
+        let at = self.trace.steps.len();
+        self.trace.steps.push(step);
+        &mut self.trace.steps[at]
+    }
+
+    /// The values of `named` now.
+    pub fn shown(&mut self, named: &[Named]) -> Vec<Shown> {
         let show = |(name, data): &Named| Shown {
             name: name.clone(),
             value: self.show(data),
             arbitrary: data.leaves().into_iter().any(|leaf| self.is_arbitrary(leaf)),
         };
-        let values = named.iter().map(show).collect();
-        let time = read(self.program, &self.values, self.program.clock).to_string();
-        if let Event::Action(_) = event {
-            self.trace.steps.pop_if(|last| last.event == event && last.values.is_empty());
-        }
-        self.trace.steps.push(Step { event, path: self.path.clone(), origin, time, values });
+        named.iter().map(show).collect()
     }
 
     fn is_arbitrary(&self, term: Term) -> bool {
         let node = self.program.terms.node(term);
         match node.op {
-            Op::Var(var) => self.arbitrary.contains(&var),
+            Op::Var(var) => self.memory.arbitrary.contains(&var),
             Op::SignedToInt | Op::UnsignedToInt | Op::Select => {
                 self.is_arbitrary(node.operands()[0])
             }

@@ -3,5 +3,5 @@
 mod interpreter;
 mod trace;
 
-pub use interpreter::{Interpreter, Stop};
+pub use interpreter::{Interpreter, Memory, Stop};
 pub use trace::{Shown, Step, Trace};

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::program::Event;
+use crate::network::Blocked;
+use crate::program::{Event, Taker};
 use crate::source::Origin;
+use crate::term::Value;
 
 /// A named value in a trace.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +31,21 @@ pub struct Step {
     pub time: String,
     /// The values that matter at this step.
     pub values: Vec<Shown>,
+    /// In an action of a network, the parts that take part.
+    pub takers: Vec<Taker>,
+    /// At the start and after an action of a network, the choices that led to it, by their names.
+    pub choices: Vec<(String, Value)>,
+}
+
+impl Step {
+    /// Whether it shows the state after the start, or after the whole of an action.
+    pub fn settles(&self) -> bool {
+        match self.event {
+            Event::Start => true,
+            Event::Action(_) => !self.values.is_empty(),
+            _ => false,
+        }
+    }
 }
 
 /// The steps of a run. A counterexample ends with the failure.
@@ -38,4 +55,6 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// In an endless run, the index of the step from which the rest repeats for ever.
     pub repeats_from: Option<usize>,
+    /// If a network ends in a deadlock, why each of its actions cannot fire.
+    pub blocked: Vec<Blocked>,
 }

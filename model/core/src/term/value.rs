@@ -94,6 +94,20 @@ impl Value {
         }
     }
 
+    /// A value of `ty`. A number is within `reach` of the simplest one, and mostly above it.
+    pub fn random(ty: &Type, rng: &mut fastrand::Rng, reach: i64) -> Self {
+        let (simplest, step) = (Self::simplest(ty), rng.i64(-reach / 4..reach));
+        let value = match &simplest {
+            Self::Bool(_) => Self::Bool(rng.bool()),
+            Self::Bits(width, _) => Self::bits(*width, step),
+            Self::Int(number) => Self::Int(number + step),
+            Self::Real(_) => Self::real(BigRational::from_integer(step.into())),
+            Self::Float(precision, _) => Self::float(*precision, step as f64),
+            Self::Array(_) => return simplest,
+        };
+        if value.is_of(ty) { value } else { simplest }
+    }
+
     /// Whether a havoc of a variable of type `ty` may pick this value.
     pub fn is_of(&self, ty: &Type) -> bool {
         match (self, ty) {

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use tenon_core::network::Meaning;
 use tenon_core::program::{ClauseId, Program};
 use tenon_core::run::Interpreter;
+use tenon_core::simulate::Simulator;
 
 use super::{Counterexample, Proof};
 use crate::Fault;
@@ -49,6 +50,15 @@ pub fn replay(
     interpreter.excluded.extend(excluded);
     let end = procedures.into_iter().try_for_each(|procedure| interpreter.run(procedure));
     super::broken(program, goal, end, interpreter.trace)
+}
+
+/// Adds to a run that ends in a deadlock who blocks each action.
+pub fn explain(program: &Program, linked: &Linked, Counterexample(trace): &mut Counterexample) {
+    if let Ok(mut simulator) = Simulator::new(program.clone(), linked.network.clone(), 0)
+        && simulator.follow(trace, usize::MAX).is_ok()
+    {
+        trace.blocked.clone_from(&simulator.trace().blocked);
+    }
 }
 
 /// A proof that rests on these clauses, and on all that the network's procedures rely on.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use tenon_core::network::{Move, Network};
 use tenon_core::program::{ClauseId, Program};
 use tenon_core::run::Stop;
-use tenon_core::term::{Term, Type, Value, Var, Variable};
+use tenon_core::term::{Term, Value, Var, Variable};
 
 use crate::check::network::{Marking, Procedures, Run, Runner};
 use crate::solver::Work;
@@ -84,14 +84,7 @@ fn readers(
 }
 
 fn chooser(mut rng: Rng) -> impl FnMut(&Variable) -> Value {
-    move |variable| {
-        let number = Value::Int(rng.i32(-2..8).into());
-        match &variable.ty {
-            ty if *ty == Type::BOOL => Value::Bool(rng.bool()),
-            ty if number.is_of(ty) => number,
-            ty => Value::simplest(ty),
-        }
-    }
+    move |variable| Value::random(&variable.ty, &mut rng, 8)
 }
 
 /// How many moves of its own part each place is from one that `suspect` marks.

@@ -38,6 +38,14 @@ pub fn work(
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
     let net = Net::new(&linked.network, &problem.program.terms);
+    let publish = &mut |mut update: Update| {
+        if let Finding::Fails(run) = &mut update.finding
+            && update.goal == linked.network.deadlock
+        {
+            network::explain(&problem.program, linked, run);
+        }
+        publish(update);
+    };
     let mut case = Case::new(problem, linked, job, &net, publish);
     case.prove_by_places()?;
     case.prove_by_parts()?;

@@ -111,6 +111,7 @@ impl Case {
             .map(|&it| (String::new(), tenon_core::program::Data::Scalar(it)));
         step.push(Statement::Note(Box::new(Note {
             event: Event::Tick,
+            takers: vec![],
             origin: None,
             values: values.collect(),
         })));

@@ -105,6 +105,7 @@ impl<'a> Lowering<'a, '_> {
         Ok(Move {
             label: tree.port.as_ref().map(|it| it.text.clone()).unwrap_or_default(),
             guard: Some(guard).filter(|&it| it != Term::TRUE),
+            outranked: None,
             effect: self.procedure(atom.name, run, |_| true),
             from,
             to,
@@ -133,6 +134,7 @@ impl<'a> Lowering<'a, '_> {
         for (port, hidden) in ports.values().zip(hidden).filter(|it| it.1 != Term::FALSE) {
             let shown = self.terms().not(hidden);
             for &at in &port.moves {
+                moves[at].outranked = Some(hidden);
                 moves[at].guard =
                     Some(self.terms().and(moves[at].guard.unwrap_or(Term::TRUE), shown));
             }

@@ -53,7 +53,7 @@ impl<'a> Lowering<'a, '_> {
     pub fn component(mut self, node: &'a Node) -> Fallible<(Component, FxHashSet<&'a str>)> {
         let (lowered, narrowings) = self.root(node, Caller::Environment)?;
         let origin = Some(self.sources.position(node.name.span).into());
-        let note = Note { event: Event::Tick, origin, values: lowered.signals() };
+        let note = Note { event: Event::Tick, origin, values: lowered.signals(), takers: vec![] };
         let note = Statement::Note(Box::new(note));
         let mut exact = std::mem::take(&mut self.twins.agreements);
         exact.extend(narrowings.iter().map(|it| it.condition));

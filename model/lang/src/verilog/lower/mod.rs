@@ -68,6 +68,7 @@ pub fn lower(unit: &Unit, program: &mut Program) -> Result<Component, Fault> {
     let origin = Some(unit.listing.top_at.clone().into());
     let tick = Statement::Note(Box::new(Note {
         event: Event::Tick,
+        takers: vec![],
         origin: origin.clone(),
         values: shown,
     }));
