@@ -1,7 +1,10 @@
 //! What the parts of a drawing stand for.
 
+use std::borrow::Cow;
+
 use tenon_core::source::Place;
-use tenon_project::edit::{Subject, place};
+use tenon_project::edit::place::{self, Drawn};
+use tenon_project::edit::{Socket, Subject};
 use tenon_project::elaborate::Pin;
 
 /// A thing in the drawing of one design.
@@ -30,10 +33,24 @@ pub enum Element {
         /// Whether the design reads it.
         is_input: bool,
     },
+    /// A thing in a machine or a system, by its name or its index.
+    Drawn(Drawn, String),
+    /// The dot from which the transitions of a place are dragged.
+    Outlet(String),
+    /// A port in a system.
+    Port(Socket),
+    /// The wire of an end of an interaction, by its index.
+    End(String, usize),
+    /// The wire to a port of the system, by the index of the inner port.
+    Inner(String, usize),
+    /// A card under a machine or a system, by its title.
+    Card(&'static str),
+    /// A line of such a card, which leads to this field.
+    Field(Place),
 }
 
 impl Element {
-    /// The element that `place` is or lies inside, if that is in the composite `design`.
+    /// The element that `place` is or lies inside, if that is in `design`.
     pub fn at(place: &Place, design: &str) -> Option<Self> {
         place::design_of(place).filter(|it| *it == design)?;
         match Subject::of(place) {
@@ -41,11 +58,13 @@ impl Element {
             Subject::Connector(_, name) => Some(Self::Connector(name.to_owned())),
             Subject::Link(_, name, index) => Some(Self::Link(name.to_owned(), index)),
             Subject::Channel(_, index) => Some(Self::Channel(index)),
+            Subject::Drawn(_, kind, key) => Some(Self::Drawn(kind, key.to_owned())),
+            Subject::End(_, name, index) => Some(Self::End(name.to_owned(), index)),
             _ => None,
         }
     }
 
-    /// What a click on it selects in the composite `design`.
+    /// What a click on it selects in `design`.
     pub fn place(&self, design: &str) -> Option<Place> {
         Some(match self {
             Self::Instance(name) => place::instance(design, name),
@@ -54,15 +73,38 @@ impl Element {
             Self::Channel(index) => place::channel(design, *index),
             Self::Pin(pin) => place::instance(design, pin.owner.as_ref()?),
             Self::Design => place::design(design),
-            Self::Boundary(_) | Self::Signal { .. } => return None,
+            Self::Drawn(kind, key) => Subject::Drawn(design, *kind, key).place(),
+            Self::Outlet(name) => Subject::Drawn(design, Drawn::Place, name).place(),
+            Self::Port(port) => Subject::Drawn(design, Drawn::Member, &port.owner).place(),
+            Self::End(name, index) => Subject::End(design, name, *index).place(),
+            Self::Inner(name, _) => Subject::Drawn(design, Drawn::Export, name).place(),
+            Self::Boundary(_) | Self::Signal { .. } | Self::Card(_) | Self::Field(_) => {
+                return None;
+            }
         })
     }
 
     /// Its name in the layout, if it is a box that can be moved.
-    pub fn box_name(&self) -> Option<&str> {
+    pub fn box_name(&self) -> Option<Cow<'_, str>> {
+        Some(match self {
+            Self::Drawn(Drawn::Transition, _) => return None,
+            // A port may have the name of an instance or an interaction.
+            Self::Drawn(Drawn::Export, name) => format!("({name})").into(),
+            Self::Instance(name) | Self::Connector(name) | Self::Drawn(_, name) => name.into(),
+            Self::Boundary(name) => (*name).into(),
+            _ => return None,
+        })
+    }
+
+    /// Whether it is a dot from which lines are dragged.
+    pub fn is_grip(&self) -> bool {
+        matches!(self, Self::Pin(_) | Self::Handle(_) | Self::Outlet(_) | Self::Port(_))
+    }
+
+    /// The instance that it is, in a composite or in a system.
+    pub fn instance(&self) -> Option<&String> {
         match self {
-            Self::Instance(name) | Self::Connector(name) => Some(name),
-            Self::Boundary(name) => Some(name),
+            Self::Instance(name) | Self::Drawn(Drawn::Member, name) => Some(name),
             _ => None,
         }
     }

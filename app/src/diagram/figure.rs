@@ -18,6 +18,10 @@ pub enum Ink {
     Control,
     /// A channel or a pin.
     Data,
+    /// A port that is joined.
+    Port,
+    /// The line from such a port.
+    Wire,
     /// A pin that nothing feeds, or an instance of a design that does not exist.
     Missing,
 }
@@ -33,6 +37,8 @@ pub enum Font {
     Heading,
     /// A pin.
     Detail,
+    /// The port of a transition, or the name of an interaction.
+    Label,
 }
 
 impl Font {
@@ -40,6 +46,7 @@ impl Font {
     pub fn size(self) -> f32 {
         match self {
             Self::Title => 18.0,
+            Self::Label => 14.5,
             Self::Caption | Self::Heading | Self::Detail => 13.5,
         }
     }
@@ -69,6 +76,16 @@ pub fn elide(text: &str, limit: usize) -> String {
     line
 }
 
+/// Points along the cubic Bézier curve with these control points.
+pub fn bezier([a, b, c, d]: [Pos2; 4]) -> Vec<Pos2> {
+    const STEPS: u8 = 24;
+    let at = |t: f32| {
+        let [ab, bc, cd] = [a.lerp(b, t), b.lerp(c, t), c.lerp(d, t)];
+        ab.lerp(bc, t).lerp(bc.lerp(cd, t), t)
+    };
+    (0..=STEPS).map(|step| at(f32::from(step) / f32::from(STEPS))).collect()
+}
+
 /// One thing to paint.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Figure {
@@ -78,6 +95,10 @@ pub enum Figure {
     Polygon(Vec<Pos2>),
     /// A line through some points.
     Line(Vec<Pos2>),
+    /// A smooth line through many points. It lies under all other figures.
+    Curve(Vec<Pos2>),
+    /// A backing for text, with an outline only while it stands out.
+    Plate(Rect),
     /// A thin line that divides a box.
     Rule([Pos2; 2]),
     /// The head of an arrow, with its tip and direction.
@@ -99,8 +120,10 @@ impl Figure {
     /// The area that it covers.
     pub fn bounds(&self) -> Rect {
         match self {
-            Self::Box(rect, _) | Self::Text(rect, ..) => *rect,
-            Self::Polygon(points) | Self::Line(points) => Rect::from_points(points),
+            Self::Box(rect, _) | Self::Plate(rect) | Self::Text(rect, ..) => *rect,
+            Self::Polygon(points) | Self::Line(points) | Self::Curve(points) => {
+                Rect::from_points(points)
+            }
             Self::Rule(ends) => Rect::from_points(ends),
             Self::Arrow(at, _) | Self::Dot(at, _) => Rect::from_pos(*at).expand(6.0),
         }
@@ -108,9 +131,12 @@ impl Figure {
 
     fn distance(&self, point: Pos2) -> f32 {
         match self {
-            // Lines run along the axes, so a segment is its own bounding box.
-            Self::Line(points) => (points.windows(2))
-                .map(|ends| Rect::from_points(ends).distance_to_pos(point))
+            Self::Line(points) | Self::Curve(points) => (points.windows(2))
+                .map(|ends| {
+                    let way = ends[1] - ends[0];
+                    let along = way.dot(point - ends[0]) / way.length_sq().max(f32::EPSILON);
+                    point.distance(ends[0] + way * along.clamp(0.0, 1.0))
+                })
                 .fold(f32::INFINITY, f32::min),
             // A box is grabbed by the names of its pins too.
             Self::Text(..) => f32::INFINITY,
@@ -152,7 +178,7 @@ impl Part {
     }
 }
 
-/// A drawing of one composite.
+/// A drawing of one design.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagram {
     /// From back to front.
@@ -164,18 +190,25 @@ pub struct Diagram {
 }
 
 impl Diagram {
+    /// A drawing of these `parts`, with the `boxes` that can be moved.
+    pub fn new(parts: Vec<Part>, boxes: impl Iterator<Item = (String, Rect)>) -> Self {
+        let bounds = parts.iter().map(|part| part.bounds).fold(Rect::NOTHING, Rect::union);
+        let centre = |rect: Rect| [rect.center().x, rect.center().y].map(|it| it.round() as i32);
+        Self { parts, bounds, centres: boxes.map(|(name, rect)| (name, centre(rect))).collect() }
+    }
+
     /// The frontmost part under `point`, or else the nearest within `reach`.
     pub fn hit(&self, point: Pos2, reach: f32) -> Option<&Part> {
         let near = self.parts.iter().rev().filter(|part| part.bounds.expand(reach).contains(point));
-        let distance = |part: &Part| match part.element {
-            // Dots are small, so they win over their box and their wires wherever they are in reach.
-            Element::Pin(_) | Element::Handle(_) => {
-                match part.anchor.distance(point) - reach * 1.5 - 2.0 {
-                    inside @ ..0.0 => inside,
-                    _ => f32::INFINITY,
-                }
+        let distance = |part: &Part| {
+            let figures = part.figures.iter();
+            if !part.element.is_grip() {
+                return figures.map(|it| it.distance(point)).fold(f32::INFINITY, f32::min);
             }
-            _ => part.figures.iter().map(|it| it.distance(point)).fold(f32::INFINITY, f32::min),
+            // Dots are small, so they win over their box and their wires wherever they are in reach.
+            let dots = figures.filter(|it| !matches!(it, Figure::Text(..)));
+            let beyond = dots.map(|it| it.bounds().center().distance(point) - reach * 1.5 - 2.0);
+            beyond.filter(|it| *it < 0.0).fold(f32::INFINITY, f32::min)
         };
         let measured = near.map(|part| (distance(part), part)).filter(|(far, _)| *far <= reach);
         measured.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, part)| part)

@@ -7,31 +7,39 @@ mod element;
 mod figure;
 mod interface;
 mod layout;
+mod legend;
+mod machine;
 mod node;
 mod playback;
+mod room;
+mod system;
 mod tracks;
 mod waves;
 
 pub use element::Element;
 pub use figure::{Diagram, Figure, Font, Ink, Part, elide};
 pub use interface::draw as draw_interface;
+pub use machine::transition_text;
 pub use node::{INPUTS, OUTPUTS, connector_shape};
 pub use playback::{Glow, Lighting, designs_along};
-use tenon_project::document::Document;
+use tenon_project::document::{Document, Implementation};
 use tenon_project::edit::Wiring;
 pub use waves::{Change, Form, Stretch, Wave, waves};
 
-/// Draws the composite `design`, with or without its pins and `channels`. Boxes are where the
-/// document's layout puts them, and the others are placed automatically.
+/// Draws a machine, a system, or a composite with or without its pins and `channels`. Boxes are
+/// where the document's layout puts them, and the others are placed automatically.
 pub fn draw(document: &Document, design: &str, channels: bool) -> Option<Diagram> {
-    let composite = document.designs.get(design)?.composite()?;
+    let (drawn, stored) = (document.designs.get(design)?, document.layout.get(design));
+    let stored = stored.map(AsRef::as_ref);
+    let composite = match drawn.implementation.as_ref()? {
+        Implementation::Composite(composite) => composite,
+        Implementation::Machine(it) => return Some(machine::draw(design, it, stored)),
+        Implementation::System(it) => return Some(system::draw(document, design, drawn, it)),
+        _ => return None,
+    };
     let wiring = Wiring::new(document, design);
     let mut nodes = node::measure(document, design, composite, &wiring);
-    layout::place(&mut nodes, composite, document.layout.get(design).map(AsRef::as_ref));
-    let centre = |node: &node::Node| {
-        [node.rect.center().x, node.rect.center().y].map(|it| it.round() as i32)
-    };
-    let centres = nodes.iter().map(|(name, node)| (name.clone(), centre(node))).collect();
+    layout::place(&mut nodes, composite, stored);
 
     let mut parts = vec![];
     if channels {
@@ -39,8 +47,7 @@ pub fn draw(document: &Document, design: &str, channels: bool) -> Option<Diagram
     }
     parts.extend(control::route(&nodes, composite));
     parts.extend(nodes.values().flat_map(|node| node.parts(&wiring, channels)));
-    let bounds = parts.iter().map(|part| part.bounds).fold(egui::Rect::NOTHING, egui::Rect::union);
-    Some(Diagram { parts, bounds, centres })
+    Some(Diagram::new(parts, nodes.into_iter().map(|(name, node)| (name, node.rect))))
 }
 
 #[cfg(test)]

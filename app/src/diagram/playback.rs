@@ -35,8 +35,8 @@ pub fn designs_along<'a>(
 ) -> Vec<&'a str> {
     let mut designs = vec![checked];
     for name in path {
-        let composite = designs.last().and_then(|last| document.designs.get(*last)?.composite());
-        let Some(instance) = composite.and_then(|it| it.instances.get(name)) else { break };
+        let instances = designs.last().and_then(|last| document.designs.get(*last)?.instances());
+        let Some(instance) = instances.and_then(|it| it.get(name)) else { break };
         designs.push(&instance.design);
     }
     designs
@@ -107,7 +107,7 @@ fn follow(active: &mut Vec<Element>, composite: &Composite, step: &Step, inner: 
     let leads_here = |element: &Element| {
         let Element::Link(name, index) = element else { return false };
         let link = composite.connectors.get(name).and_then(|it| it.children.get(*index));
-        link.is_some_and(|link| Some(link.target.as_str()) == node.box_name())
+        link.is_some_and(|link| Some(link.target.as_str()) == node.box_name().as_deref())
     };
     active.truncate(active.iter().rposition(leads_here).map_or(0, |link| link + 1));
     active.push(node);

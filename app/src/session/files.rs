@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use tempfile::TempDir;
 use tenon_core::source::{Diagnostic, Position, read_text};
-use tenon_project::document::{Document, Implementation};
+use tenon_project::document::Document;
+use tenon_project::document::Implementation::{Machine, System, Verilog};
 use tenon_project::edit::{self, Edit, History, place};
 use tenon_project::store;
 
@@ -154,17 +155,22 @@ fn blank() -> Result<Document, String> {
     Ok(document)
 }
 
-/// Adds a design by `add`, which returns its name. One in Verilog takes the place of the empty
-/// composite of a new project, which could not use it and would keep it from being verified.
+/// Adds a design by `add`, which returns its name. One with ports or in Verilog takes the place of
+/// the empty composite of a new project, which could not use it and would keep it from being verified.
+/// A system becomes the top design in place of a machine.
 pub fn welcome(
     document: &mut Document,
     add: impl FnOnce(&mut Document) -> Result<String, String>,
 ) -> Result<String, String> {
     let (was_blank, name) = (*document == blank()?, add(document)?);
-    let added = document.designs.get(&name).and_then(|it| it.implementation.as_ref());
-    if was_blank && matches!(added, Some(Implementation::Verilog(_))) {
-        document.designs.retain(|other, _| *other == name);
-        document.top.clone_from(&name);
+    let kind = |name: &str| document.designs.get(name)?.implementation.as_ref();
+    match (kind(&document.top), kind(&name)) {
+        (_, Some(Verilog(_) | Machine(_) | System(_))) if was_blank => {
+            let empty = std::mem::replace(&mut document.top, name.clone());
+            document.designs.shift_remove(&empty);
+        }
+        (Some(Machine(_)), Some(System(_))) => document.top.clone_from(&name),
+        _ => {}
     }
     Ok(name)
 }

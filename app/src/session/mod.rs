@@ -6,6 +6,7 @@ mod files;
 mod job;
 mod library;
 mod marks;
+mod names;
 mod reading;
 mod results;
 mod sources;
@@ -14,6 +15,7 @@ mod verification;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use files::welcome;
 pub use job::{Job, Wake};
 pub use library::{Library, Sample};
 pub use marks::Marked;
@@ -189,6 +191,9 @@ impl Session {
                 let pins =
                     pins.filter(|pin| pin.is_source() != (key == "to")).map(|pin| pin.spelling);
                 pins.chain(elaborate::names_in_scope(document, design, "", false)).collect()
+            }
+            _ if document.designs.get(design).is_some_and(|it| it.has_ports()) => {
+                names::in_network(document, place).unwrap_or_default()
             }
             _ => elaborate::names_in_scope(document, design, "", false),
         }

@@ -50,6 +50,7 @@ commands! {
     Quit: "File", "Quit", keys(CTRL, Key::Q), true;
     Undo: "Edit", "Undo", keys(CTRL, Key::Z), false;
     Redo: "Edit", "Redo", keys(CTRL_SHIFT, Key::Z), false;
+    Rename: "Edit", "Rename", keys(PLAIN, Key::F2), false;
     Delete: "Edit", "Delete", keys(PLAIN, Key::Delete), false;
     Arrange: "Edit", "Arrange automatically", keys(CTRL, Key::L), false;
     Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;

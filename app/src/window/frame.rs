@@ -172,6 +172,8 @@ fn tabs(ui: &mut Ui, view: &mut View) {
         }
         if focus.source.is_none() && view.allows(Command::Arrange) {
             view.tool(ui, icons::TREE_STRUCTURE, Command::Arrange);
+        }
+        if focus.source.is_none() && view.allows(Command::Channels) {
             let eye = if focus.hide_channels { icons::EYE_SLASH } else { icons::EYE };
             view.tool(ui, eye, Command::Channels);
         }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tenon_core::source::{Origin, Place};
 use tenon_project::document::ConnectorKind;
-use tenon_project::edit::Edit;
+use tenon_project::edit::{Edit, Sketch};
 use tenon_project::repository::Entry;
 
 use super::command::Command;
@@ -26,8 +26,10 @@ pub enum Build {
     Gesture(egui::Id, Edit),
     /// The next gesture is a new undo step, even in the same widget.
     EndGesture,
-    /// Adds a part to the open composite, at a position or wherever there is room.
+    /// Adds a part to the open design, at a position or wherever there is room.
     Drop(Part, Option<[i32; 2]>),
+    /// Changes the machine or the system of this name, and selects what is new.
+    Sketch(String, Sketch),
     NewDesign(NewDesign),
     Deposit(String),
     WriteInC(String),
@@ -54,6 +56,7 @@ pub enum Part {
     Own(String),
     Stocked(Entry),
     Connector(ConnectorKind),
+    Place,
 }
 
 /// The kinds of design that a user can start.
@@ -62,6 +65,8 @@ pub enum NewDesign {
     Abstract,
     Composite,
     C,
+    Machine,
+    System,
 }
 
 /// A change to what is shown.

@@ -26,18 +26,16 @@ impl View<'_> {
     /// Whether `command` can do anything now.
     pub fn allows(&self, command: Command) -> bool {
         use Command::*;
+        let open = self.document.designs.get(self.focus.design());
         match command {
             Undo => self.session.history().can_undo(),
             Redo => self.session.history().can_redo(),
-            Delete => {
+            Rename | Delete => {
                 self.focus.source.is_none()
                     && self.focus.selection.as_ref().is_some_and(|place| !place.keys.is_empty())
             }
-            Arrange | Channels => self
-                .document
-                .designs
-                .get(self.focus.design())
-                .is_some_and(|it| it.composite().is_some()),
+            Arrange => open.is_some_and(|it| it.instances().is_some()),
+            Channels => open.is_some_and(|it| it.composite().is_some()),
             Up => self.focus.trail.len() > 1,
             Verify => !self.session.is_verifying(),
             Stop => self.session.is_verifying(),

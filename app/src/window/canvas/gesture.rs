@@ -2,7 +2,8 @@
 
 use egui::emath::TSTransform;
 use egui::{CursorIcon, PointerButton, Pos2, Response, Vec2};
-use tenon_project::edit::{Assembly, Edit};
+use tenon_project::edit::place::Drawn;
+use tenon_project::edit::{Assembly, Edit, Sketch};
 
 use super::camera::Camera;
 use crate::diagram::{Diagram, Element, Part};
@@ -15,7 +16,7 @@ pub enum Gesture {
     Pan,
     /// Moves the box of this name, whose centre is at this offset from the pointer.
     Move(String, Vec2),
-    /// Draws a link or a channel from this element and point.
+    /// Draws a line from this element and point.
     Join(Element, Pos2),
 }
 
@@ -31,8 +32,40 @@ pub fn steer(response: &Response, camera: &mut Camera) {
     }
 }
 
-/// What joining `from` to `to` would add, if they can be joined.
-pub fn joint(from: &Element, to: &Element) -> Option<Assembly> {
+/// What joining `from` to `to` would add to `design`, if they can be joined.
+pub fn joint(design: &str, from: &Element, to: &Element) -> Option<Build> {
+    let assembled = assembly(from, to).map(|it| Build::Edit(Edit::Assemble(design.to_owned(), it)));
+    assembled.or_else(|| Some(Build::Sketch(design.to_owned(), sketch(from, to)?)))
+}
+
+fn sketch(from: &Element, to: &Element) -> Option<Sketch> {
+    use Element::{Outlet, Port};
+    Some(match (from, to) {
+        (Outlet(from), Element::Drawn(Drawn::Place, to)) => {
+            Sketch::Transition([from, to].map(String::clone))
+        }
+        (Outlet(from), Outlet(to)) if from != to => {
+            Sketch::Transition([from, to].map(String::clone))
+        }
+        (Outlet(place), Element::Drawn(Drawn::Transition, index)) => {
+            Sketch::From(index.parse().ok()?, place.clone())
+        }
+        (
+            Element::Drawn(Drawn::Transition, index),
+            Element::Drawn(Drawn::Place, place) | Outlet(place),
+        ) => Sketch::To(index.parse().ok()?, place.clone()),
+        (Port(from), Port(to)) if from != to => Sketch::Interaction(vec![from.clone(), to.clone()]),
+        (Port(port), Element::Drawn(Drawn::Interaction, name)) => {
+            Sketch::End(name.clone(), port.clone())
+        }
+        (Port(port), Element::Drawn(Drawn::Export, name)) => {
+            Sketch::Export(Some(name.clone()), port.clone())
+        }
+        _ => return None,
+    })
+}
+
+fn assembly(from: &Element, to: &Element) -> Option<Assembly> {
     match (from, to) {
         (Element::Pin(a), Element::Pin(b)) if a.is_source() != b.is_source() => {
             let (from, to) = if a.is_source() { (a, b) } else { (b, a) };
@@ -84,9 +117,8 @@ impl<'a> Pointer<'a> {
                 }
             }
             Some(Gesture::Join(from, _)) if response.drag_stopped() => {
-                if let Some(assembly) = under.and_then(|part| joint(from, &part.element)) {
-                    view.send(assemble(assembly));
-                }
+                let joined = under.and_then(|part| joint(design, from, &part.element));
+                view.messages.extend(joined.map(Into::into));
             }
             _ => {}
         }
@@ -94,7 +126,6 @@ impl<'a> Pointer<'a> {
             view.send(Build::EndGesture);
         }
         if let Some(part) = response.dnd_release_payload::<message::Part>() {
-            camera.fits = false;
             view.send(Build::Drop(
                 message::Part::clone(&part),
                 Some(snap(self.transform.inverse() * at)),
@@ -103,9 +134,8 @@ impl<'a> Pointer<'a> {
         self.click(under, view);
         let cursor = match (&*gesture, under.map(|part| &part.element)) {
             (Some(Gesture::Pan | Gesture::Move(..)), _) => Some(CursorIcon::Grabbing),
-            (Some(Gesture::Join(..)), _) | (_, Some(Element::Pin(_) | Element::Handle(_))) => {
-                Some(CursorIcon::Crosshair)
-            }
+            (Some(Gesture::Join(..)), _) => Some(CursorIcon::Crosshair),
+            (_, Some(element)) if element.is_grip() => Some(CursorIcon::Crosshair),
             _ => None,
         };
         cursor.into_iter().for_each(|cursor| response.ctx.set_cursor_icon(cursor));
@@ -123,13 +153,18 @@ impl<'a> Pointer<'a> {
             return Gesture::Pan;
         };
         match (&part.element, part.element.box_name()) {
-            (Element::Pin(_) | Element::Handle(_), _) => {
-                Gesture::Join(part.element.clone(), part.anchor)
+            (element, _)
+                if element.is_grip() || matches!(element, Element::Drawn(Drawn::Transition, _)) =>
+            {
+                let start = self.transform.inverse() * origin;
+                // A port may have a dot on either side.
+                let is_near = part.anchor.distance(start) < 16.0;
+                Gesture::Join(element.clone(), if is_near { part.anchor } else { start })
             }
             (element, Some(name)) => {
                 view.send(Go::Select(element.place(view.focus.design())));
-                let centre = Pos2::from(self.diagram.centres[name].map(|it| it as f32));
-                Gesture::Move(name.to_owned(), centre - self.transform.inverse() * origin)
+                let centre = Pos2::from(self.diagram.centres[&*name].map(|it| it as f32));
+                Gesture::Move(name.into_owned(), centre - self.transform.inverse() * origin)
             }
             _ => Gesture::Pan,
         }
@@ -137,29 +172,50 @@ impl<'a> Pointer<'a> {
 
     fn click(&self, under: Option<&Part>, view: &mut View) {
         let (response, design) = (self.response, view.focus.design());
-        if response.clicked() || response.secondary_clicked() {
-            view.send(Go::Select(under.and_then(|part| part.element.place(design))));
+        let element = under.map(|part| &part.element);
+        if let Some(Element::Field(place)) = element.filter(|_| response.clicked()) {
+            view.send(Go::Reveal(place.clone().into()));
+        } else if response.clicked() || response.secondary_clicked() {
+            view.send(Go::Select(element.and_then(|it| it.place(design))));
         }
-        match under.map(|it| &it.element).filter(|_| response.double_clicked()) {
-            Some(Element::Instance(name)) => view.send(Go::Into(name.clone())),
-            Some(Element::Design) => {
-                let source = view.document.designs.get(design).and_then(|it| it.sources().first());
-                let source = source.map(|it| Go::Source(view.session.folder().join(it)).into());
-                view.messages.extend(source);
-            }
-            _ => {}
+        if response.double_clicked() {
+            self.open(element, view);
         }
         response.context_menu(|ui| {
             let selected =
                 view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
-            if let Some(Element::Instance(name)) = &selected
+            if let Some(name) = selected.as_ref().and_then(Element::instance)
                 && ui.button("Open its design").clicked()
             {
                 view.send(Go::Into(name.clone()));
             }
-            let commands = [Command::Delete, Command::Fit, Command::Arrange, Command::Channels];
-            commands.into_iter().for_each(|command| view.menu_item(ui, command));
+            let commands = [Command::Rename, Command::Delete, Command::Fit, Command::Arrange];
+            let channels = view.allows(Command::Channels).then_some(Command::Channels);
+            commands.into_iter().chain(channels).for_each(|command| view.menu_item(ui, command));
         });
+    }
+
+    /// What a double click does.
+    fn open(&self, element: Option<&Element>, view: &mut View) {
+        let Some(design) = view.document.designs.get(view.focus.design()) else { return };
+        if let Some(name) = element.and_then(Element::instance) {
+            return view.send(Go::Into(name.clone()));
+        }
+        match element {
+            Some(Element::Drawn(..)) => view.send(Command::Rename),
+            Some(Element::Design) => {
+                let source = design.sources().first().map(|it| view.session.folder().join(it));
+                view.messages.extend(source.map(|it| Go::Source(it).into()));
+            }
+            None if design.machine().is_some() => {
+                let at = self.response.interact_pointer_pos();
+                view.send(Build::Drop(
+                    message::Part::Place,
+                    at.map(|it| snap(self.transform.inverse() * it)),
+                ));
+            }
+            _ => {}
+        }
     }
 }
 

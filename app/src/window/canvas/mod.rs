@@ -13,8 +13,8 @@ use egui::{Align2, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 pub use paint::connector_icon;
 
 use tenon_core::source::{Origin, Place};
-use tenon_project::document::Table;
-use tenon_project::edit::place;
+use tenon_project::document::{Design, Table};
+use tenon_project::edit::place::{self, Drawn};
 
 pub use self::camera::Camera;
 use self::drawing::Drawing;
@@ -22,7 +22,7 @@ use self::gesture::Gesture;
 use self::scene::Scene;
 use super::theme::palette;
 use super::view::View;
-use crate::diagram::{Diagram, Element, INPUTS, OUTPUTS};
+use crate::diagram::{Diagram, Element, Figure, INPUTS, OUTPUTS};
 use crate::session::Wake;
 
 /// What the canvas remembers between frames.
@@ -71,11 +71,7 @@ impl Canvas {
             );
         };
         if diagram.parts.is_empty() {
-            advise(
-                ui,
-                screen,
-                "Drag designs and connectors here from the left.\nThen drag from the dot under a connector to what it calls.",
-            );
+            advise(ui, screen, view.document.designs.get(design).map_or("", |it| first_steps(it)));
         }
         let camera = self.cameras.entry(design.to_owned()).or_default();
         let in_sight = camera.transform(screen, diagram.bounds).inverse() * screen;
@@ -101,6 +97,14 @@ impl Canvas {
             let Origin::Project(place) = &problem.origin else { return None };
             Some((Element::at(place, design)?, problem.message.as_str()))
         });
+        // An end that names no instance has no wire, so its hub shows the problem too.
+        let problems = problems.flat_map(|(element, message)| {
+            let hub = match &element {
+                Element::End(name, _) => Some(Element::Drawn(Drawn::Interaction, name.clone())),
+                _ => None,
+            };
+            hub.into_iter().chain([element]).map(move |it| (it, message))
+        });
         let first = view.session.problems().first().filter(|_| view.document.designs.len() == 1);
         let whole = place::design(design);
         let own = view.session.problems_within(&whole).next().or(first);
@@ -120,6 +124,16 @@ impl Canvas {
         scene.paint(ui, screen);
         scene.explain(&response);
         describe(ui, &response, diagram, transform);
+    }
+}
+
+fn first_steps(design: &Design) -> &'static str {
+    if design.machine().is_some() {
+        "Double-click here to add a place.\nThen drag from the dot under it to a place, for a transition."
+    } else if design.system().is_some() {
+        "Drag state machines and systems here from the left.\nThen drag from port to port, for an interaction."
+    } else {
+        "Drag designs and connectors here from the left.\nThen drag from the dot under a connector to what it calls."
     }
 }
 
@@ -144,7 +158,8 @@ fn describe(ui: &Ui, canvas: &Response, diagram: &Diagram, transform: TSTransfor
     for part in diagram.parts.iter().filter(|part| canvas.rect.intersects(transform * part.bounds))
     {
         let area = if part.element.box_name().is_some() || part.element == Element::Design {
-            part.bounds
+            let mut boxes = part.figures.iter().filter(|it| matches!(it, Figure::Box(..)));
+            boxes.next_back().map_or(part.bounds, Figure::bounds)
         } else {
             Rect::from_pos(part.anchor).expand(4.0)
         };

@@ -20,6 +20,7 @@ pub struct Look {
     pub stroke: Stroke,
     /// Lines of a higher rank are drawn later.
     pub rank: u8,
+    pub stands_out: bool,
 }
 
 /// Paints in the coordinates of a drawing.
@@ -46,6 +47,18 @@ impl Brush {
                 let crisp = on_screen(points).into_iter().map(|point| self.on_pixel(point));
                 Shape::line(rounded(crisp.collect(), 6.0 * zoom), stroke)
             }
+            Figure::Curve(points) => {
+                let mut points = on_screen(points);
+                points.dedup_by(|a, b| a.distance_sq(*b) < 1.0);
+                Shape::line(points, stroke)
+            }
+            Figure::Plate(rect) => {
+                let stroke =
+                    if look.stands_out { Stroke::new(1.0, stroke.color) } else { Stroke::NONE };
+                let (rect, radius) = (to_screen * *rect, 6.0 * zoom);
+                egui::epaint::RectShape::new(rect, radius, look.fill, stroke, StrokeKind::Inside)
+                    .into()
+            }
             Figure::Rule(ends) => {
                 Shape::line_segment(ends.map(|end| to_screen * end), (1.0, self.palette.border))
             }
@@ -69,7 +82,7 @@ impl Brush {
                 // Few distinct sizes keep the atlas of glyphs small while zooming.
                 let size = (font.size() * zoom * 2.0).floor() / 2.0;
                 let (font, colour) = match font {
-                    Font::Title => (theme::strong(size), self.palette.text),
+                    Font::Title | Font::Label => (theme::strong(size), self.palette.text),
                     Font::Heading => (theme::strong(size), self.palette.weak),
                     Font::Caption => (FontId::proportional(size), self.palette.weak),
                     Font::Detail => (FontId::proportional(size), self.palette.text),
@@ -89,6 +102,19 @@ impl Brush {
             |area: Rect| mesh.add_colored_rect((self.transform * area).expand(0.5), colour);
         match figure {
             Figure::Line(points) => points.windows(2).map(Rect::from_points).for_each(fill),
+            Figure::Curve(points) => {
+                let corners = points.iter().skip(1).step_by(12).chain(points.last());
+                let mut from = points.first().map_or(Pos2::ZERO, |it| self.transform * *it);
+                for to in corners.map(|it| self.transform * *it) {
+                    let (side, first) =
+                        ((to - from).normalized().rot90() / 2.0, mesh.vertices.len() as u32);
+                    for corner in [from + side, from - side, to + side, to - side] {
+                        mesh.colored_vertex(corner, colour.gamma_multiply(0.5));
+                    }
+                    mesh.indices.extend([0, 1, 2, 1, 2, 3].map(|it| first + it));
+                    from = to;
+                }
+            }
             _ => fill(figure.bounds()),
         }
     }
@@ -146,6 +172,7 @@ pub fn connector_icon(ui: &mut Ui, kind: ConnectorKind) {
         fill: brush.palette.accent_wash,
         stroke: Stroke::new(1.0, brush.palette.accent),
         rank: 0,
+        stands_out: false,
     };
     connector_shape(kind, rect).iter().for_each(|figure| brush.figure(figure, &look));
 }

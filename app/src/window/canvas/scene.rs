@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use egui::emath::TSTransform;
 use egui::{Align, Color32, Mesh, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
 use tenon_core::run::Shown;
-use tenon_project::edit::place;
+use tenon_project::edit::place::{self, Drawn};
 
 use super::gesture::{Gesture, joint};
 use super::paint::{Brush, Look};
-use crate::diagram::{Diagram, Element, Font, Glow, Ink, Lighting, Part, elide};
+use crate::diagram::{Diagram, Element, Figure, Font, Glow, Ink, Lighting, Part, elide};
 use crate::session::Status;
 use crate::window::message;
 use crate::window::theme::{Palette, palette};
@@ -61,6 +61,7 @@ impl Scene<'_> {
                 message::Part::Own(name) => name,
                 message::Part::Stocked(entry) => &entry.name,
                 message::Part::Connector(kind) => kind.name(),
+                message::Part::Place => "place",
             };
             let layer = egui::LayerId::new(egui::Order::Tooltip, egui::Id::new("dragged"));
             let brush = Brush { painter: ui.ctx().layer_painter(layer), ..brush };
@@ -79,11 +80,15 @@ impl Scene<'_> {
         // Lines that share a track are drawn with those that stand out on top.
         looks.sort_by_key(|(part, look)| match part.element {
             Element::Channel(_) => (0, look.rank),
-            Element::Link(..) => (1, look.rank),
+            Element::Link(..) | Element::End(..) | Element::Inner(..) => (1, look.rank),
             _ => (2, 0),
         });
-        for (part, look) in &looks {
-            part.figures.iter().for_each(|figure| brush.figure(figure, look));
+        for curves in [true, false] {
+            for (part, look) in &looks {
+                let figures =
+                    part.figures.iter().filter(|it| matches!(it, Figure::Curve(_)) == curves);
+                figures.for_each(|figure| brush.figure(figure, look));
+            }
         }
         let boxes = looks.iter().filter(|(part, _)| part.element.box_name().is_some());
         let boxes: Vec<_> = boxes.map(|(part, _)| part.bounds).collect();
@@ -92,9 +97,9 @@ impl Scene<'_> {
 
     fn sketch_parts<'p>(&self, brush: &Brush, parts: impl Iterator<Item = &'p Part>) {
         let mut mesh = Mesh::default();
-        for part in parts.filter(|it| {
-            !matches!(it.element, Element::Channel(_) | Element::Pin(_) | Element::Handle(_))
-        }) {
+        for part in
+            parts.filter(|it| !matches!(it.element, Element::Channel(_)) && !it.element.is_grip())
+        {
             let colour = self.look(part, brush.palette).stroke.color;
             part.figures.iter().take(1).for_each(|it| brush.sketch(&mut mesh, it, colour));
         }
@@ -113,19 +118,25 @@ impl Scene<'_> {
                 (palette.data, palette.data, 1.0)
             }
             Ink::Data => (palette.data, palette.data.lerp_to_gamma(palette.canvas, 0.45), 1.0),
+            Ink::Port => (palette.accent, palette.accent, 1.0),
+            Ink::Wire => (palette.accent, palette.accent.lerp_to_gamma(palette.canvas, 0.45), 1.3),
             Ink::Missing => (palette.raised, palette.bad, 1.2),
         };
-        let line = if self.problems.contains_key(&part.element) { palette.bad } else { line };
-        let plain = Look { fill, stroke: Stroke::new(width, line), rank: 1 };
+        let is_faulty = self.problems.contains_key(&part.element);
+        let line = if is_faulty { palette.bad } else { line };
+        let plain = Look { fill, stroke: Stroke::new(width, line), rank: 1, stands_out: is_faulty };
         let strong = |colour: Color32, extra: f32, rank| Look {
             stroke: Stroke::new(width + extra, colour),
             rank,
+            stands_out: true,
             ..plain
         };
         let touches = |element: &Element| part.element == *element || part.ends.contains(element);
         if let Some(Gesture::Join(from, _)) = self.gesture {
-            let is_target = matches!(from, Element::Pin(_)) || part.element.box_name().is_some();
-            return match joint(from, &part.element).filter(|_| is_target) {
+            let is_target =
+                !matches!(from, Element::Handle(_)) || part.element.box_name().is_some();
+            return match joint(self.view.focus.design(), from, &part.element).filter(|_| is_target)
+            {
                 Some(_) if self.hovered.is_some_and(|it| it.element == part.element) => {
                     strong(palette.accent, 2.0, 4)
                 }
@@ -146,6 +157,10 @@ impl Scene<'_> {
             Some(Glow::Ran) if part.ink == Ink::Data => return strong(palette.data, 0.0, 2),
             Some(Glow::Ran) => return strong(palette.active, 0.0, 2),
             None => {}
+        }
+        let is_wire = matches!(part.element, Element::End(..) | Element::Inner(..));
+        if is_wire && self.selected.as_ref().is_some_and(touches) {
+            return strong(palette.accent, 0.6, 3);
         }
         let is_channel = matches!(part.element, Element::Channel(_));
         match &self.selected {
@@ -213,16 +228,23 @@ impl Scene<'_> {
     fn status(&self, part: &Part) -> Option<Status> {
         let (session, design) = (self.view.session, self.view.focus.design());
         session.results()?;
+        if let Element::Field(place) = &part.element {
+            let mut owner = place.clone();
+            // The verdict of a machine's invariant is kept beside its text, and not under it.
+            owner.keys.pop_if(|it| it == "holds");
+            return session.status_at(&owner);
+        }
         let own = session.status_at(&part.element.place(design)?);
         match &part.element {
-            Element::Instance(name) => {
-                let instance =
-                    self.view.document.designs.get(design)?.composite()?.instances.get(name)?;
+            Element::Instance(name) | Element::Drawn(Drawn::Member, name) => {
+                let instance = self.view.document.designs.get(design)?.instances()?.get(name)?;
                 let used = session.status_at(&place::design(&instance.design));
                 own.into_iter().chain(used).min_by_key(|status| status.rank())
             }
-            Element::Connector(_) | Element::Design => own,
-            Element::Link(..) | Element::Channel(_) => own.filter(|it| it.is_failure()),
+            Element::Connector(_) | Element::Design | Element::Drawn(Drawn::Interaction, _) => own,
+            Element::Link(..) | Element::Channel(_) | Element::Drawn(..) => {
+                own.filter(|it| it.is_failure())
+            }
             _ => None,
         }
     }
@@ -232,6 +254,10 @@ impl Scene<'_> {
         let Some(part) = self.hovered.filter(|_| self.gesture.is_none()) else { return };
         let more = match &part.element {
             Element::Handle(_) => Some("Drag to what it should call".to_owned()),
+            Element::Outlet(_) => {
+                Some("Drag to a place, or back to this one for a loop".to_owned())
+            }
+            Element::Port(_) => Some("Drag to another port, or to an interaction".to_owned()),
             Element::Pin(_) | Element::Signal { .. } => self.value(&part.element).map(|shown| {
                 format!(
                     "= {}{}",

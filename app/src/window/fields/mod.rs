@@ -4,7 +4,8 @@ mod completion;
 
 use std::ops::Range;
 
-use egui::text::{LayoutJob, TextFormat};
+use egui::text::{CCursor, CCursorRange, LayoutJob, TextFormat};
+use egui::text_edit::TextEditState;
 use egui::{Event, Id, Key, KeyboardShortcut, Label, Modifiers, Response, RichText};
 use egui::{TextBuffer, TextEdit, Ui};
 use serde_json::json;
@@ -123,10 +124,16 @@ impl<'a> Field<'a> {
     }
 
     /// The new text, in the frame in which the field is left with one.
-    fn draft(&self, ui: &mut Ui, view: &View, value: &str) -> Option<String> {
+    pub fn draft(&self, ui: &mut Ui, view: &View, value: &str) -> Option<String> {
         let id = self.id(ui).with("draft");
         let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
         let mut text = draft.unwrap_or_else(|| value.to_owned());
+        if self.is_revealed(view) {
+            let mut state = TextEditState::default();
+            let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+            state.cursor.set_char_range(Some(all));
+            state.store(ui.ctx(), id);
+        }
         let response = self.dress(TextEdit::singleline(&mut text), id).show(ui).response.response;
         if self.finish(view, response).has_focus() || ui.memory(|memory| memory.has_focus(id)) {
             ui.data_mut(|data| data.insert_temp(id, text));
@@ -149,8 +156,12 @@ impl<'a> Field<'a> {
         edit.desired_width(f32::INFINITY).margin(egui::vec2(6.0, 4.0))
     }
 
+    fn is_revealed(&self, view: &View) -> bool {
+        matches!(&view.focus.reveal, Some(Origin::Project(it)) if it.keys == self.place.keys)
+    }
+
     fn finish(&self, view: &View, response: Response) -> Response {
-        if matches!(&view.focus.reveal, Some(Origin::Project(it)) if it.keys == self.place.keys) {
+        if self.is_revealed(view) {
             response.scroll_to_me(Some(if self.rows > 1 {
                 egui::Align::Min
             } else {

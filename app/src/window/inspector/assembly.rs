@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 use egui_phosphor::regular as icons;
 use serde_json::json;
 use tenon_core::source::Place;
-use tenon_project::document::{Channel, Composite, Connector, ConnectorKind, Link};
+use tenon_project::document::{Channel, Composite, Connector, ConnectorKind, Instance, Link};
 use tenon_project::edit::{Assembly, Edit, operations_of_node, place};
 
 use super::form::{self, Entries, labelled};
@@ -22,8 +22,19 @@ pub fn instance(ui: &mut Ui, view: &mut View, design: &str, name: &str) -> Optio
     let place = place::instance(design, name);
     form::title(ui, view, icons::CUBE, "Instance", &place);
     form::name(ui, view, &place, "Instance name");
+    binding(ui, view, &place, instance);
+    Some(())
+}
+
+/// The design of the `instance` at `place`, and the values of its parameters.
+pub fn binding(ui: &mut Ui, view: &mut View, place: &Place, instance: &Instance) {
     labelled(ui, "Design", |ui| {
-        let others = view.document.designs.keys().map(String::as_str).filter(|it| *it != design);
+        let others = view
+            .document
+            .designs
+            .keys()
+            .map(String::as_str)
+            .filter(|it| Some(*it) != place::design_of(place));
         form::pick(ui, view, (&place.child("design"), "Design"), &instance.design, others);
     });
     let used = view.document.designs.get(&instance.design);
@@ -45,7 +56,6 @@ pub fn instance(ui: &mut Ui, view: &mut View, design: &str, name: &str) -> Optio
             });
         });
     }
-    Some(())
 }
 
 pub fn connector(ui: &mut Ui, view: &mut View, design: &str, name: &str) -> Option<()> {

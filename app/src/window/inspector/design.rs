@@ -8,7 +8,7 @@ use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::{Edit, place};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, operation, sourced};
+use super::{assembly, machine, operation, sourced, system};
 use crate::window::fields::{self, Field};
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
@@ -22,7 +22,11 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     let about = place.child("description");
     let about = Field::new(&about, "Description").prose().hint("What it is for");
     about.text(ui, view, &design.description);
-    if design.is_running() {
+    if let Some(it) = design.machine() {
+        machine::show(ui, view, (name, design), it);
+    } else if let Some(it) = design.system() {
+        system::show(ui, view, (name, design), it);
+    } else if design.is_running() {
         sourced::implementation(ui, view, name, design);
         if matches!(design.implementation, Some(Implementation::Verilog(_))) {
             parameters(ui, view, &place, design);
@@ -32,7 +36,7 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     // What a running design cannot have is shown only so that it can be removed.
     let is_bare = design.operations.is_empty()
         && design.state.is_empty()
-        && design.invariants.is_empty()
+        && (design.invariants.is_empty() || design.system().is_some())
         && design.predicates.is_empty();
     let in_lustre = matches!(design.implementation, Some(Implementation::Lustre(_)));
     if !design.is_running() || !is_bare || (in_lustre && !design.parameters.is_empty()) {
@@ -125,6 +129,10 @@ fn state(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
             }
         });
     }
+    invariants(ui, view, place, design);
+}
+
+pub fn invariants(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
     let invariants = Entries {
         place: place.child("invariants"),
         title: "Invariants",
@@ -135,7 +143,7 @@ fn state(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
     invariants.clauses(ui, view, &design.invariants);
 }
 
-fn parameters(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
+pub fn parameters(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
     let parameters = Entries {
         place: place.child("parameters"),
         title: "Parameters",

@@ -155,6 +155,25 @@ impl Entries<'_> {
         });
     }
 
+    /// The heading, and for each entry a card with its name and the `content` for its place.
+    pub fn cards<T>(
+        &self,
+        ui: &mut Ui,
+        view: &mut View,
+        table: &Table<T>,
+        content: impl Fn(&mut Ui, &mut View, &Place, &T),
+    ) {
+        self.heading(ui, view, table);
+        for (index, (name, entry)) in table.iter().enumerate() {
+            listed(ui, view, index, |ui, view| {
+                let place = self.place.child(name);
+                self.name(ui, view, name);
+                fields::faults(ui, view, &place);
+                content(ui, view, &place, entry);
+            });
+        }
+    }
+
     /// Names with short values, such as types, side by side.
     pub fn pairs(&self, ui: &mut Ui, view: &mut View, table: &Table<String>) {
         self.heading(ui, view, table);
@@ -212,5 +231,40 @@ pub fn fold(
 pub fn when_empty<T>(ui: &mut Ui, table: &Table<T>, text: &str) {
     if table.is_empty() {
         hint(ui, text);
+    }
+}
+
+/// A captioned field for the list under `key`.
+pub fn list(ui: &mut Ui, view: &mut View, at: (&Place, &str), words: [&str; 2], items: &[String]) {
+    let ([caption, empty], place) = (words, at.0.child(at.1));
+    labelled(ui, caption, |ui| Field::new(&place, caption).hint(empty).list(ui, view, items));
+}
+
+/// A box to tick for the truth under `key`, with its caption and what it means.
+pub fn flag(ui: &mut Ui, view: &mut View, at: (&Place, &str), words: [&str; 2], mut value: bool) {
+    let place = at.0.child(at.1);
+    if ui.checkbox(&mut value, words[0]).on_hover_text(words[1]).changed() {
+        view.send(Edit::Set(place.clone(), json!(value)));
+    }
+    fields::faults(ui, view, &place);
+}
+
+/// The card of this `index` in a list. Far down a long list, one out of sight only keeps its room.
+pub fn listed(
+    ui: &mut Ui,
+    view: &mut View,
+    index: usize,
+    content: impl FnOnce(&mut Ui, &mut View),
+) {
+    const ALWAYS_DRAWN: usize = 12;
+    let (id, top) = (ui.next_auto_id().with("height"), ui.cursor().top());
+    let size = vec2(ui.available_width(), ui.data(|it| it.get_temp(id)).unwrap_or(90.0));
+    let in_sight = ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, size));
+    if index < ALWAYS_DRAWN || in_sight || view.focus.reveal.is_some() {
+        let bottom =
+            ui.scope(|ui| widgets::card(ui, |ui| content(ui, view))).response.rect.bottom();
+        ui.data_mut(|data| data.insert_temp(id, bottom - top));
+    } else {
+        ui.allocate_space(size);
     }
 }

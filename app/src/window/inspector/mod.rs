@@ -3,13 +3,18 @@
 mod assembly;
 mod design;
 mod form;
+mod interaction;
+mod machine;
 mod operation;
 mod project;
+mod shared;
 mod sourced;
+mod system;
 
 use egui::{ScrollArea, Ui};
 use tenon_core::source::Place;
-use tenon_project::edit::{Subject, place};
+use tenon_project::edit::Subject;
+use tenon_project::edit::place::{self, Drawn};
 
 use super::view::View;
 
@@ -44,6 +49,21 @@ fn selected(ui: &mut Ui, view: &mut View, selection: &Place) -> Option<()> {
             assembly::connector(ui, view, name, connector)
         }
         Subject::Channel(_, index) => assembly::one_channel(ui, view, name, index),
+        Subject::Drawn(_, Drawn::Place, key) => {
+            machine::place(ui, view, name, design.machine()?, key)
+        }
+        Subject::Drawn(_, Drawn::Transition, key) => {
+            machine::transition(ui, view, name, design.machine()?, key.parse().ok()?)
+        }
+        Subject::Drawn(_, Drawn::Member, key) => {
+            system::member(ui, view, name, design.system()?, key)
+        }
+        Subject::Drawn(_, Drawn::Export, key) => {
+            system::export(ui, view, name, design.system()?, key)
+        }
+        Subject::Drawn(_, Drawn::Interaction, key) | Subject::End(_, key, _) => {
+            interaction::show(ui, view, name, design.system()?, key)
+        }
         _ => {
             design::show(ui, view, name, design);
             Some(())

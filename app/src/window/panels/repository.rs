@@ -29,13 +29,9 @@ impl Shelves {
             .prefix(widgets::glyph(icons::MAGNIFYING_GLASS).weak())
             .hint_text("Search designs");
         widgets::named(ui.add(search.desired_width(f32::INFINITY)), "Search designs");
-        section(ui, "Connectors", None);
         ui.spacing_mut().item_spacing = egui::vec2(0.0, 0.0);
-        for pair in ConnectorKind::ALL.chunks(2) {
-            ui.columns(2, |columns| {
-                columns.iter_mut().zip(pair).for_each(|(ui, &kind)| connector(ui, view, kind));
-            });
-        }
+        ui.add_space(5.0);
+        shapes(ui, view);
         ui.spacing_mut().item_spacing.x = 6.0;
         ui.add_space(6.0);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -84,6 +80,8 @@ impl Shelves {
                     ("New design in C", NewDesign::C),
                     ("New abstract design", NewDesign::Abstract),
                     ("New composite", NewDesign::Composite),
+                    ("New state machine", NewDesign::Machine),
+                    ("New system", NewDesign::System),
                 ] {
                     if ui.button(label).clicked() {
                         view.send(Build::NewDesign(kind));
@@ -132,6 +130,30 @@ impl Shelves {
     }
 }
 
+/// What can be drawn in the open design, other than instances.
+fn shapes(ui: &mut Ui, view: &mut View) {
+    let open = view.document.designs.get(view.focus.design());
+    if open.is_some_and(|it| it.machine().is_some()) {
+        section(ui, "Shapes", None);
+        let response = row(ui, "New place", false, |ui| {
+            ui.colored_label(palette(ui).accent, widgets::glyph(icons::CIRCLE));
+            ui.add_space(5.0);
+            line(ui, RichText::new("Place").size(12.0));
+        });
+        offer(&response, view, || Part::Place, |_, _| ());
+        if response.double_clicked() {
+            view.send(Build::Drop(Part::Place, None));
+        }
+    } else if open.is_none_or(|it| it.system().is_none()) {
+        section(ui, "Connectors", None);
+        for pair in ConnectorKind::ALL.chunks(2) {
+            ui.columns(2, |columns| {
+                columns.iter_mut().zip(pair).for_each(|(ui, &kind)| connector(ui, view, kind));
+            });
+        }
+    }
+}
+
 fn connector(ui: &mut Ui, view: &mut View, kind: ConnectorKind) {
     let response = row(ui, &format!("New {}", kind.name()), false, |ui| {
         canvas::connector_icon(ui, kind);
@@ -159,6 +181,9 @@ fn design_row(
     response.on_hover_ui(|ui| {
         ui.label(widgets::strong(name));
         ui.weak(if design.description.is_empty() { kind } else { &design.description });
+        if design.has_ports() {
+            ui.monospace(Vec::from_iter(design.port_names()).join(", "));
+        }
         for (name, operation) in &design.operations {
             let [inputs, outputs] = [&operation.inputs, &operation.outputs]
                 .map(|ports| ports.keys().cloned().collect::<Vec<_>>().join(", "));

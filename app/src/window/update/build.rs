@@ -4,10 +4,12 @@ use egui::Id;
 use serde_json::json;
 use tenon_core::source::Place;
 use tenon_project::document::{Design, Implementation};
+use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place};
 use tenon_project::edit::{add_step, write_in_c};
 use tenon_project::repository;
 
+use crate::session::welcome;
 use crate::window::message::{Build, NewDesign, Part};
 use crate::window::{Notice, Window};
 
@@ -22,6 +24,7 @@ impl Window {
             Build::EndGesture if self.focus.contract.is_some() => {}
             Build::EndGesture => self.session.travel(History::end_gesture),
             Build::Drop(part, at) => self.drop_part(&part, at)?,
+            Build::Sketch(design, sketch) => self.sketch(&design, None, |_, _| Ok(sketch))?,
             Build::NewDesign(kind) => self.new_design(kind)?,
             Build::WriteInC(design) => {
                 self.session
@@ -78,6 +81,11 @@ impl Window {
                         {
                             Some(place::connector(design, connector))
                         }
+                        Subject::End(design, name, _)
+                            if matches!(Subject::of(place), Subject::End(..)) =>
+                        {
+                            Some(Subject::Drawn(design, Drawn::Interaction, name).place())
+                        }
                         _ => Some(it).filter(|it| it != place),
                     });
             }
@@ -95,6 +103,9 @@ impl Window {
             return self.open_design(name, false);
         }
         let (design, mut centres) = (self.focus.design().to_owned(), self.canvas.centres());
+        if self.session.document().designs.get(&design).is_some_and(|it| it.has_ports()) {
+            return self.drop_on_sketch(&design, part, at);
+        }
         let mut notice = None;
         let added = self.session.change(None, |document, folder| {
             if document.designs.get(&design).is_some_and(|it| it.composite().is_none()) {
@@ -106,6 +117,7 @@ impl Window {
                     Assembly::AddInstance(repository::fetch(entry, document, folder)?)
                 }
                 Part::Connector(kind) => Assembly::AddConnector(*kind),
+                Part::Place => return Err(format!("{design} is not a state machine")),
             };
             if let Assembly::AddInstance(used) = &assembly
                 && document.designs.get(used).is_some_and(|it| it.is_running())
@@ -127,7 +139,7 @@ impl Window {
             }
             Ok(added)
         })?;
-        self.canvas.camera(&design).fits |= at.is_none();
+        self.canvas.camera(&design).fits = at.is_none();
         (self.focus.selection, self.focus.source, self.notice) = (added, None, notice);
         Ok(())
     }
@@ -135,27 +147,43 @@ impl Window {
     /// Whether `design` can join the project only beside the open design, and not as a part of it.
     fn stands_alone(&self, design: &Design) -> bool {
         let open = self.session.document().designs.get(self.focus.design());
-        matches!(design.implementation, Some(Implementation::Verilog(_)))
-            || open.is_none_or(|it| it.composite().is_none())
+        match open.and_then(|it| it.implementation.as_ref()) {
+            Some(Implementation::System(_)) => !design.has_ports(),
+            Some(Implementation::Machine(_)) => design.is_running(),
+            Some(Implementation::Composite(_)) => {
+                design.has_ports()
+                    || matches!(design.implementation, Some(Implementation::Verilog(_)))
+            }
+            _ => true,
+        }
     }
 
     fn new_design(&mut self, kind: NewDesign) -> Result<(), String> {
+        let ports = json!({"inputs": {"input": "int32"}, "outputs": {"output": "int32"}});
+        let (stem, design) = match kind {
+            NewDesign::Abstract | NewDesign::C => {
+                ("Component", json!({"operations": {"run": ports}}))
+            }
+            NewDesign::Composite => (
+                "Composite",
+                json!({"operations": {"run": {}}, "implementation": {"composite": {}}}),
+            ),
+            NewDesign::Machine => ("Machine", json!({"implementation": {"machine": {}}})),
+            NewDesign::System => ("System", json!({"implementation": {"system": {}}})),
+        };
         let name = self.session.change(None, |document, folder| {
-            let (stem, implementation) = match kind {
-                NewDesign::Composite => ("Composite", json!({"composite": {}})),
-                NewDesign::Abstract | NewDesign::C => ("Component", json!(null)),
-            };
-            let name = fresh_name(stem, |name| document.designs.contains_key(name));
-            let ports = json!({"inputs": {"input": "int32"}, "outputs": {"output": "int32"}});
-            let run = if implementation.is_null() { ports } else { json!({}) };
-            let design = json!({"operations": {"run": run}, "implementation": implementation});
-            edit::apply(document, &Edit::Set(place::design(&name), design))?;
+            let name = welcome(document, |document| {
+                let name = fresh_name(stem, |name| document.designs.contains_key(name));
+                edit::apply(document, &Edit::Set(place::design(&name), design))?;
+                Ok(name)
+            })?;
             if let NewDesign::C = kind {
                 write_in_c(document, folder, &name)?;
             }
             Ok(name)
         })?;
         self.focus.reveal = Some(place::design(&name).into());
+        self.settle();
         self.open_design(name, false)
     }
 

@@ -219,13 +219,13 @@ impl Window {
     }
 }
 
-/// The composites on a way from the top design down to `design`, if there is one.
+/// The designs on a way from the top design down to `design`, if there is one.
 fn owners(document: &Document, design: &str) -> Vec<String> {
     let mut reached = IndexMap::from([(document.top.as_str(), None)]);
     let mut next = 0;
     while let Some((&name, _)) = reached.get_index(next) {
-        let composite = document.designs.get(name).and_then(|it| it.composite());
-        for instance in composite.iter().flat_map(|it| it.instances.values()) {
+        let instances = document.designs.get(name).and_then(|it| it.instances());
+        for instance in instances.iter().flat_map(|it| it.values()) {
             reached.entry(&instance.design).or_insert(Some(name));
         }
         next += 1;

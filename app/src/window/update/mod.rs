@@ -3,9 +3,11 @@
 mod build;
 mod files;
 mod go;
+mod sketch;
 
 use egui::{Context, Theme, Vec2, ViewportCommand};
 use tenon_core::source::Place;
+use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{Assembly, Edit, History, Subject, place};
 
 use super::command::Command;
@@ -105,6 +107,13 @@ impl Window {
             Command::Quit => self.leave(Destination::Quit),
             Command::Undo => self.session.travel(History::undo),
             Command::Redo => self.session.travel(History::redo),
+            Command::Rename => {
+                let name = self.focus.selection.as_ref().map(|it| match Subject::of(it) {
+                    Subject::Drawn(_, Drawn::Transition, _) => it.child("on"),
+                    _ => it.clone(),
+                });
+                (self.focus.reveal, self.focus.hide_sides) = (name.map(Into::into), false);
+            }
             Command::Delete => {
                 if let Some(selection) = self.focus.selection.clone() {
                     self.edit(&Edit::Remove(selection), None)?;
@@ -165,7 +174,7 @@ impl Window {
         if focus.trail.is_empty() {
             let top = document.designs.get_key_value(&document.top);
             let any =
-                || document.designs.iter().max_by_key(|(_, design)| design.composite().is_some());
+                || document.designs.iter().max_by_key(|(_, design)| design.instances().is_some());
             focus.trail.extend(top.or_else(any).map(|(name, _)| name.clone()));
         }
         focus.selection.take_if(|it| !Subject::of(it).exists_in(document));

@@ -164,8 +164,16 @@ pub fn sentence(text: &str) -> String {
 
 /// A short name for where something was written, such as `Tank › fill › cRange › post`.
 pub fn origin_text(origin: &Origin) -> String {
-    const STRUCTURE: [&str; 6] =
-        ["designs", "operations", "contracts", "implementation", "composite", "c"];
+    const STRUCTURE: [&str; 8] = [
+        "designs",
+        "operations",
+        "contracts",
+        "implementation",
+        "composite",
+        "c",
+        "machine",
+        "system",
+    ];
     match origin {
         Origin::File(position) => position.short(),
         Origin::Project(place) => {

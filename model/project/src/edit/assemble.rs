@@ -39,11 +39,16 @@ pub enum Assembly {
     ProposeChannels,
     /// Gives each unconnected pin a port of the composite, and a channel to it.
     ExposePins,
-    /// Replaces the positions of the boxes. Those without one are placed automatically.
+    /// Replaces the positions of the boxes, in any drawn design. Those without one are placed automatically.
     Arrange(Table<[i32; 2]>),
 }
 
 pub fn assemble(document: &mut Document, name: &str, assembly: &Assembly) -> Result<(), String> {
+    if let Assembly::Arrange(centres) = assembly {
+        document.layout.insert(name.to_owned(), Arc::new(centres.clone()));
+        document.layout.retain(|_, centres| !centres.is_empty());
+        return Ok(());
+    }
     let before = document.clone();
     let design = before.designs.get(name).ok_or("open or create a composite first")?;
     let old = design.composite().ok_or_else(|| format!("{name} is not a composite"))?;
@@ -81,11 +86,7 @@ pub fn assemble(document: &mut Document, name: &str, assembly: &Assembly) -> Res
             }
         }
         Assembly::ExposePins => expose(&before, name, &mut design, &mut composite)?,
-        Assembly::Arrange(centres) => {
-            document.layout.insert(name.to_owned(), Arc::new(centres.clone()));
-            document.layout.retain(|_, centres| !centres.is_empty());
-            return Ok(());
-        }
+        Assembly::Arrange(_) => {}
     }
     *design.composite_mut().ok_or(GONE)? = composite;
     document.designs[name] = Arc::new(design);

@@ -2,7 +2,7 @@
 
 use tenon_core::source::Place;
 
-use crate::document::Document;
+use crate::document::{Design, Document};
 
 /// The thing that a place is, or lies inside. Each names its design first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,51 @@ pub enum Subject<'a> {
     Link(&'a str, &'a str, usize),
     /// A channel, with its index.
     Channel(&'a str, usize),
+    /// A thing in a machine or a system, with its name or its index.
+    Drawn(&'a str, Drawn, &'a str),
+    /// An end, with its interaction and its index.
+    End(&'a str, &'a str, usize),
+}
+
+/// The kinds of thing that machines and systems are drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Drawn {
+    /// A place of a machine.
+    Place,
+    /// A transition.
+    Transition,
+    /// An instance in a system.
+    Member,
+    /// An interaction.
+    Interaction,
+    /// A port of a system.
+    Export,
+}
+
+impl Drawn {
+    const ALL: [Self; 5] =
+        [Self::Place, Self::Transition, Self::Member, Self::Interaction, Self::Export];
+
+    /// The keys that lead from an implementation to all things of this kind.
+    fn keys(self) -> [&'static str; 2] {
+        match self {
+            Self::Place => ["machine", "places"],
+            Self::Transition => ["machine", "transitions"],
+            Self::Member => ["system", "instances"],
+            Self::Interaction => ["system", "interactions"],
+            Self::Export => ["system", "ports"],
+        }
+    }
+
+    fn exists_in(self, design: &Design, key: &str) -> Option<bool> {
+        Some(match self {
+            Self::Place => design.machine()?.places.contains_key(key),
+            Self::Transition => key.parse::<usize>().ok()? < design.machine()?.transitions.len(),
+            Self::Member => design.system()?.instances.contains_key(key),
+            Self::Interaction => design.system()?.interactions.contains_key(key),
+            Self::Export => design.system()?.ports.contains_key(key),
+        })
+    }
 }
 
 impl<'a> Subject<'a> {
@@ -41,6 +86,13 @@ impl<'a> Subject<'a> {
                 ["channels", channel, ..] => Self::Channel(design, index(channel)),
                 _ => Self::Design(design),
             },
+            ["implementation", "system", "interactions", name, "ends", end, ..] => {
+                Self::End(design, name, index(end))
+            }
+            ["implementation", kind, table, key, ..] => {
+                let drawn = Drawn::ALL.into_iter().find(|it| it.keys() == [kind, table]);
+                drawn.map_or(Self::Design(design), |it| Self::Drawn(design, it, key))
+            }
             _ => Self::Design(design),
         }
     }
@@ -68,6 +120,12 @@ impl<'a> Subject<'a> {
             Self::Channel(design, index) => {
                 composite(design).is_some_and(|it| index < it.channels.len())
             }
+            Self::Drawn(design, kind, key) => {
+                document.designs.get(design).and_then(|it| kind.exists_in(it, key)) == Some(true)
+            }
+            Self::End(design, name, index) => (document.designs.get(design))
+                .and_then(|it| it.system()?.interactions.get(name))
+                .is_some_and(|it| index < it.ends.len()),
         }
     }
 
@@ -85,6 +143,13 @@ impl<'a> Subject<'a> {
                 connector(design, name).child("children").child(index)
             }
             Self::Channel(design, index) => channel(design, index),
+            Self::Drawn(name, kind, key) => {
+                let [implementation, table] = kind.keys();
+                design(name).child("implementation").child(implementation).child(table).child(key)
+            }
+            Self::End(design, name, index) => {
+                Self::Drawn(design, Drawn::Interaction, name).place().child("ends").child(index)
+            }
         }
     }
 }
@@ -127,4 +192,19 @@ pub fn connector(design: &str, name: &str) -> Place {
 /// The place of a channel.
 pub fn channel(design: &str, index: usize) -> Place {
     composite(design).child("channels").child(index)
+}
+
+/// The place of the parts of a state machine.
+pub fn machine(design_name: &str) -> Place {
+    design(design_name).child("implementation").child("machine")
+}
+
+/// The place of the parts of a system.
+pub fn system(design_name: &str) -> Place {
+    design(design_name).child("implementation").child("system")
+}
+
+/// The place of the type of a machine's variable.
+pub fn variable_type(design: &str, name: &str) -> Place {
+    machine(design).child("data").child(name).child("type")
 }

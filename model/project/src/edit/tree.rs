@@ -96,8 +96,8 @@ fn changed<T: Serialize + DeserializeOwned>(
     let (last, way) = keys.split_last().ok_or(GONE)?;
     let mut parent = &mut root;
     for (depth, key) in way.iter().enumerate() {
-        let is_list =
-            matches!(*key, "channels" | "children") && keys[depth + 1].parse::<usize>().is_ok();
+        let is_list = matches!(*key, "channels" | "children" | "transitions" | "ends" | "cases")
+            && keys[depth + 1].parse::<usize>().is_ok();
         parent = entry(parent, key, is_list).ok_or(GONE)?;
     }
     change(parent, last).ok_or(GONE)?;

@@ -1,0 +1,127 @@
+//! Automatic layout of places, by stress majorisation (Gansner, Koren and North): places lie as far
+//! apart as the ways between them are long, so a cycle becomes a ring.
+
+use std::collections::VecDeque;
+use std::f32::consts::TAU;
+
+use egui::emath::{Pos2, Rect, Rot2, Vec2, pos2, vec2};
+use tenon_project::document::{Machine, Table};
+
+use super::{ENTRY, Edge};
+use crate::diagram::room::{Room, mean};
+
+/// Stress costs the square of the number of places, so more than these are laid out in rows.
+const MOST_STRESSED: usize = 150;
+const ROUNDS: usize = 80;
+/// The least room around a place.
+const CLEARANCE: Vec2 = vec2(2.0 * ENTRY + 20.0, 50.0);
+
+/// The area of each place: around its `stored` centre, or wherever there is room.
+pub fn place(
+    machine: &Machine,
+    sizes: &[Vec2],
+    edges: &[Edge],
+    stored: Option<&Table<[i32; 2]>>,
+) -> Vec<Rect> {
+    let stored = |name| Some(Pos2::from(stored?.get(name)?.map(|it| it as f32)));
+    let known: Vec<_> = machine.places.keys().map(stored).collect();
+    let mut room = Room::default();
+    for (centre, &size) in known.iter().zip(sizes) {
+        centre.iter().for_each(|&it| room.take(Rect::from_center_size(it, size + CLEARANCE)));
+    }
+    let wanted = match mean(known.iter().flatten().copied()) {
+        Some(middle) => vec![middle; sizes.len()],
+        None => automatic(machine, sizes, edges),
+    };
+    let area = |((known, wanted), &size): ((&Option<Pos2>, Pos2), &Vec2)| {
+        let centre = known.unwrap_or_else(|| room.claim(wanted, size + CLEARANCE).round());
+        Rect::from_center_size(centre, size)
+    };
+    known.iter().zip(wanted).zip(sizes).map(area).collect()
+}
+
+fn automatic(machine: &Machine, sizes: &[Vec2], edges: &[Edge]) -> Vec<Pos2> {
+    let mut next = vec![vec![]; sizes.len()];
+    let mut label = Vec2::ZERO;
+    for edge in edges {
+        for (&from, &to) in edge.from.iter().flat_map(|a| edge.to.iter().map(move |b| (a, b))) {
+            next[from].push(to);
+            label = label.max(edge.size);
+        }
+    }
+    let order = walk(machine, &next);
+    let mut points = vec![Vec2::ZERO; sizes.len()];
+    let (count, columns) = (order.len() as f32, order.len().isqrt().max(1));
+    for (rank, &place) in order.iter().enumerate() {
+        let (row, column) = (rank / columns, rank % columns);
+        points[place] = match order.len() {
+            ..=MOST_STRESSED => -Vec2::angled(TAU * rank as f32 / count) * count / TAU,
+            _ if row % 2 == 0 => vec2(column as f32, row as f32),
+            _ => vec2((columns - 1 - column) as f32, row as f32),
+        };
+    }
+    if let (Some(&first), ..=MOST_STRESSED) = (order.first(), order.len()) {
+        relax(&mut points, &distances(&next));
+        align(&mut points, first);
+    }
+    // The more labels a place has to share its room with, the more room it gets.
+    let crowding = (edges.len() as f32 / count / 2.0).sqrt().clamp(1.0, 3.0);
+    let unit = sizes.iter().fold(Vec2::ZERO, |most, it| most.max(*it)) + label + vec2(90.0, 80.0);
+    points.into_iter().map(|it| (it * unit * crowding).to_pos2()).collect()
+}
+
+/// The places in the order of a depth-first search from the initial ones.
+fn walk(machine: &Machine, next: &[Vec<usize>]) -> Vec<usize> {
+    let mut pending: Vec<_> = (0..next.len()).rev().collect();
+    pending.sort_by_key(|&it| machine.places[it].initial);
+    let (mut order, mut seen) = (vec![], vec![false; next.len()]);
+    while let Some(place) = pending.pop() {
+        if !std::mem::replace(&mut seen[place], true) {
+            order.push(place);
+            pending.extend(next[place].iter().rev());
+        }
+    }
+    order
+}
+
+/// How far apart each two places should be. Long ways count less, which bends a long chain.
+fn distances(next: &[Vec<usize>]) -> Vec<Vec<f32>> {
+    let mut neighbours = next.to_vec();
+    for (from, targets) in next.iter().enumerate() {
+        targets.iter().for_each(|&to| neighbours[to].push(from));
+    }
+    let unconnected = (next.len() as f32).sqrt().max(1.0);
+    let from = |start: usize| {
+        let mut steps = vec![None; next.len()];
+        let mut pending = VecDeque::from([(start, 0.0_f32)]);
+        while let Some((place, count)) = pending.pop_front() {
+            if steps[place].is_none() {
+                steps[place] = Some(count);
+                pending.extend(neighbours[place].iter().map(|&it| (it, count + 1.0)));
+            }
+        }
+        steps.into_iter().map(|it| it.map_or(unconnected, |it| it.powf(0.8))).collect()
+    };
+    (0..next.len()).map(from).collect()
+}
+
+fn relax(points: &mut [Vec2], distances: &[Vec<f32>]) {
+    for index in (0..points.len()).cycle().take(ROUNDS * points.len()) {
+        let (mut sum, mut weights) = (Vec2::ZERO, 0.0);
+        for (other, &distance) in points.iter().zip(&distances[index]).filter(|it| *it.1 > 0.0) {
+            let weight = distance.powi(-2);
+            sum += (*other + (points[index] - *other).normalized() * distance) * weight;
+            weights += weight;
+        }
+        if weights > 0.0 {
+            points[index] = sum / weights;
+        }
+    }
+}
+
+/// Turns the `points` about their middle until the `first` is on the left.
+fn align(points: &mut [Vec2], first: usize) {
+    let middle = mean(points.iter().map(|it| pos2(it.x, it.y))).unwrap_or_default().to_vec2();
+    let turn = Rot2::from_angle(-(middle - points[first]).angle());
+    points.iter_mut().for_each(|point| *point = turn * (*point - middle));
+}

@@ -1,0 +1,77 @@
+//! The drawing of a system: blocks for its instances, interactions and ports, and wires between them.
+
+mod block;
+mod layout;
+mod wire;
+
+use std::collections::HashMap;
+
+use tenon_project::document::{Design, Document, System, Table, owner_and_member};
+use tenon_project::edit::place::{self, Drawn};
+
+use self::block::Block;
+use self::wire::Wire;
+use super::legend::{self, Card};
+use super::{Diagram, Element};
+
+/// Draws the design `name`, which is this `system`.
+pub fn draw(document: &Document, name: &str, design: &Design, system: &System) -> Diagram {
+    let mut blocks = blocks(document, system);
+    let wires = wires(system, &blocks);
+    block::make_room(&mut blocks, &wires);
+    layout::place(&mut blocks, &wires, document.layout.get(name).map(AsRef::as_ref));
+
+    let (mut parts, plugs) = wire::route(&blocks, &wires);
+    let middle = super::room::mean(blocks.values().map(|it| it.rect.center())).unwrap_or_default();
+    for (index, block) in blocks.values().enumerate() {
+        parts.extend(block.parts(middle, |row, side| plugs.get(&(index, row, side)).copied()));
+    }
+    let invariants = design.invariants.iter().map(|(invariant, holds)| {
+        (place::design(name).child("invariants").child(invariant), holds.clone())
+    });
+    let invariants = Card { title: "Invariants", rows: invariants.collect() };
+    legend::add(
+        &mut parts,
+        [Card::priorities(&place::system(name), &system.priorities), invariants],
+    );
+    Diagram::new(parts, blocks.into_iter().map(|(name, block)| (name, block.rect)))
+}
+
+/// By their names in the layout, and still at the origin.
+fn blocks(document: &Document, system: &System) -> Table<Block> {
+    let instances = system.instances.iter().map(|(name, instance)| {
+        Block::instance(name, instance, document.designs.get(&instance.design).map(AsRef::as_ref))
+    });
+    let hubs = system.interactions.iter().map(|(name, it)| Block::interaction(name, it));
+    let all = instances.chain(hubs).chain(system.ports.keys().map(|name| Block::export(name)));
+    all.filter_map(|block| Some((block.element.box_name()?.into_owned(), block))).collect()
+}
+
+/// One for each end, and for each inner port that is exported, unless it has no owner.
+fn wires(system: &System, blocks: &Table<Block>) -> Vec<Wire> {
+    let hubs: HashMap<_, _> = blocks.values().map(|it| &it.element).zip(0..).collect();
+    let mut wires = vec![];
+    let mut join = |hub: &Element, element, path: &str, is_trigger| {
+        let (owner, port) = owner_and_member(path);
+        let (block, _, owner) = blocks.get_full(owner)?;
+        let row = owner.ports.get_index_of(port);
+        wires.push(Wire::new(element, path, (block, row), *hubs.get(hub)?, is_trigger));
+        Some(())
+    };
+    for (name, interaction) in &system.interactions {
+        let hub = Element::Drawn(Drawn::Interaction, name.clone());
+        let words = interaction.define.split([' ', '(', ')']);
+        let quoted: Vec<_> = words.filter_map(|it| it.strip_suffix('\'')).collect();
+        for (index, end) in interaction.ends.iter().enumerate() {
+            let is_trigger = end.trigger || quoted.contains(&end.name());
+            join(&hub, Element::End(name.clone(), index), &end.port, is_trigger);
+        }
+    }
+    for (name, inners) in &system.ports {
+        let hub = Element::Drawn(Drawn::Export, name.clone());
+        for (index, inner) in inners.iter().enumerate() {
+            join(&hub, Element::Inner(name.clone(), index), inner, false);
+        }
+    }
+    wires
+}

@@ -1,0 +1,143 @@
+//! The inspectors of a state machine, its places and its transitions.
+
+use egui::Ui;
+use egui_phosphor::regular as icons;
+use serde_json::json;
+use tenon_core::source::Place;
+use tenon_project::document::{Design, Machine, Port, Transition};
+use tenon_project::edit::place::{self, Drawn};
+use tenon_project::edit::{Sketch, Subject};
+
+use super::form::{self, Entries, labelled};
+use super::{assembly, design, shared};
+use crate::diagram::transition_text;
+use crate::window::fields::{self, Field};
+use crate::window::message::Build;
+use crate::window::view::View;
+use crate::window::widgets::{card, hint, section};
+
+pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), machine: &Machine) {
+    let at = place::machine(name);
+    [&at, &at.child("places")].into_iter().for_each(|it| fields::faults(ui, view, it));
+    shared::data(ui, view, &at, &machine.data, true);
+    form::text(ui, view, (&at, "start"), ["At the start", "no action"], &machine.start);
+    let entries = |key, title, noun, stem, first_value| Entries {
+        place: at.child(key),
+        title,
+        noun,
+        stem,
+        first_value,
+    };
+    section(ui, "Transitions", None);
+    let empty = "Drag from the dot under a place to a place.";
+    transitions(ui, view, name, (machine.transitions.iter().enumerate().collect(), empty));
+    let title = format!("Ports ({})", machine.ports.len());
+    form::fold(ui, view, (&title, false), &[at.child("ports")], |ui, view| {
+        entries("ports", "Ports", "port", "step", json!({})).cards(ui, view, &machine.ports, port);
+    });
+    let places = ["priorities", "invariants"].map(|key| at.child(key));
+    let used = !machine.priorities.is_empty() || !machine.invariants.is_empty();
+    form::fold(ui, view, ("Priorities and invariants", used), &places, |ui, view| {
+        shared::priorities(ui, view, (&at, false), &machine.priorities, machine.ports.keys());
+        let invariants =
+            entries("invariants", "Invariants", "invariant", "claim", json!({"holds": "true"}));
+        invariants.cards(ui, view, &machine.invariants, |ui, view, place, invariant| {
+            form::text(ui, view, (place, "holds"), ["Holds", ""], &invariant.holds);
+            form::list(ui, view, (place, "at"), ["While at", "any place"], &invariant.at);
+        });
+    });
+    let places = [at.child("instances"), place::design(name).child("parameters")];
+    let used = !machine.instances.is_empty() || !design.parameters.is_empty();
+    form::fold(ui, view, ("Parameters and called instances", used), &places, |ui, view| {
+        design::parameters(ui, view, &place::design(name), design);
+        let called = view.document.designs.iter().find(|it| !it.1.is_running());
+        let first_value = json!({"design": called.map_or("", |it| it.0)});
+        let instances =
+            entries("instances", "Called instances", "called instance", "part", first_value);
+        instances.cards(ui, view, &machine.instances, assembly::binding);
+        hint(
+            ui,
+            "Drop a design with operations on the canvas, and actions can call it: y = part.run(x);",
+        );
+    });
+}
+
+fn transitions(
+    ui: &mut Ui,
+    view: &mut View,
+    design: &str,
+    (listed, empty): (Vec<(usize, &Transition)>, &str),
+) {
+    shared::links(ui, view, (listed.len(), empty), |row| {
+        let (index, transition) = listed[row];
+        let place = Subject::Drawn(design, Drawn::Transition, &index.to_string()).place();
+        (place, transition_text(transition))
+    });
+}
+
+fn port(ui: &mut Ui, view: &mut View, place: &Place, port: &Port) {
+    form::list(ui, view, (place, "data"), ["Carries", "no variables"], &port.data);
+    if !port.private || !port.outside.is_empty() {
+        form::text(ui, view, (place, "as"), ["Outside as", "the same name"], &port.outside);
+    }
+    let words = ["Private", "It fires by itself, and is not seen from outside"];
+    form::flag(ui, view, (place, "private"), words, port.private);
+}
+
+pub fn place(
+    ui: &mut Ui,
+    view: &mut View,
+    design: &str,
+    machine: &Machine,
+    name: &str,
+) -> Option<()> {
+    let (at, initial) =
+        (Subject::Drawn(design, Drawn::Place, name).place(), machine.places.get(name)?.initial);
+    form::title(ui, view, icons::CIRCLE, "Place", &at);
+    form::name(ui, view, &at, "Place name");
+    form::flag(ui, view, (&at, "initial"), ["Initial", "It is marked at the start"], initial);
+    section(ui, "Transitions from here", None);
+    let own =
+        machine.transitions.iter().enumerate().filter(|it| it.1.from.iter().any(|it| it == name));
+    let empty = "Drag from the dot under the place to a place, or back to itself.";
+    transitions(ui, view, design, (own.collect(), empty));
+    Some(())
+}
+
+pub fn transition(
+    ui: &mut Ui,
+    view: &mut View,
+    design: &str,
+    machine: &Machine,
+    index: usize,
+) -> Option<()> {
+    let Transition { from, to, on, guard, action } = machine.transitions.get(index)?;
+    let at = Subject::Drawn(design, Drawn::Transition, &index.to_string()).place();
+    form::title(ui, view, icons::ARROW_BEND_UP_RIGHT, "Transition", &at);
+    let label = |view: &mut View, port: &str| {
+        view.send(Build::Sketch(design.to_owned(), Sketch::Label(index, port.trim().to_owned())));
+    };
+    labelled(ui, "Port", |ui| {
+        let place = at.child("on");
+        if let Some(port) = Field::new(&place, "Port").hint("none: internal").draft(ui, view, on) {
+            label(view, &port);
+        }
+        fields::faults(ui, view, &place);
+        let others = machine.ports.keys().map(String::as_str).filter(|it| it != on);
+        if others.clone().next().is_some()
+            && let Some(port) = form::choice(ui, "Use another port", "Use another port…", others)
+        {
+            label(view, port);
+        }
+    });
+    form::text(ui, view, (&at, "guard"), ["Guard", "always"], guard);
+    form::text(ui, view, (&at, "action"), ["Action", "x = x + 1;"], action);
+    form::list(ui, view, (&at, "from"), ["From", "places"], from);
+    form::list(ui, view, (&at, "to"), ["To", "places"], to);
+    hint(ui, "Drag from a place to this label, or from the label to a place, to join or fork.");
+    if let Some(used) = machine.ports.get(on) {
+        section(ui, &format!("The port {on}"), None);
+        card(ui, |ui| port(ui, view, &place::machine(design).child("ports").child(on), used));
+    }
+    Some(())
+}

@@ -1,0 +1,74 @@
+//! The parts of the inspector that machines, systems and interactions share.
+
+use egui::Ui;
+use serde_json::json;
+use tenon_core::source::Place;
+use tenon_project::document::{Priority, Table, Variable};
+
+use super::form::{self, Entries};
+use crate::window::message::Go;
+use crate::window::theme::palette;
+use crate::window::view::View;
+use crate::window::widgets::{self, hint};
+
+/// The variables of what is at `owner`; only those of a machine are `exportable`.
+pub fn data(ui: &mut Ui, view: &mut View, owner: &Place, data: &Table<Variable>, exportable: bool) {
+    let (place, first_value) = (owner.child("data"), json!({"type": "int", "initial": "0"}));
+    let entries = Entries { place, title: "Data", noun: "variable", stem: "x", first_value };
+    entries.cards(ui, view, data, |ui, view, place, variable| {
+        form::text(ui, view, (place, "type"), ["Type", "int"], &variable.ty);
+        form::text(ui, view, (place, "initial"), ["Initially", "0"], &variable.initial);
+        if exportable || variable.exported {
+            let words = ["Exported", "The priorities of a system may read it"];
+            form::flag(ui, view, (place, "exported"), words, variable.exported);
+        }
+    });
+}
+
+/// The priorities of what is at `owner`, between the things with these `names`.
+pub fn priorities<'a>(
+    ui: &mut Ui,
+    view: &mut View,
+    (owner, in_system): (&Place, bool),
+    priorities: &Table<Priority>,
+    mut names: impl Iterator<Item = &'a String>,
+) {
+    let first_value =
+        json!({"low": names.next().map_or("", |it| it), "high": names.next().map_or("*", |it| it)});
+    let (place, noun) = (owner.child("priorities"), "priority");
+    let entries = Entries { place, title: "Priorities", noun, stem: "rule", first_value };
+    let what = if in_system { "an interaction, or *" } else { "a port, or *" };
+    entries.cards(ui, view, priorities, |ui, view, place, Priority { each, low, high, guard }| {
+        form::text(ui, view, (place, "low"), ["Waits", what], low);
+        form::text(ui, view, (place, "high"), ["Goes first", what], high);
+        form::text(ui, view, (place, "guard"), ["Only if", "always"], guard);
+        if in_system || !each.is_empty() {
+            form::text(ui, view, (place, "each"), ["For each", "i in 0..N-2"], each);
+        }
+    });
+}
+
+/// A list of `count` things on the canvas, each of which a click selects. With none, it says `empty`.
+pub fn links(
+    ui: &mut Ui,
+    view: &mut View,
+    (count, empty): (usize, &str),
+    link: impl Fn(usize) -> (Place, String),
+) {
+    if count == 0 {
+        return hint(ui, empty);
+    }
+    ui.push_id(empty, |ui| {
+        ui.set_height(widgets::ROW * count.min(10) as f32);
+        widgets::rows(ui, count, None, |ui, index| {
+            let (place, text) = link(index);
+            let is_faulty = view.session.problems_within(&place).next().is_some();
+            let colour = if is_faulty { palette(ui).bad } else { palette(ui).text };
+            let shown =
+                |ui: &mut Ui| drop(widgets::line(ui, egui::RichText::new(&text).color(colour)));
+            if widgets::row(ui, &text, false, shown).clicked() {
+                view.send(Go::Reveal(place.into()));
+            }
+        });
+    });
+}
