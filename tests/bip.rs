@@ -383,3 +383,68 @@ fn printing_and_reading_again_keeps_the_model() {
         assert_eq!(lowered[0], lowered[1]);
     }
 }
+
+#[test]
+fn progress_names_the_components_that_are_stuck_while_others_move() {
+    let system = |second: &str| {
+        package(&format!(
+            "compound type Top() component Always a(), b() component {second} c() \
+             connector One alone(a.p) connector Two both(b.p, c.p) end"
+        ))
+    };
+    let options = ["m.bip", "--top", "Top", "--progress"];
+    assert_eq!(system("Always").verify(&options).verdict(), "proved");
+    let verified = system("Once").verify(&options);
+    let [deadlock, progress] = verified.checks() else { panic!("{verified:?}") };
+    assert_eq!([&deadlock["verdict"], &progress["verdict"]], ["proved", "refuted"]);
+    assert_eq!(progress["trace"]["stuck"], serde_json::json!(["b", "c"]));
+    assert_eq!(progress["trace"]["blocked"][0]["reason"], "c is at B and has no p there");
+}
+
+#[test]
+fn a_strict_deadlock_is_a_state_that_only_loops_to_itself() {
+    for (rest, verdict) in [
+        ("", "refuted"),
+        ("do { x = x + 1; }", "proved"),
+        ("do { if (x < 9) then x = x + 1; fi }", "refuted"),
+        (
+            "do { x = 1; } internal from A to B provided (x == 1) internal from B to A do { x = 0; }",
+            "refuted",
+        ),
+    ] {
+        let folder = package(&format!(
+            "atom type Top() data int x = 0 port P p() place A, B initial to A \
+             on p from A to A {rest} end"
+        ));
+        assert_eq!(folder.verify(&["m.bip", "--top", "Top"]).verdict(), "proved", "{rest}");
+        assert_eq!(
+            folder.verify(&["m.bip", "--top", "Top", "--strict"]).verdict(),
+            verdict,
+            "{rest}"
+        );
+    }
+}
+
+#[test]
+fn a_proof_names_few_of_many_essential_checks_and_first_the_one_that_fails() {
+    let system = |last: u8| {
+        let names: Vec<_> =
+            (0..20).map(|at| format!("t{at}({})", if at < 19 { 1 } else { last })).collect();
+        package(&format!(
+            "atom type T(int safe) port P p(), q() place A, B, C initial to A, B \
+             on p from A to B provided (safe == 0) on q from B to B end \
+             compound type Top() component T {} end",
+            names.join(", ")
+        ))
+        .verify(&["m.bip", "--top", "Top"])
+    };
+    for (last, verdict) in [(1, "proved"), (0, "conditional")] {
+        let verified = system(last);
+        let deadlock = verified.checks().iter().find(|it| it["kind"] == "deadlock").unwrap();
+        assert_eq!(
+            (&deadlock["verdict"], &deadlock["rests_on_unlisted"]),
+            (&verdict.into(), &14.into())
+        );
+        assert_eq!(deadlock["rests_on"].to_string().contains("t19."), last == 0);
+    }
+}

@@ -50,10 +50,14 @@ pub struct Linked {
     pub network: Network,
     /// The clauses that its procedures assume.
     pub given: Vec<ClauseId>,
-    /// The clauses that they rely on.
+    /// The clauses that they rely on, apart from the claim's own essential goals.
     pub relied: Vec<ClauseId>,
     /// Whether one of them has a loop.
     pub has_loops: bool,
+    /// Whether one of them may discard a run or end it.
+    pub may_stop: bool,
+    /// The places and the variables that make up a state, as opposed to those that end with a step.
+    pub lasting: Vec<Var>,
     /// Whether a check may run before the first step.
     pub checks_set_up: bool,
 }

@@ -48,6 +48,12 @@ pub struct Verify {
     /// Only these kinds of check, and what they rest on [default: all]
     #[arg(long, value_delimiter = ',', value_parser = kind_parser())]
     pub kind: Vec<Kind>,
+    /// Of a BIP system, also check that each component can always move again
+    #[arg(long)]
+    pub progress: bool,
+    /// Of a BIP system, count a state that can only loop to itself as a deadlock
+    #[arg(long)]
+    pub strict: bool,
     /// Use no stored results
     #[arg(long)]
     pub no_cache: bool,

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tenon_core::program::Kind;
+use tenon_core::system::Model;
 use tenon_verifier::{Plan, Report, Run, Verdict};
 
 use super::arguments::Verify;
@@ -52,10 +53,13 @@ pub fn run(arguments: &Verify) -> Result<u8, Failure> {
 fn plan(arguments: &Verify) -> Result<Option<Plan>, Failure> {
     let (files, reading) = (arguments.files.clone(), arguments.reading.clone());
     let kinds = if arguments.kind.is_empty() { Kind::ALL.into() } else { arguments.kind.clone() };
+    let (progress, strict) = (arguments.progress, arguments.strict);
+    let read =
+        move || demanding(reading.model(&files)?, progress, strict).map(|it| Plan::new(it, &kinds));
     let (sender, planned) = mpsc::channel();
     thread::Builder::new()
         .stack_size(READER_STACK)
-        .spawn(move || _ = sender.send(reading.model(&files).map(|it| Plan::new(it, &kinds))))
+        .spawn(move || _ = sender.send(read()))
         .map_err(|error| Failure::Internal(error.to_string()))?;
     let plan = match planned.recv_timeout(arguments.limits.timeout) {
         Ok(plan) => plan?,
@@ -69,6 +73,22 @@ fn plan(arguments: &Verify) -> Result<Option<Plan>, Failure> {
         return Err(Failure::Usage(format!("{file}: there are no checks{of_kind}")));
     }
     Ok(Some(plan))
+}
+
+/// `model`, with these further checks of each network.
+fn demanding(mut model: Model, progress: bool, strict: bool) -> Result<Model, Failure> {
+    if (progress || strict) && model.components.iter().all(|it| it.network.is_none()) {
+        return Err(Failure::Usage("--progress and --strict need a BIP system".into()));
+    }
+    for network in model.components.iter_mut().filter_map(|it| it.network.as_mut()) {
+        if progress {
+            network.require_progress(&mut model.program);
+        }
+        if strict {
+            network.require_change(&mut model.program);
+        }
+    }
+    Ok(model)
 }
 
 /// Shows the progress of `run` on a terminal until it ends.

@@ -42,6 +42,7 @@ fn check(run: &Finished<'_>, obligation: &Obligation, outcome: &Outcome) -> Valu
         "seconds": outcome.seconds,
         "cached": false,
         "rests_on": rests_on,
+        "rests_on_unlisted": outcome.unlisted,
         "assumptions": outcome.assumptions,
         "trace": outcome.trace.as_deref().map(|it| trace(&run.locator, it)),
     })
@@ -55,7 +56,7 @@ pub fn position(locator: &Locator, origin: &Origin) -> Value {
 pub fn trace(locator: &Locator, trace: &Trace) -> Value {
     let steps: Vec<_> = trace.steps.iter().map(|it| step(locator, it)).collect();
     let blocked: Vec<_> = trace.blocked.iter().map(blocked).collect();
-    json!({"length": steps.len(), "repeats_from": trace.repeats_from, "steps": steps, "blocked": blocked})
+    json!({"length": steps.len(), "repeats_from": trace.repeats_from, "steps": steps, "stuck": trace.stuck, "blocked": blocked})
 }
 
 fn blocked(blocked: &Blocked) -> Value {

@@ -21,6 +21,7 @@ pub use running::{Argument, Checker, replay_run};
 pub struct Proof {
     given: Vec<ClauseId>,
     relied: Vec<ClauseId>,
+    on_essentials: bool,
 }
 
 impl Proof {
@@ -29,7 +30,13 @@ impl Proof {
         &self.given
     }
 
-    /// All premises.
+    /// Whether it also rests on every essential goal of its claim. A network has these in
+    /// proportion to its size, so to list them in each proof would be quadratic.
+    pub fn rests_on_essentials(&self) -> bool {
+        self.on_essentials
+    }
+
+    /// All premises but those.
     pub fn premises(&self) -> impl Iterator<Item = ClauseId> {
         self.given.iter().chain(&self.relied).copied()
     }
@@ -40,6 +47,11 @@ impl Proof {
 pub struct Counterexample(Trace);
 
 impl Counterexample {
+    /// The run.
+    pub fn trace(&self) -> &Trace {
+        &self.0
+    }
+
     /// The run.
     pub fn into_trace(self) -> Trace {
         self.0
@@ -64,7 +76,7 @@ pub fn complete_unwinding(
     let siblings: FxHashSet<_> = claim.goals.iter().copied().collect();
     let proof = |&goal: &ClauseId| {
         let (given, relied) = unrolling.premises(goal, &siblings);
-        Proof { given: given.to_vec(), relied: relied.to_vec() }
+        Proof { given: given.to_vec(), relied: relied.to_vec(), on_essentials: false }
     };
     Ok(goals.iter().map(proof).collect())
 }

@@ -55,7 +55,11 @@ impl<'a> Checker<'a> {
             facts.push(self.system.terms.not(target.reached));
         }
         self.establish(facts, argument)?;
-        Ok(Proof { given: self.machine.given.clone(), relied: self.machine.relied.clone() })
+        Ok(Proof {
+            given: self.machine.given.clone(),
+            relied: self.machine.relied.clone(),
+            on_essentials: false,
+        })
     }
 
     /// Accepts `facts`, if `argument` shows them with the help of those accepted before.

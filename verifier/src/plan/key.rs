@@ -134,7 +134,7 @@ impl Writer<'_> {
     }
 
     fn network(&mut self, network: &Network) {
-        (network.parts.len(), network.actions.len()).hash(&mut self.bytes);
+        (network.parts.len(), network.actions.len(), network.strict).hash(&mut self.bytes);
         for part in &network.parts {
             (part.moves.len(), part.internal.len()).hash(&mut self.bytes);
             part.later_moves().chain([&part.initial]).for_each(|it| self.transition(it));

@@ -135,6 +135,11 @@ impl Plan {
         }
     }
 
+    /// Whether anything may happen once the obligation at `index` has failed.
+    pub(crate) fn is_essential(&self, index: usize) -> bool {
+        self.problem.program[self.obligations[index].clause].standing == Standing::Essential
+    }
+
     /// The claim about an operation.
     pub(crate) fn claim_of(&self, component: &str, operation: &str) -> Option<usize> {
         self.subjects.iter().position(|it| it.0 == component && it.1 == operation)

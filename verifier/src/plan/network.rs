@@ -1,8 +1,10 @@
 //! The claim about a network. Its step is not built here, because most proofs do without it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::network::{Move, Network};
-use tenon_core::program::{Block, Procedure, ProcedureId, Program, Region, Statement};
+use tenon_core::program::{
+    Block, Exit, Procedure, ProcedureId, Program, Region, Standing, Statement,
+};
 use tenon_core::simulate::{Refusal, Simulator};
 use tenon_core::system::Component;
 
@@ -49,7 +51,7 @@ impl Linker<'_> {
         let unbuilt = self.program.add_procedure(Procedure::new("network"));
         let (program, roots) = (&self.program, reach::distinct(roots));
 
-        let statements = network.clauses().map(Statement::Check).collect();
+        let statements = network.clauses().chain(network.progress).map(Statement::Check).collect();
         let inspection = Block { statements, ..Block::default() };
         let blocks = |follow| {
             let bodies = roots.iter().flat_map(|&it| reach::body(program, it));
@@ -62,13 +64,22 @@ impl Linker<'_> {
             _ => None,
         });
         let places = network.parts.iter().flat_map(|part| &part.places).copied();
-        let state = reach::distinct(places.chain(reach::written(&all)));
+        let state = reach::distinct(places.clone().chain(reach::written(&all)));
+        let data = network.parts.iter().flat_map(|part| &part.data).flat_map(|it| it.1.leaves());
+        let data = program.terms.variables_in(data);
+        let own: FxHashSet<_> =
+            goals.iter().filter(|&&it| program[it].standing == Standing::Essential).collect();
         let premises = reach::premises(program, &all);
         let linked = Linked {
             has_loops: roots.iter().copied().chain(callees).any(|it| has_loop(program, it)),
             checks_set_up: checks_set_up(program, &network),
             given: reach::given(&all),
-            relied: reach::supports(program, &all),
+            relied: reach::supports(program, &all)
+                .into_iter()
+                .filter(|it| !own.contains(it))
+                .collect(),
+            may_stop: all.iter().any(|it| may_stop(it)),
+            lasting: places.chain(data).chain(component.state.iter().copied()).collect(),
             network,
         };
         let proof = Harness { setup: unbuilt, step: unbuilt, repeats: true };
@@ -82,6 +93,11 @@ impl Linker<'_> {
 fn has_loop(program: &Program, procedure: ProcedureId) -> bool {
     let is_loop = |region: &Region| matches!(region, Region::Loop(..));
     program[procedure].body.as_ref().is_none_or(|graph| graph.regions().iter().any(is_loop))
+}
+
+fn may_stop(block: &Block) -> bool {
+    let assumes = |it: &Statement| matches!(it, Statement::Assume(_) | Statement::Given(..));
+    matches!(block.exit, Exit::Halt) || block.statements.iter().any(assumes)
 }
 
 fn checks_set_up(program: &Program, network: &Network) -> bool {

@@ -175,6 +175,7 @@ impl Board {
     pub fn established(&self, plan: &Plan) -> Vec<Option<&Proof>> {
         let mut proofs = vec![];
         let mut users = vec![vec![]; self.entries.len()];
+        let mut users_of_essentials = vec![vec![]; plan.problem.claims.len()];
         let mut standing = vec![0; self.entries.len()];
         for (index, entry) in self.entries.iter().enumerate() {
             let Knowledge::Holds(own) = &entry.knowledge else { continue };
@@ -183,6 +184,9 @@ impl Board {
                     proof.premises().map(|it| needs(plan, it, index)).collect::<Option<Vec<_>>>();
                 let Some(needs) = needs else { continue };
                 needs.into_iter().flatten().for_each(|needed| users[needed].push(proofs.len()));
+                if proof.rests_on_essentials() {
+                    users_of_essentials[plan.obligations()[index].claim].push(proofs.len());
+                }
                 proofs.push(Some((index, proof)));
                 standing[index] += 1;
             }
@@ -190,6 +194,9 @@ impl Board {
         let mut fallen: Vec<_> =
             (0..standing.len()).filter(|&index| standing[index] == 0).collect();
         while let Some(index) = fallen.pop() {
+            if plan.is_essential(index) {
+                users[index].append(&mut users_of_essentials[plan.obligations()[index].claim]);
+            }
             for (owner, _) in users[index].iter().filter_map(|&user| proofs[user].take()) {
                 standing[owner] -= 1;
                 fallen.extend((standing[owner] == 0).then_some(owner));

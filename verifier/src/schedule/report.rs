@@ -12,6 +12,9 @@ use super::board::{Board, Knowledge, needs};
 use crate::check::Proof;
 use crate::plan::{Obligation, Phase, Plan};
 
+/// How many of the essential checks of a network each of its proofs names.
+const LISTED_ESSENTIALS: usize = 6;
+
 /// The answer to a check. The least of several is their overall verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +54,9 @@ pub struct Outcome {
     pub seconds: f64,
     /// The indices of the obligations that its proof uses.
     pub rests_on: Vec<usize>,
+    /// How many more it uses. Of the essential checks of a large network only some are listed,
+    /// first those that are not proved.
+    pub unlisted: usize,
     /// The open assumptions that its proof uses.
     pub assumptions: Vec<String>,
     /// The run that breaks it, if it is refuted or weak; or the witness that it asks for.
@@ -76,7 +82,13 @@ impl Report {
 
     pub(super) fn of(plan: &Plan, board: &Board) -> Self {
         let established = board.established(plan);
-        let judge = Judge { plan, board, established };
+        let mut essentials = vec![vec![]; plan.problem.claims.len()];
+        for index in (0..established.len()).filter(|&it| plan.is_essential(it)) {
+            essentials[plan.obligations()[index].claim].push(index);
+        }
+        let holds = |&it: &usize| matches!(board.entries[it].knowledge, Knowledge::Holds(_));
+        essentials.iter_mut().for_each(|it| it.sort_by_key(holds));
+        let judge = Judge { plan, board, established, essentials };
         let checks = (0..board.entries.len()).map(|index| judge.outcome(index)).collect();
         Self { checks, error: board.error.clone() }
     }
@@ -86,6 +98,8 @@ struct Judge<'a> {
     plan: &'a Plan,
     board: &'a Board,
     established: Vec<Option<&'a Proof>>,
+    /// For each claim, its essential obligations; first those that do not hold by themselves.
+    essentials: Vec<Vec<usize>>,
 }
 
 impl Judge<'_> {
@@ -97,6 +111,7 @@ impl Judge<'_> {
             engine: entry.engine.name(),
             seconds: entry.spent.as_secs_f64(),
             rests_on: vec![],
+            unlisted: 0,
             assumptions: vec![],
             trace: None,
         })?;
@@ -138,7 +153,7 @@ impl Judge<'_> {
                     self.established[index].unwrap_or(&proofs[0]),
                     &mut outcome,
                 );
-                self.standing(index, &outcome.rests_on)?
+                self.standing(index, &outcome)?
             }
         };
         Some(outcome)
@@ -146,6 +161,12 @@ impl Judge<'_> {
 
     fn add_premises(&self, index: usize, proof: &Proof, outcome: &mut Outcome) {
         let mut rests_on = BTreeSet::new();
+        if proof.rests_on_essentials() {
+            let all = &self.essentials[self.plan.obligations()[index].claim];
+            rests_on.extend(all.iter().filter(|&&it| it != index).take(LISTED_ESSENTIALS));
+            outcome.unlisted =
+                all.len() - rests_on.len() - usize::from(self.plan.is_essential(index));
+        }
         for premise in proof.premises() {
             rests_on.extend(needs(self.plan, premise, index).into_iter().flatten());
             let clause = &self.plan.problem.program[premise];
@@ -157,7 +178,7 @@ impl Judge<'_> {
     }
 
     /// The verdict of an obligation that holds by itself, once that can be told.
-    fn standing(&self, index: usize, rests_on: &[usize]) -> Option<(Verdict, String)> {
+    fn standing(&self, index: usize, outcome: &Outcome) -> Option<(Verdict, String)> {
         let obligations = self.plan.obligations();
         for &guard in &obligations[index].sanity {
             match &self.board.entries[guard] {
@@ -181,9 +202,12 @@ impl Judge<'_> {
         if self.established[index].is_some() {
             return Some((Verdict::Proved, String::new()));
         }
-        let open = rests_on.iter().filter(|&&other| self.established[other].is_none());
+        let open = outcome.rests_on.iter().filter(|&&other| self.established[other].is_none());
         let open = listed(open.map(|&other| obligations[other].id.clone()));
-        self.board.is_finished().then(|| (Verdict::Conditional, format!("it rests on {open}")))
+        let more = if outcome.unlisted > 0 { ", among others" } else { "" };
+        self.board
+            .is_finished()
+            .then(|| (Verdict::Conditional, format!("it rests on {open}{more}")))
     }
 }
 

@@ -75,10 +75,13 @@ impl<'a> Meaning<'a> {
     /// nothing, and shows the whole state if a check is about to fail.
     pub fn inspection(&mut self) -> ProcedureId {
         let (network, mut body) = (self.network, Builder::default());
-        let terms = &mut self.program.terms;
-        let enabled: Vec<_> =
-            (0..network.actions.len()).map(|it| network.enabled(terms, it)).collect();
-        self.program[network.deadlock].condition = self.program.terms.any(enabled);
+        let is_live = |action| {
+            let change = network.change(self.program, action);
+            let enabled = network.enabled(&mut self.program.terms, action);
+            self.program.terms.and(enabled, change.possibly)
+        };
+        let live: Vec<_> = (0..network.actions.len()).map(is_live).collect();
+        self.program[network.deadlock].condition = self.program.terms.any(live);
         let conditions: Vec<_> = network.clauses().map(|it| self.program[it].condition).collect();
         let all_hold = self.program.terms.all(conditions);
         let checks = body.branch(self.program.terms.not(all_hold));

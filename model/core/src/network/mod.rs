@@ -4,13 +4,15 @@
 //! then each part makes its move, followed by its internal moves until none is enabled.
 
 mod blocked;
+mod change;
 mod meaning;
 
 use serde::{Deserialize, Serialize};
 
-use crate::program::{ClauseId, Named, ProcedureId};
+use crate::program::{Clause, ClauseId, Named, ProcedureId, Program};
 use crate::term::{Term, Terms, Var};
 pub use blocked::{Blocked, Blocker, Cause, Unready};
+pub use change::Change;
 pub use meaning::{Meaning, PICKED};
 
 /// Parts, and the actions that they take together.
@@ -24,6 +26,11 @@ pub struct Network {
     pub invariants: Vec<ClauseId>,
     /// That some action is enabled in every such state. Its own condition plays no part.
     pub deadlock: ClauseId,
+    /// Whether that clause also fails in a state that can only loop to itself.
+    pub strict: bool,
+    /// If it is asked for: that from every such state, each part can still get to take part in an
+    /// action. No single state decides it, so it is never checked in a run.
+    pub progress: Option<ClauseId>,
 }
 
 /// One instance of a state machine.
@@ -89,6 +96,29 @@ pub struct Role {
 }
 
 impl Network {
+    /// A network that is asked only for `invariants` and for `deadlock`.
+    pub fn new(
+        parts: Vec<Part>,
+        actions: Vec<Action>,
+        invariants: Vec<ClauseId>,
+        deadlock: ClauseId,
+    ) -> Self {
+        Self { parts, actions, invariants, deadlock, strict: false, progress: None }
+    }
+
+    /// Asks that each part can always move again.
+    pub fn require_progress(&mut self, program: &mut Program) {
+        let (name, text) = ("progress".into(), "each component can always move again".into());
+        let clause = Clause { name, text, ..program[self.deadlock].clone() };
+        self.progress.get_or_insert_with(|| program.add_clause(clause));
+    }
+
+    /// Counts a state that can only loop to itself as a deadlock.
+    pub fn require_change(&mut self, program: &mut Program) {
+        program[self.deadlock].text = "some interaction can always change the state".into();
+        self.strict = true;
+    }
+
     /// The moves that `role` may pick.
     pub fn moves<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a Move> + Clone {
         role.moves.iter().map(|&at| &self.parts[role.part].moves[at])

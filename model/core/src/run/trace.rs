@@ -55,6 +55,8 @@ pub struct Trace {
     pub steps: Vec<Step>,
     /// In an endless run, the index of the step from which the rest repeats for ever.
     pub repeats_from: Option<usize>,
-    /// If a network ends in a deadlock, why each of its actions cannot fire.
+    /// If a network ends where only some of its parts can ever move again, the names of the others.
+    pub stuck: Vec<String>,
+    /// If a network ends in a deadlock, why its actions cannot fire; or those of its stuck parts.
     pub blocked: Vec<Blocked>,
 }

@@ -55,12 +55,16 @@ impl Simulator {
             });
             match self.failure() {
                 Some(other) if !is_end => passed.extend(self.watched.take(&other)),
-                _ => return reached.is_some_and(|it| values(it).eq(values(expected))),
+                _ => {
+                    return reached.is_some_and(|it| {
+                        it.takers == expected.takers && values(it).eq(values(expected))
+                    });
+                }
             }
         }
     }
 }
 
-fn values(step: &Step) -> impl Iterator<Item = &String> {
-    step.values.iter().map(|it| &it.value)
+fn values(step: &Step) -> impl Iterator<Item = [&String; 2]> {
+    step.values.iter().map(|it| [&it.name, &it.value])
 }

@@ -3,7 +3,7 @@
 use super::Simulator;
 use crate::network::{Blocked, Blocker, Cause, Move, Role, Unready};
 use crate::run::Shown;
-use crate::term::{Term, Var};
+use crate::term::{Term, Value, Var};
 
 /// Where a part is, and its data.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,11 @@ impl Simulator {
     pub fn state(&self, part: usize) -> PartState {
         let data = self.with(|it| it.shown(&self.network.parts[part].data));
         PartState { places: self.marked(part), data }
+    }
+
+    /// The value of `var`.
+    pub fn get(&self, var: Var) -> Value {
+        self.with(|it| it.get(var))
     }
 
     /// The positions of the actions that can fire, in order.
@@ -93,7 +98,7 @@ impl Simulator {
     }
 
     fn is_marked(&self, place: Var) -> bool {
-        self.with(|it| it.get(place).is_true())
+        self.get(place).is_true()
     }
 
     fn holds(&self, term: Term) -> bool {

@@ -62,17 +62,29 @@ impl fmt::Display for Refusal {
 
 impl Simulator {
     /// A run that has just started. `seed` decides all that is left to chance.
-    pub fn new(mut program: Program, network: Network, seed: u64) -> Result<Self, Refusal> {
-        let inspection = Meaning::new(&network, &mut program, true).inspection();
-        let actions = 0..network.actions.len();
-        let enabled = actions.map(|it| network.enabled(&mut program.terms, it)).collect();
-        let invariants = network.invariants.iter();
-        let broken = invariants.map(|&it| program.terms.not(program[it].condition)).collect();
+    pub fn new(program: Program, network: Network, seed: u64) -> Result<Self, Refusal> {
         let is_check = |&it: &ClauseId| {
             program[it].sense == Sense::Always && program[it].standing != Standing::Open
         };
+        let watched = program.clauses().filter(is_check).collect();
+        Self::watching(program, network, watched, seed)
+    }
+
+    /// As [`Self::new`], but no clause fails unless it is `watched`.
+    pub fn watching(
+        mut program: Program,
+        network: Network,
+        watched: FxHashSet<ClauseId>,
+        seed: u64,
+    ) -> Result<Self, Refusal> {
+        let inspection = Meaning::new(&network, &mut program, true).inspection();
+        let actions = 0..network.actions.len();
+        let enabled = actions.map(|it| network.enabled(&mut program.terms, it)).collect();
+        let claims = network.clauses().filter(|&it| network.strict || it != network.deadlock);
+        let claims = claims.filter(|it| watched.contains(it));
+        let broken = claims.map(|it| program.terms.not(program[it].condition)).collect();
         let mut simulator = Self {
-            watched: program.clauses().filter(is_check).collect(),
+            watched,
             enabled: Probes::new(&program.terms, enabled),
             broken: Probes::new(&program.terms, broken),
             memory: RefCell::default(),

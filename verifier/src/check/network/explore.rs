@@ -23,20 +23,21 @@ pub struct Explored {
 
 /// How a state was first reached.
 #[derive(Clone, Default)]
-struct Arrival {
+pub(super) struct Arrival {
     /// The state before and the action, unless it is a first state.
     from: Option<(usize, usize)>,
     choices: Vec<Value>,
 }
 
-struct Explorer<'a> {
-    runner: Runner<'a>,
+pub(super) struct Explorer<'a> {
+    pub runner: Runner<'a>,
     variables: &'a [Var],
     values: IndexSet<Value, FxBuildHasher>,
     /// A state has the position in `values` of each variable's value.
-    states: IndexMap<Vec<u32>, Arrival, FxBuildHasher>,
+    pub states: IndexMap<Vec<u32>, Arrival, FxBuildHasher>,
     runs: Vec<(ClauseId, Run)>,
-    is_complete: bool,
+    /// Whether no way has been left out.
+    pub is_complete: bool,
 }
 
 /// Searches for failures of `goals`. `variables` are all that the network may change.
@@ -47,28 +48,44 @@ pub fn explore(
     (goals, excluded): (&[ClauseId], &[ClauseId]),
     allowance: Work,
 ) -> Explored {
-    let simplest = |variable: &Variable| Value::simplest(&variable.ty);
-    let mut explorer = Explorer {
-        runner: Runner::new(program, goals, excluded, allowance, simplest),
-        variables,
-        values: IndexSet::default(),
-        states: IndexMap::default(),
-        runs: vec![],
-        is_complete: true,
-    };
-    let zeros = explorer.save();
-    explorer.follow(&zeros, None, procedures.set_up);
+    let mut explorer = Explorer::new(program, procedures, variables, (goals, excluded), allowance);
     let mut next = 0;
     while next < explorer.states.len() && !explorer.runner.is_spent() {
         explorer.expand(next, procedures);
         next += 1;
     }
-    let given = linked.given.iter().copied().filter(|it| !excluded.contains(it));
     let is_closed = explorer.is_complete && !explorer.runner.is_spent();
-    Explored { runs: explorer.runs, proof: is_closed.then(|| proof(linked, given.collect())) }
+    Explored { runs: explorer.runs, proof: is_closed.then(|| proof_by_search(linked, excluded)) }
 }
 
-impl Explorer<'_> {
+/// The proof that a search gives which has assumed all but `excluded`.
+pub(super) fn proof_by_search(linked: &Linked, excluded: &[ClauseId]) -> Proof {
+    proof(linked, linked.given.iter().copied().filter(|it| !excluded.contains(it)).collect())
+}
+
+impl<'a> Explorer<'a> {
+    /// A search that has found the first states.
+    pub fn new(
+        program: &'a Program,
+        procedures: &Procedures,
+        variables: &'a [Var],
+        (goals, excluded): (&[ClauseId], &[ClauseId]),
+        allowance: Work,
+    ) -> Self {
+        let simplest = |variable: &Variable| Value::simplest(&variable.ty);
+        let mut explorer = Explorer {
+            runner: Runner::new(program, goals, excluded, allowance, simplest),
+            variables,
+            values: IndexSet::default(),
+            states: IndexMap::default(),
+            runs: vec![],
+            is_complete: true,
+        };
+        let zeros = explorer.save();
+        explorer.follow(&zeros, None, procedures.set_up);
+        explorer
+    }
+
     fn expand(&mut self, at: usize, procedures: &Procedures) {
         let Some((state, arrival)) = self.states.get_index(at) else { return };
         let (state, arrival) = (state.clone(), arrival.clone());
@@ -76,17 +93,27 @@ impl Explorer<'_> {
         while let Err(Stop::Failed(goal)) = self.runner.run(procedures.inspection, &mut vec![]) {
             self.runs.push((goal, self.run_to(&arrival)));
         }
-        self.runner.spend(4 * procedures.enabled.len() + self.runner.interpreter.watched.len());
-        let is_enabled =
-            |&it: &usize| self.runner.interpreter.value(procedures.enabled[it]).is_true();
-        for action in (0..procedures.enabled.len()).filter(is_enabled).collect::<Vec<_>>() {
+        for action in self.enabled(procedures) {
             self.follow(&state, Some((at, action)), procedures.firings[action]);
         }
     }
 
-    /// Runs `procedure` from `state` in every way.
-    fn follow(&mut self, state: &[u32], from: Option<(usize, usize)>, procedure: ProcedureId) {
-        let mut choices = vec![];
+    /// The actions that are enabled in the state that is loaded.
+    pub fn enabled(&mut self, procedures: &Procedures) -> Vec<usize> {
+        self.runner.spend(4 * procedures.enabled.len() + self.runner.interpreter.watched.len());
+        let is_enabled =
+            |&it: &usize| self.runner.interpreter.value(procedures.enabled[it]).is_true();
+        (0..procedures.enabled.len()).filter(is_enabled).collect()
+    }
+
+    /// Runs `procedure` from `state` in every way, and gives the positions of the states reached.
+    pub fn follow(
+        &mut self,
+        state: &[u32],
+        from: Option<(usize, usize)>,
+        procedure: ProcedureId,
+    ) -> Vec<usize> {
+        let (mut choices, mut reached) = (vec![], vec![]);
         while !self.runner.is_spent() {
             self.load(state);
             let end = self.runner.run(procedure, &mut choices);
@@ -95,7 +122,9 @@ impl Explorer<'_> {
             match end {
                 Ok(()) => {
                     let state = self.save();
-                    self.states.entry(state).or_insert(arrival);
+                    let entry = self.states.entry(state);
+                    reached.push(entry.index());
+                    entry.or_insert(arrival);
                 }
                 // The run goes on past a failure, now that its goal is no longer watched.
                 Err(Stop::Failed(goal)) => {
@@ -106,9 +135,10 @@ impl Explorer<'_> {
                 Err(Stop::Abstract | Stop::BadChoice | Stop::Exhausted) => self.is_complete = false,
             }
             if !next_choices(&mut choices) {
-                return;
+                break;
             }
         }
+        reached
     }
 
     fn save(&mut self) -> Vec<u32> {
@@ -117,14 +147,14 @@ impl Explorer<'_> {
         self.variables.iter().map(value).collect()
     }
 
-    fn load(&mut self, state: &[u32]) {
+    pub fn load(&mut self, state: &[u32]) {
         self.runner.spend(self.variables.len());
         for (&var, &value) in self.variables.iter().zip(state) {
             self.runner.interpreter.set(var, self.values[value as usize].clone());
         }
     }
 
-    fn run_to(&self, last: &Arrival) -> Run {
+    pub fn run_to(&self, last: &Arrival) -> Run {
         let before = |it: &&Arrival| it.from.map(|(state, _)| &self.states[state]);
         let arrivals: Vec<_> = std::iter::successors(Some(last), before).collect();
         Run {

@@ -109,7 +109,7 @@ impl Island {
             parts: self.parts.iter().map(|&at| whole.parts[at].clone()).collect(),
             actions: self.actions.iter().map(|&at| action(&whole.actions[at])).collect(),
             invariants: vec![],
-            deadlock: whole.deadlock,
+            ..*whole
         }
     }
 }

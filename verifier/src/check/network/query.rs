@@ -1,14 +1,17 @@
 //! Asks whether a state that meets the accepted facts can break a goal. Data may have any value
 //! that the lemmas allow.
 
+use std::borrow::Cow;
+
 use petgraph::algo::is_cyclic_directed;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
-use tenon_core::network::Part;
+use tenon_core::network::{Network, Part};
 use tenon_core::program::{ClauseId, Program};
-use tenon_core::term::{Op, Term, Terms, Type, Var};
+use tenon_core::term::{Op, Term, Terms, Type, Value, Var};
 
 use super::bounds::as_booleans;
+use super::home::Home;
 use super::{Facts, Lemmas, proof};
 use crate::Fault;
 use crate::check::Proof;
@@ -43,16 +46,42 @@ impl<'a> Query<'a> {
         linked: &'a Linked,
         lemmas: &Lemmas,
     ) -> Result<Option<Self>, Fault> {
-        let (network, mut terms) = (&linked.network, program.terms.clone());
         if may_diverge(linked) {
             return Ok(None);
         }
-        let disabled = |action| {
-            let conditions = network.conditions(&mut terms, action);
-            conditions.into_iter().map(|it| terms.not(it)).collect()
-        };
-        let clauses = (0..network.actions.len()).map(disabled).collect();
+        let (network, actions) = (&linked.network, 0..linked.network.actions.len());
+        let mut program = Cow::Borrowed(program);
+        let changes = actions.clone().filter(|_| network.strict);
+        let changes: Vec<_> = changes.map(|it| network.change(program.to_mut(), it)).collect();
+        let mut terms = program.terms.clone();
+        let mut clauses: Vec<_> = actions.map(|it| disabled(&mut terms, network, it)).collect();
+        clauses.iter_mut().zip(changes).for_each(|(it, change)| it.push(terms.not(change.surely)));
         Self::new(linked, lemmas, terms, clauses, vec![(network.deadlock, Term::TRUE)]).map(Some)
+    }
+
+    /// The query for the progress clause: whether the actions that drain the network can leave it
+    /// elsewhere than at `home`. There is none if a step might not end, or be cut short.
+    pub fn progress(
+        program: &Program,
+        linked: &'a Linked,
+        lemmas: &Lemmas,
+        home: &Home,
+    ) -> Result<Option<Self>, Fault> {
+        let network = &linked.network;
+        let Some(goal) = network.progress.filter(|_| !may_diverge(linked) && !linked.may_stop)
+        else {
+            return Ok(None);
+        };
+        let mut terms = program.terms.clone();
+        let draining = home.draining(network).into_iter();
+        let mut clauses: Vec<_> = draining.map(|it| disabled(&mut terms, network, it)).collect();
+        let differs = |(var, value): &(Var, Value)| {
+            let (now, there) = (terms.var(*var), terms.constant(value.clone()));
+            let same = terms.equal(now, there);
+            terms.not(same)
+        };
+        clauses.push(home.values.iter().map(differs).collect());
+        Self::new(linked, lemmas, terms, clauses, vec![(goal, Term::TRUE)]).map(Some)
     }
 
     /// The query for those of `goals` that are invariants of the network, if there are any.
@@ -123,6 +152,11 @@ impl<'a> Query<'a> {
         };
         Ok(Reply::Suspect(facts.net.places().filter(is_marked).collect()))
     }
+}
+
+/// The disjunction that says that `action` is not enabled.
+fn disabled(terms: &mut Terms, network: &Network, action: usize) -> Vec<Term> {
+    network.conditions(terms, action).into_iter().map(|it| terms.not(it)).collect()
 }
 
 /// What frees the bounded variables among `parts`, if there are any. A solver keeps a variable

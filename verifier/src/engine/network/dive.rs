@@ -139,7 +139,11 @@ impl Dive<'_> {
             stale.sort_unstable();
             stale.dedup();
         }
-        Ok(())
+        // A state that can only loop to itself has enabled actions, so only this finds it.
+        match self.network.strict {
+            true => self.runner.run(self.procedures.inspection, &mut vec![]),
+            false => Ok(()),
+        }
     }
 
     /// Looks at a probe again. Says false of an invariant that is broken.

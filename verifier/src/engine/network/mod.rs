@@ -4,6 +4,7 @@
 mod dive;
 mod linear;
 mod local;
+mod progress;
 #[cfg(test)]
 mod tests;
 mod traps;
@@ -12,10 +13,11 @@ mod unfold;
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tenon_core::program::{ClauseId, Program, Sense};
+use tenon_core::program::{ClauseId, Kind, Program, Sense};
 
 use super::{Engine, Finding, Job, Update, portfolio};
 use crate::Fault;
+use crate::check::Counterexample;
 use crate::check::network::{self, Facts, Lemmas, Marking, Net, Procedures, Query, Reply, Run};
 use crate::claim::{Claim, Linked, Problem};
 use crate::solver::{Halt, Meter, Work};
@@ -40,7 +42,7 @@ pub fn work(
     let net = Net::new(&linked.network, &problem.program.terms);
     let publish = &mut |mut update: Update| {
         if let Finding::Fails(run) = &mut update.finding
-            && update.goal == linked.network.deadlock
+            && problem.program[update.goal].kind == Kind::Deadlock
         {
             network::explain(&problem.program, linked, run);
         }
@@ -52,6 +54,8 @@ pub fn work(
     case.prove_by_island();
     case.search()?;
     case.ask_again()?;
+    case.decide_progress()?;
+    case.decide_by_graph()?;
     case.hand_over(cores)
 }
 
@@ -65,6 +69,10 @@ struct Case<'a> {
     facts: Facts<'a>,
     lemmas: Lemmas,
     open: FxHashSet<ClauseId>,
+    /// The goals that one state does not always decide, so that a search of states cannot prove them.
+    temporal: Vec<ClauseId>,
+    /// A run into a deadlock, once one is known.
+    dead_end: Option<Counterexample>,
     /// For some goals, a marking that no fact rules out.
     suspects: FxHashMap<ClauseId, Marking>,
     /// Whether the latest queries ran out of work.
@@ -81,10 +89,30 @@ impl<'a> Case<'a> {
         publish: &'a mut dyn FnMut(Update),
     ) -> Self {
         let open = job.goals.iter().copied().collect();
-        let (program, facts) = (Cow::Borrowed(&problem.program), Facts::new(net));
-        let (lemmas, suspects, is_starved) = Default::default();
+        let (mut program, facts) = (Cow::Borrowed(&problem.program), Facts::new(net));
+        let (lemmas, suspects, is_starved, dead_end) = Default::default();
+        let network = &linked.network;
+        let is_unclear = network.strict
+            && (0..network.actions.len())
+                .map(|it| network.change(program.to_mut(), it))
+                .any(|it| it.surely != it.possibly);
+        let temporal =
+            network.progress.into_iter().chain(is_unclear.then_some(network.deadlock)).collect();
         let claim = &problem.claims[job.claim];
-        Self { claim, linked, job, program, facts, lemmas, open, suspects, is_starved, publish }
+        Self {
+            claim,
+            linked,
+            job,
+            program,
+            facts,
+            lemmas,
+            open,
+            temporal,
+            dead_end,
+            suspects,
+            is_starved,
+            publish,
+        }
     }
 
     fn allowance(&self) -> Work {
@@ -93,6 +121,11 @@ impl<'a> Case<'a> {
 
     fn open_goals(&self) -> Vec<ClauseId> {
         self.job.goals.iter().copied().filter(|it| self.open.contains(it)).collect()
+    }
+
+    /// The open goals that hold if their conditions do in every state.
+    fn plain_goals(&self) -> Vec<ClauseId> {
+        self.open_goals().into_iter().filter(|it| !self.temporal.contains(it)).collect()
     }
 
     fn prove_by_places(&mut self) -> Result<(), Fault> {
@@ -118,7 +151,7 @@ impl<'a> Case<'a> {
 
     fn prove_by_island(&mut self) {
         let (linked, state) = (self.linked, &self.claim.state);
-        if self.open.contains(&linked.network.deadlock)
+        if self.plain_goals().contains(&linked.network.deadlock)
             && let Some(proof) =
                 network::live_island(self.program.to_mut(), linked, state, BASE_WORK / 4)
         {
@@ -172,7 +205,10 @@ impl<'a> Case<'a> {
     }
 
     fn search(&mut self) -> Result<(), Fault> {
-        let is_safety = |&goal: &ClauseId| self.program[goal].sense != Sense::Recurring;
+        let progress = self.linked.network.progress;
+        let is_safety = |&goal: &ClauseId| {
+            self.program[goal].sense != Sense::Recurring && Some(goal) != progress
+        };
         let mut goals: Vec<_> = self.open_goals().into_iter().filter(is_safety).collect();
         if goals.is_empty() {
             return Ok(());
@@ -185,6 +221,7 @@ impl<'a> Case<'a> {
         self.refute(explored.runs, Engine::Explicit)?;
         goals.retain(|goal| self.open.contains(goal));
         if let Some(proof) = explored.proof {
+            goals.retain(|it| !self.temporal.contains(it));
             goals
                 .drain(..)
                 .for_each(|it| self.tell(it, Engine::Explicit, Finding::Holds(proof.clone())));
@@ -207,23 +244,36 @@ impl<'a> Case<'a> {
                 goal,
                 &self.job.excluded,
             )?;
+            if goal == self.linked.network.deadlock {
+                self.dead_end = Some(run.clone());
+            }
             self.tell(goal, engine, Finding::Fails(run));
         }
         Ok(())
     }
 
     fn hand_over(&mut self, cores: usize) -> Result<(), Fault> {
-        if self.open.is_empty() {
+        let goals = self.plain_goals();
+        if goals.is_empty() {
             return Ok(());
         }
-        let mut program = std::mem::take(&mut self.program).into_owned();
+        let mut program = self.program.clone().into_owned();
         let terms = &mut program.terms;
         let clauses = self.facts.clauses(terms, None);
         let clauses: Vec<_> = clauses.into_iter().map(|clause| terms.any(clause)).collect();
         let lemma = terms.all(clauses.iter().chain(self.lemmas.terms()).copied());
         let whole = unfold::unfold(program, self.claim, self.linked, lemma);
-        let job = Job { claim: 0, goals: self.open_goals(), ..self.job.clone() };
-        portfolio::work(&whole, &job, cores, self.publish)
+        let job = Job { claim: 0, goals, ..self.job.clone() };
+        portfolio::work(&whole, &job, cores, &mut |update| {
+            if let Finding::Fails(run) = &update.finding
+                && update.goal == self.linked.network.deadlock
+            {
+                self.dead_end = Some(run.clone());
+            }
+            (self.publish)(update);
+        })?;
+        self.follow_dead_end();
+        Ok(())
     }
 
     fn tell(&mut self, goal: ClauseId, engine: Engine, finding: Finding) {

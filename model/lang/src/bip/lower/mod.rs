@@ -173,7 +173,7 @@ impl<'a> Lowering<'a, '_> {
         let (text, origin) = ("some interaction is always enabled", self.origin(root));
         let deadlock = Clause::new(Kind::Deadlock, "deadlock", text, origin, Term::TRUE);
         let deadlock = self.program.add_clause(deadlock);
-        Network { parts: self.parts, actions: self.actions, invariants: self.invariants, deadlock }
+        Network::new(self.parts, self.actions, self.invariants, deadlock)
     }
 }
 

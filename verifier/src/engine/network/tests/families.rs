@@ -3,7 +3,7 @@
 use super::*;
 use crate::check::network::Fact;
 
-fn philosophers(count: usize, left_first: bool) -> Sketch {
+pub(super) fn philosophers(count: usize, left_first: bool) -> Sketch {
     let mut sketch = Sketch::default();
     let forks: Vec<_> = (0..count).map(|_| sketch.part(2, &[(0, 1), (1, 0)])).collect();
     for (&left, &right) in forks.iter().zip(forks.iter().cycle().skip(1)) {
@@ -21,7 +21,7 @@ fn philosophers(count: usize, left_first: bool) -> Sketch {
     sketch
 }
 
-fn gas_station(pumps: usize, customers: usize) -> Sketch {
+pub(super) fn gas_station(pumps: usize, customers: usize) -> Sketch {
     let mut sketch = Sketch::default();
     let operator = sketch.part(2, &[(0, 0), (0, 1), (1, 0)]);
     for _ in 0..pumps {
@@ -63,7 +63,7 @@ fn a_trap_proves_what_no_sum_does() {
 }
 
 /// Each philosopher counts meals round from 0 to `last`, and eats only while the count is below 5.
-fn counting_philosophers(count: usize, last: u32) -> Sketch {
+pub(super) fn counting_philosophers(count: usize, last: u32) -> Sketch {
     let mut sketch = philosophers(count, false);
     for eater in count..2 * count {
         let terms = &mut sketch.program.terms;
@@ -194,7 +194,7 @@ fn search_finds_the_shortest_deep_deadlock_or_sees_every_state() {
 }
 
 /// A sender wakes all sleeping listeners at once, and each part goes back to sleep by itself.
-fn broadcast(listeners: usize) -> Sketch {
+pub(super) fn broadcast(listeners: usize) -> Sketch {
     let mut sketch = Sketch::default();
     let parts: Vec<_> = (0..=listeners).map(|_| (sketch.part(2, &[(0, 1), (1, 0)]), 0)).collect();
     sketch.join(&parts);
@@ -204,7 +204,7 @@ fn broadcast(listeners: usize) -> Sketch {
 }
 
 /// A token goes round. That two parts never hold it at once is an invariant.
-fn token_ring(count: usize) -> Sketch {
+pub(super) fn token_ring(count: usize) -> Sketch {
     let mut sketch = Sketch::default();
     (0..count).for_each(|_| _ = sketch.part(2, &[(0, 1), (1, 0)]));
     sketch.parts[0].initial.to = vec![sketch.parts[0].places[1]];

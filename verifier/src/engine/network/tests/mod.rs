@@ -1,6 +1,7 @@
 //! Networks for the tests, and the ways to decide them.
 
 mod families;
+mod progress;
 mod random;
 
 use tenon_core::network::{Action, Move, Network, Part, Role};
@@ -20,6 +21,8 @@ struct Sketch {
     parts: Vec<Part>,
     actions: Vec<Action>,
     invariants: Vec<ClauseId>,
+    strict: bool,
+    progress: bool,
 }
 
 impl Sketch {
@@ -64,9 +67,12 @@ impl Sketch {
 
     fn plan(mut self) -> Plan {
         let deadlock = self.clause(Kind::Deadlock, Term::TRUE);
-        let Self { program, parts, actions, invariants } = self;
-        let network = Some(Network { parts, actions, invariants, deadlock });
-        let components = vec![Component { network, ..Component::default() }];
+        let Self { mut program, parts, actions, invariants, strict, progress } = self;
+        let mut network = Network { strict, ..Network::new(parts, actions, invariants, deadlock) };
+        if progress {
+            network.require_progress(&mut program);
+        }
+        let components = vec![Component { network: Some(network), ..Component::default() }];
         Plan::new(Model { program, components }, &Kind::ALL)
     }
 }

@@ -106,6 +106,10 @@ impl Maker {
 }
 
 fn random(seed: u64) -> Plan {
+    sketch(seed).plan()
+}
+
+pub(super) fn sketch(seed: u64) -> Sketch {
     let mut maker = Maker { rng: Rng::with_seed(seed), sketch: Sketch::default(), numbers: vec![] };
     (0..maker.rng.u8(2..4)).for_each(|_| maker.part());
     (0..maker.rng.u8(3..9)).for_each(|_| maker.action(if seed.is_multiple_of(4) { 1 } else { 3 }));
@@ -113,16 +117,20 @@ fn random(seed: u64) -> Plan {
     let holds = maker.sketch.program.terms.any(tests);
     let invariant = maker.sketch.clause(Kind::Assertion, holds);
     maker.sketch.invariants.push(invariant);
-    maker.sketch.plan()
+    maker.sketch
 }
 
-/// The reachable states, and the goals that fail, by the interpreter on the whole step.
-fn exhaust(plan: &Plan) -> (IndexSet<Vec<Value>>, FxHashSet<ClauseId>) {
+/// A step between the states at two positions, with the names of the parts that take part.
+pub(super) type Edge = (usize, usize, Vec<String>);
+
+/// The reachable states, the goals that fail and the steps, by the interpreter on the whole step.
+pub(super) fn exhaust(plan: &Plan) -> (IndexSet<Vec<Value>>, FxHashSet<ClauseId>, Vec<Edge>) {
     let (mut program, claim) = (plan.problem.program.clone(), &plan.problem.claims[0]);
-    let mut meaning = Meaning::new(&linked(plan).network, &mut program, false);
+    let mut meaning = Meaning::new(&linked(plan).network, &mut program, true);
     let (set_up, step) = (meaning.set_up(), meaning.step());
     let (mut states, mut failing) = (IndexSet::<Vec<Value>>::new(), FxHashSet::default());
-    for next in 0.. {
+    let mut edges = vec![];
+    for next in 0usize.. {
         let from = match next {
             0 => vec![],
             _ if next > states.len() => break,
@@ -150,7 +158,11 @@ fn exhaust(plan: &Plan) -> (IndexSet<Vec<Value>>, FxHashSet<ClauseId>) {
             claim.state.iter().zip(&from).for_each(|(&var, it)| interpreter.set(var, it.clone()));
             match interpreter.run(if next == 0 { set_up } else { step }) {
                 Ok(()) => {
-                    _ = states.insert(claim.state.iter().map(|&it| interpreter.get(it)).collect())
+                    let state = claim.state.iter().map(|&it| interpreter.get(it)).collect();
+                    let to = states.insert_full(state).0;
+                    let takers = interpreter.trace.steps.iter().flat_map(|it| &it.takers);
+                    let takers = takers.map(|it| it.part.clone()).collect();
+                    edges.extend(next.checked_sub(1).map(|from| (from, to, takers)));
                 }
                 Err(Stop::Failed(goal)) => {
                     failing.insert(goal);
@@ -160,7 +172,7 @@ fn exhaust(plan: &Plan) -> (IndexSet<Vec<Value>>, FxHashSet<ClauseId>) {
             }
         }
     }
-    (states, failing)
+    (states, failing, edges)
 }
 
 /// Checks what `stages` say for these seeds, and counts the proofs, the runs and the open goals.
