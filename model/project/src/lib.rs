@@ -6,6 +6,7 @@
 pub mod document;
 pub mod edit;
 pub mod elaborate;
+pub mod export;
 pub mod import;
 pub mod repository;
 pub mod store;

@@ -8,14 +8,18 @@ use crate::syntax::did_you_mean;
 /// A fault in the input.
 #[derive(Debug)]
 pub struct Fault {
+    /// Where it is.
     pub site: Site,
+    /// The cause, as a sentence without a capital or a full stop.
     pub message: String,
 }
 
+/// A result, or the first fault.
 pub type Fallible<T> = Result<T, Fault>;
 
 impl Site {
-    pub(super) fn fault(self, message: impl Into<String>) -> Fault {
+    /// A fault here.
+    pub fn fault(self, message: impl Into<String>) -> Fault {
         Fault { site: self, message: message.into() }
     }
 
@@ -32,22 +36,18 @@ impl Site {
 
 impl Name {
     /// The fault that this name `predicate`, such as "is declared twice".
-    pub(super) fn fault(&self, predicate: impl AsRef<str>) -> Fault {
+    pub fn fault(&self, predicate: impl AsRef<str>) -> Fault {
         self.site.fault(format!("`{}` {}", self.text, predicate.as_ref()))
     }
 
     /// The fault that this names no `what`.
-    pub(super) fn unknown(
-        &self,
-        what: &str,
-        known: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Fault {
+    pub fn unknown(&self, what: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Fault {
         let hint = did_you_mean(&self.text, known);
         self.site.fault(format!("there is no {what} `{}`{hint}", self.text))
     }
 
     /// Fails unless what this names, which takes `wanted` of `what`, is given as many.
-    pub(super) fn takes(&self, what: &str, wanted: usize, given: usize) -> Fallible<()> {
+    pub fn takes(&self, what: &str, wanted: usize, given: usize) -> Fallible<()> {
         if wanted == given {
             return Ok(());
         }

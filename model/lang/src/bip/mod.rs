@@ -4,12 +4,15 @@
 //! the root is made of, once for each type. `lower` instantiates the root, and flattens it into a
 //! network.
 
+mod drawn;
 mod fault;
 mod lower;
 mod print;
 mod read;
 mod resolve;
+mod standard;
 pub mod tree;
+mod visit;
 
 use std::path::PathBuf;
 
@@ -17,7 +20,11 @@ use tenon_core::program::Program;
 use tenon_core::source::{Diagnostic, Origin};
 use tenon_core::system::{Component, Model};
 
+pub use drawn::{Evaluator, Text, Values, externs};
+pub use fault::{Fallible, Fault};
 pub use read::Unit;
+pub use standard::standardise;
+pub use visit::Names;
 
 use resolve::Library;
 use tree::{Instance, Package, Site};

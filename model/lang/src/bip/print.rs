@@ -202,6 +202,8 @@ impl Display for Statement {
 fn operand(expr: &Expr) -> impl Display {
     from_fn(move |f| match expr {
         Expr::Prefix(..) | Expr::Chain(..) => write!(f, "({expr})"),
+        Expr::Int(number) if number.sign() == num_bigint::Sign::Minus => write!(f, "({expr})"),
+        Expr::Float(number) if number.is_sign_negative() => write!(f, "({expr})"),
         _ => write!(f, "{expr}"),
     })
 }

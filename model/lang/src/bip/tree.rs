@@ -1,6 +1,10 @@
 //! What a BIP package says, whichever dialect or drawing it came from. Names are not resolved.
 
+use std::sync::Arc;
+
 use num_bigint::BigInt;
+use tenon_core::program::{Enumeration, Named, ProcedureId};
+use tenon_core::term::{Term, Var};
 
 /// Where something was written: a number that only the maker of the tree can turn into a position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -60,6 +64,10 @@ pub struct Variable {
     pub constant: bool,
     /// Whether the priorities of compounds may read it.
     pub exported: bool,
+    /// For an integer of a drawn machine, the least and greatest value that it claims to have.
+    pub range: Option<Box<[Expr; 2]>>,
+    /// For such an integer, the names by which traces show it.
+    pub members: Option<Arc<Enumeration>>,
 }
 
 /// A function without a body.
@@ -94,6 +102,40 @@ pub struct Atom {
     pub priorities: Vec<Priority>,
     /// What it claims.
     pub invariants: Vec<Invariant>,
+    /// The called components that each instance owns.
+    pub called: Vec<Called>,
+}
+
+/// A called component, which is in the program already.
+#[derive(Clone, Debug)]
+pub struct Called {
+    /// The name of the instance.
+    pub name: Name,
+    /// The variables that last between calls.
+    pub state: Vec<Var>,
+    /// The state as traces show it.
+    pub shown: Vec<Named>,
+    /// Sets up the state.
+    pub initialise: Option<ProcedureId>,
+    /// What an action can ask of it.
+    pub operations: Vec<Callee>,
+}
+
+/// An operation of a called component.
+#[derive(Clone, Debug)]
+pub struct Callee {
+    /// Its name.
+    pub name: String,
+    /// What runs.
+    pub procedure: ProcedureId,
+    /// The scalars of its inputs.
+    pub inputs: Vec<Var>,
+    /// That they are of their declared types.
+    pub admits: Term,
+    /// The scalars of its outputs.
+    pub outputs: Vec<Var>,
+    /// The state that it may change.
+    pub changes: Vec<Var>,
 }
 
 /// A port of an atom, or the port that a connector exports.
@@ -174,6 +216,9 @@ pub struct Connector {
     pub define: Vec<Pattern>,
     /// The guards and transfers of interactions.
     pub interactions: Vec<Interaction>,
+    /// What a drawn connector does in every other interaction. Each conjunct of the guard and each
+    /// statement applies where all the ports that it names take part.
+    pub common: Option<Interaction>,
 }
 
 /// One term of a `define`.
@@ -311,6 +356,26 @@ impl Declaration {
             | Self::Atom(Atom { name, .. })
             | Self::Connector(Connector { name, .. })
             | Self::Compound(Compound { name, .. }) => name,
+        }
+    }
+}
+
+impl Expr {
+    /// The conjunction of `conjuncts`, with its operators at `site`.
+    pub fn all(conjuncts: impl IntoIterator<Item = Self>, site: Site) -> Self {
+        let mut conjuncts = conjuncts.into_iter();
+        let first = conjuncts.next().unwrap_or(Self::Bool(true));
+        let rest: Vec<_> = conjuncts.map(|it| (Operator { symbol: "&&", site }, it)).collect();
+        if rest.is_empty() { first } else { Self::Chain(Box::new(first), rest) }
+    }
+
+    /// What its outermost `&&` join, or else itself.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Self::Chain(first, rest) if rest.iter().all(|it| it.0.symbol == "&&") => {
+                [&**first].into_iter().chain(rest.iter().map(|it| &it.1)).collect()
+            }
+            _ => vec![self],
         }
     }
 }

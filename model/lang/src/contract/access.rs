@@ -56,7 +56,7 @@ impl<S: Scope> Lowering<'_, S> {
                 };
                 let Some(position) = fields.iter().position(|it| it.0 == *field) else {
                     let hint = did_you_mean(field, fields.iter().map(|it| &it.0));
-                    let end = tree.range(id).end;
+                    let end = tree.range(id).end - usize::from(tree.text(id).ends_with(')'));
                     let message = format!("`{}` has no `{field}`{hint}", tree.text(*record));
                     return Err(Fault { range: end - field.len()..end, message });
                 };

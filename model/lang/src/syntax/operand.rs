@@ -52,7 +52,16 @@ impl Parser<'_> {
                 if arrow {
                     base = parser.add(Expr::Unary(Unary::Dereference, base), start);
                 }
-                Expr::Field(base, parser.name())
+                let field = parser.name();
+                // `machine.at(place)` is a field of the record of its places.
+                if field == "at" && parser.dialect == Dialect::Contract && parser.eat("(") {
+                    let place =
+                        Expr::Field(parser.add(Expr::Field(base, field), start), parser.name());
+                    parser.expect(")");
+                    place
+                } else {
+                    Expr::Field(base, field)
+                }
             };
             let whole = parser.add(expr, start);
             parser.postfix(whole, start)

@@ -48,6 +48,9 @@ pub struct Variable {
     /// Whether the priorities of a system may read it.
     #[serde(skip_serializing_if = "is_default")]
     pub exported: bool,
+    /// Whether it keeps its first value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub constant: bool,
 }
 
 /// A port of a machine.
@@ -138,4 +141,16 @@ impl Port {
     pub fn name_outside<'a>(&'a self, own: &'a str) -> &'a str {
         if self.outside.is_empty() { own } else { &self.outside }
     }
+}
+
+/// The names by which interactions know the `variables` of a port: their own, with a number for one
+/// that is listed again.
+pub fn field_names<'a>(variables: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut names = Vec::<String>::new();
+    for variable in variables {
+        let numbered = (2..).map(|number| format!("{variable}{number}"));
+        let mut candidates = [variable.to_owned()].into_iter().chain(numbered);
+        names.extend(candidates.find(|it| !names.contains(it)));
+    }
+    names
 }

@@ -17,7 +17,9 @@ pub use composite::{Channel, Composite, Connector, ConnectorKind, Instance, Link
 pub use design::{
     CSource, Contract, Cost, Design, Implementation, Operation, Predicate, StateVariable,
 };
-pub use machine::{Invariant, Machine, MachinePlace, Port, Priority, Transition, Variable};
+pub use machine::{
+    Invariant, Machine, MachinePlace, Port, Priority, Transition, Variable, field_names,
+};
 pub use running::{LustreSource, VerilogSource};
 pub use system::{Case, Checks, End, Export, Interaction, System, owner_and_member};
 

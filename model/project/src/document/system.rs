@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tenon_core::source::MAX_NESTING;
 
-use super::{Instance, Priority, Table, Variable, is_default};
+use super::{Document, Instance, Priority, Table, Variable, field_names, is_default};
 
 /// A design built from running instances. Instances and interactions share one set of names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -123,6 +124,35 @@ impl System {
     /// Whether an instance or an interaction has this name.
     pub fn has(&self, name: &str) -> bool {
         self.instances.contains_key(name) || self.interactions.contains_key(name)
+    }
+
+    /// The names of the data that the port at `path` carries, as far as `document` tells.
+    pub fn fields<'a>(&'a self, document: &'a Document, path: &'a str) -> Vec<String> {
+        let inner = |&(system, path): &(&'a Self, &'a str)| {
+            let (owner, port) = owner_and_member(path);
+            let inner = document.designs.get(&system.instances.get(owner)?.design)?.system()?;
+            Some((inner, inner.ports.get(port)?.first()?.as_str()))
+        };
+        let innermost =
+            std::iter::successors(Some((self, path)), inner).take(MAX_NESTING + 1).last();
+        let data = innermost.and_then(|(system, path)| {
+            let (owner, port) = owner_and_member(path);
+            let Some(instance) = system.instances.get(owner) else {
+                return Some(&system.interactions.get(owner)?.export.as_ref()?.data);
+            };
+            let machine = document.designs.get(&instance.design)?.machine()?;
+            machine.exported_ports().find(|it| it.0 == port).map(|it| &it.1.data)
+        });
+        field_names(data.into_iter().flatten().map(String::as_str))
+    }
+}
+
+impl Interaction {
+    /// Its guards, its statements and the first values of its variables.
+    pub fn code(&self) -> impl Iterator<Item = &String> {
+        let cases = self.cases.iter().flat_map(|it| [&it.guard, &it.up, &it.transfer]);
+        let initial = self.data.values().map(|it| &it.initial);
+        [&self.guard, &self.up, &self.transfer].into_iter().chain(cases).chain(initial)
     }
 }
 

@@ -20,7 +20,7 @@ use super::ports::{Built, Ports, Service, named, variables};
 use super::promises::Site;
 use super::running::{self, Reading, Stepped};
 use super::state::{State, standing};
-use crate::document::{Implementation, Operation, Table};
+use crate::document::{Design, Implementation, Operation, Table};
 
 /// What a design is built with.
 pub struct Context<'a, 'd> {
@@ -48,7 +48,7 @@ pub fn lower(
 ) -> (Component, Built) {
     let design = variant.design;
     let mut names = Names { parameters: variant.parameters.clone(), ..context.project.clone() };
-    define_predicates(out, &mut names, variant);
+    define_predicates(out, &mut names, design, &variant.place);
     let mut state = State::default();
     let declared = |out: &mut Output, names: &Names| -> Table<Ports> {
         let ports = |(name, operation): (&String, _)| {
@@ -220,9 +220,10 @@ fn check_fields(out: &mut Output, site: &Site<'_>, variant: &Variant<'_>) {
     }
 }
 
-fn define_predicates(out: &mut Output, names: &mut Names, variant: &Variant<'_>) {
-    for (name, predicate) in &variant.design.predicates {
-        let place = variant.place.child("predicates").child(name);
+/// Lets `names` know the predicates of `design`, which is at `place`.
+pub fn define_predicates(out: &mut Output, names: &mut Names, design: &Design, place: &Place) {
+    for (name, predicate) in &design.predicates {
+        let place = place.child("predicates").child(name);
         out.check_name(name, &place);
         if FUNCTIONS.contains(&name.as_str()) {
             out.error(&place, format!("`{name}` is a built-in function"));

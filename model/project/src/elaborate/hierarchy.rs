@@ -13,7 +13,7 @@ use super::interface::MAX_INSTANCES;
 use super::names::{Meaning, Names};
 use super::order::{dependency_order, unfolded_sizes};
 use super::output::Output;
-use crate::document::{Design, Document, Instance, Table};
+use crate::document::{Design, Document, Implementation, Instance, Table};
 
 /// A design with its parameters fixed.
 pub struct Variant<'a> {
@@ -26,6 +26,8 @@ pub struct Variant<'a> {
     pub parameters: Table<Meaning<Rc<Data>>>,
     /// For each instance, the position of its variant, which comes earlier.
     pub instances: Vec<Option<usize>>,
+    /// Whether it was asked for by name, or else no other design is built from it.
+    pub is_root: bool,
 }
 
 /// The variants that `top` needs, or else all designs; each comes after those of its instances.
@@ -42,7 +44,7 @@ pub fn variants<'a>(
         out.error(&place, unknown_design(document, name));
     }
     let inner = |design: &Design| {
-        let instances = design.composite().into_iter().flat_map(|it| it.instances.values());
+        let instances = design.instances().into_iter().flat_map(Table::values);
         instances.map(|instance| designs.get_index_of(&instance.design)).collect()
     };
     let mut edges: Vec<Vec<_>> = designs.values().map(|design| inner(design)).collect();
@@ -60,7 +62,8 @@ pub fn variants<'a>(
         Finder { out, document, project, edges, known: FxHashMap::default(), found: vec![] };
     for design in roots {
         if !used[design] || named.is_some_and(|name| designs.get_index_of(name) == Some(design)) {
-            finder.variant(design, Table::new());
+            let found = finder.variant(design, Table::new());
+            found.into_iter().for_each(|it| finder.found[it].is_root = true);
         }
     }
     finder.found
@@ -77,10 +80,12 @@ fn is_within_limits(
     let names: Vec<_> = document.designs.keys().collect();
     let order = dependency_order(edges, roots.iter().copied());
     for &(design, position) in &order.cycles {
-        let instances = document.designs[design].composite().map(|it| &it.instances);
+        let instances = document.designs[design].instances();
         if let Some((name, instance)) = instances.and_then(|it| it.get_index(position)) {
             let message = format!("`{}` would contain itself", instance.design);
-            out.error(&instance_place(&design_place(names[design]), name).child("design"), message);
+            let place =
+                instance_place(&design_place(names[design]), &document.designs[design], name);
+            out.error(&place.child("design"), message);
         }
         edges[design][position] = None;
     }
@@ -123,27 +128,40 @@ impl Finder<'_, '_> {
         if let Some(&known) = self.known.get(&key) {
             return Some(known);
         }
-        let instances = design.composite().into_iter().flat_map(|it| &it.instances);
+        let instances = design.instances().into_iter().flatten();
         let instances = instances.enumerate().map(|(position, (name, instance))| {
-            let place = instance_place(&place, name);
-            let given = self.arguments(&names, instance, &place)?;
+            let place = instance_place(&place, design, name);
+            let given = match design.system() {
+                // A system's own translation gives its instances their parameters.
+                Some(_) => Table::new(),
+                None => self.arguments(&names, instance, &place)?,
+            };
             self.variant(self.edges[index][position]?, given)
         });
         let instances = instances.collect();
 
         let defaults = self.with_parameters(design, &place, &Table::new()).parameters;
-        let changed = design.parameters.keys().filter_map(|name| match &names.parameters[name] {
-            value @ Meaning::Known(data) if *value != defaults[name] => {
-                Some(format!("{name}={}", shown(self.out.terms(), data)))
-            }
-            _ => None,
-        });
+        let changed =
+            design.parameters.keys().filter_map(|name| match names.parameters.get(name)? {
+                value @ Meaning::Known(data) if *value != defaults[name] => {
+                    Some(format!("{name}={}", shown(self.out.terms(), data)))
+                }
+                _ => None,
+            });
         let name = match changed.collect::<Vec<_>>().join(",") {
             changed if changed.is_empty() => design_name.clone(),
             changed => format!("{design_name}<{changed}>"),
         };
         let parameters = names.parameters;
-        self.found.push(Variant { design_name, design, place, name, parameters, instances });
+        self.found.push(Variant {
+            design_name,
+            design,
+            place,
+            name,
+            parameters,
+            instances,
+            is_root: false,
+        });
         self.known.insert(key, self.found.len() - 1);
         Some(self.found.len() - 1)
     }
@@ -155,6 +173,10 @@ impl Finder<'_, '_> {
         given: &Table<Meaning<Rc<Data>>>,
     ) -> Names {
         let mut names = self.project.clone();
+        if design.has_ports() {
+            let hidden = design.parameters.keys().map(|it| (it.clone(), Meaning::Unfixed));
+            return Names { parameters: hidden.collect(), ..names };
+        }
         let place = place.child("parameters");
         // A default that repeats its own name means the project's constant.
         let texts = |text| {
@@ -179,6 +201,9 @@ impl Finder<'_, '_> {
             self.out.error(&place.child("design"), unknown_design(self.document, &instance.design));
             return None;
         };
+        if !instance.count.trim().is_empty() {
+            self.out.error(&place.child("count"), "only a system has arrays of instances");
+        }
         let mut given = Table::new();
         for (name, text) in &instance.parameters {
             let place = place.child("parameters").child(name);
@@ -231,6 +256,8 @@ pub fn composite_place(design: &Place) -> Place {
     design.child("implementation").child("composite")
 }
 
-fn instance_place(design: &Place, name: &str) -> Place {
-    composite_place(design).child("instances").child(name)
+/// Where the instance `name` is in `design`, which is at `place`.
+pub fn instance_place(place: &Place, design: &Design, name: &str) -> Place {
+    let kind = design.implementation.as_ref().map_or("", Implementation::key);
+    place.child("implementation").child(kind).child("instances").child(name)
 }

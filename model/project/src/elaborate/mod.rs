@@ -9,6 +9,7 @@ mod hierarchy;
 mod interface;
 mod names;
 mod native;
+mod network;
 mod order;
 mod output;
 mod ports;
@@ -26,6 +27,7 @@ use std::path::PathBuf;
 
 use tenon_core::source::{Diagnostic, Place};
 use tenon_core::system::Model;
+use tenon_lang::bip::tree::Package;
 use tenon_lang::c;
 
 pub use assist::{Direction, Pin, channel_sources, names_in_scope, pins, rename_in_expression};
@@ -74,6 +76,10 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
         let mut interfaces = Interfaces::new(document);
         let (mut components, mut built) = (vec![], vec![]);
         for (variant, unit) in variants.iter().zip(units) {
+            if variant.design.has_ports() {
+                built.push(ports::Built::default());
+                continue;
+            }
             let context = Context {
                 project: &project,
                 interfaces: &mut interfaces,
@@ -85,9 +91,32 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
             components.push(component);
             built.push(lowered);
         }
+        let top = options.top.as_deref().unwrap_or(&document.top);
+        components.extend(network::roots(&mut out, document, &project, top, &variants, &built));
         match out.diagnostics.is_empty() {
             true => Ok(Model { program: out.program, components }),
             false => Err(out.diagnostics.into_iter().collect()),
+        }
+    })
+}
+
+/// The machine or system `design` as the package `name` of BIP2.
+pub(crate) fn bip_package(
+    document: &Document,
+    design: &str,
+    name: &str,
+) -> Result<Package, Vec<Diagnostic>> {
+    stacker::grow(STACK_BYTES, || {
+        let mut out = Output::default();
+        let project = definitions::project_names(&mut out, document);
+        hierarchy::variants(&mut out, document, &project, Some(design));
+        let package = out
+            .diagnostics
+            .is_empty()
+            .then(|| network::package(&mut out, document, &project, design, name));
+        match package {
+            Some(Ok(package)) if out.diagnostics.is_empty() => Ok(package),
+            other => Err(out.diagnostics.into_iter().chain(other.and_then(Result::err)).collect()),
         }
     })
 }

@@ -16,6 +16,8 @@ pub enum Meaning<T> {
     Faulty,
     /// Two sources define it differently.
     Ambiguous,
+    /// A parameter of a machine, which the components that it owns cannot depend on.
+    Unfixed,
 }
 
 impl<T> From<Option<T>> for Meaning<T> {

@@ -121,6 +121,9 @@ impl<'a> Reader<'a> {
         self.out.reported += usize::from(self.silenced);
         match meaning {
             Meaning::Known(known) => Ok(known),
+            Meaning::Unfixed => {
+                Err(format!("`{name}` is a parameter of the machine, and not a constant"))
+            }
             _ => Err(format!("`{name}` is ambiguous: it is defined in two different ways")),
         }
     }

@@ -1,6 +1,7 @@
 //! Makes editable designs from source files: here from C with ACSL contracts.
 
 mod assigns;
+mod bip;
 mod operation;
 mod quantifier;
 mod running;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use tenon_core::source::{Diagnostic, Place, Position};
 use tenon_lang::c::{self, Unit};
 
+pub use bip::bip;
 pub use running::{lustre, project_beside, verilog};
 
 use self::operation::Source;

@@ -3,7 +3,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use tenon_core::program::{Kind, Standing};
+use tenon_core::program::{Call, Kind, Standing};
 use tenon_core::term::{Term, Type, Var};
 
 use super::Lowering;
@@ -67,6 +67,16 @@ pub struct Check {
     pub condition: Term,
 }
 
+/// A call of a called component. It changes no variable that an expression can name.
+#[derive(Clone)]
+pub struct Invocation {
+    pub call: Call,
+    /// When control gets to it.
+    pub path: Term,
+    /// How many checks come before it.
+    pub checked: usize,
+}
+
 /// What some statements have done.
 #[derive(Clone, Default)]
 pub struct Run {
@@ -74,6 +84,7 @@ pub struct Run {
     /// What functions without a body have given, each with its call.
     pub unknowns: Vec<(Var, Site)>,
     pub checks: Vec<Check>,
+    pub calls: Vec<Invocation>,
     /// The variables that may have no value yet.
     pub unset: IndexMap<Var, Name, FxBuildHasher>,
 }
@@ -144,8 +155,8 @@ impl Runner<'_, '_, '_> {
         Ok(())
     }
 
-    pub fn statements(&mut self, statements: &[Statement]) -> Fallible<()> {
-        statements.iter().try_for_each(|statement| match statement {
+    pub fn statements<'s>(&mut self, all: impl IntoIterator<Item = &'s Statement>) -> Fallible<()> {
+        all.into_iter().try_for_each(|statement| match statement {
             Statement::Assign(target, value) => {
                 let slot = self.slot(target)?;
                 self.assign(target, slot, value)
@@ -210,6 +221,9 @@ impl Runner<'_, '_, '_> {
         let (known, checked) = (self.run.unknowns.len(), self.run.checks.len());
         let value = self.value(guard)?;
         let truth = self.truth(value, site)?;
+        if !self.run.calls.is_empty() {
+            return Err(site.fault("only an action may call an operation"));
+        }
         let terms = &self.lowering.program.terms;
         let checks = self.run.checks[checked..].iter().map(|it| it.condition);
         let read = if known > 0 { terms.variables_in(checks.chain([truth])) } else { vec![] };

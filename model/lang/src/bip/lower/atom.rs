@@ -12,6 +12,7 @@ use super::priority::Order;
 use super::{Interface, Lowering, within};
 use crate::bip::fault::Fallible;
 use crate::bip::resolve::{Arcs, AtomType};
+use crate::bip::tree::Variable;
 
 const MARKING: Hazard = Hazard::runtime("marking", "no place is marked twice", Standing::Essential);
 
@@ -37,7 +38,10 @@ impl<'a> Lowering<'a, '_> {
             let slot =
                 self.declare(within(&name, &variable.name.text), ty.variables.0[slots.len()]);
             if let Slot::Variable(var) = slot {
-                data.push((variable.name.text.clone(), Data::Scalar(self.terms().var(var))));
+                let given = |name: &str| slots.get(ty.variables.0.get_index_of(name)?).copied();
+                let shown =
+                    self.shown(&name, Scope { home: ty.home, local: &given }, variable, var)?;
+                data.push((variable.name.text.clone(), shown));
             }
             slots.push(if variable.constant { slot.read_only() } else { slot });
         }
@@ -52,6 +56,10 @@ impl<'a> Lowering<'a, '_> {
         };
 
         let mut start = Run::default();
+        let (owned, states): (Vec<_>, Vec<_>) =
+            tree.called.iter().map(|it| self.own(&name, it, &mut start)).unzip();
+        self.owned = owned.into();
+        data.extend(states.into_iter().filter(|it| !it.1.leaves().is_empty()));
         self.runner(atom.scope, &mut start)
             .initialise(&tree.data, &slots[tree.parameters.len()..])?;
         let initial = self.transition(atom, &ty.initial, start)?;
@@ -59,6 +67,7 @@ impl<'a> Lowering<'a, '_> {
             (self.transitions(atom, &ty.moves)?, self.transitions(atom, &ty.internal)?);
         self.rank_ports(atom, &mut moves)?;
         self.claims(atom)?;
+        self.owned = Rc::default();
 
         let part = self.parts.len();
         self.parts.push(Part { name, places, data, initial, moves, internal });
@@ -69,6 +78,29 @@ impl<'a> Lowering<'a, '_> {
             self.fire(within(&self.parts[part].name, name), &offer, Term::FALSE)?;
         }
         Ok(Interface::Atom(part, slots))
+    }
+
+    /// `variable` as traces show it. Its range, if it has one, becomes an invariant.
+    fn shown(
+        &mut self,
+        owner: &str,
+        scope: Scope,
+        variable: &Variable,
+        var: Var,
+    ) -> Fallible<Data> {
+        let (name, term) = (within(owner, &variable.name.text), self.terms().var(var));
+        let data = variable.members.clone().map_or(Data::Scalar(term), |it| Data::Enum(term, it));
+        if let Some(ends) = variable.range.as_deref() {
+            let [low, high] = ends.each_ref().map(|it| self.integer(scope, it, variable.name.site));
+            let (low, high) = (low?, high?);
+            let (id, text) = (format!("range:{name}"), format!("{name} is in {low}..{high}"));
+            let inside = self.terms().within(term, low, high);
+            let clause =
+                Clause::new(Kind::Range, id, text, self.origin(variable.name.site), inside);
+            let clause = Clause { parts: vec![(name, data.clone())], ..clause };
+            self.invariants.push(self.program.add_clause(clause));
+        }
+        Ok(data)
     }
 
     fn transitions(&mut self, atom: Instance, all: &[Arcs]) -> Fallible<Vec<Move>> {

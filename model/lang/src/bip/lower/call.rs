@@ -32,7 +32,13 @@ impl<'a> Runner<'_, 'a, '_> {
             }
             _ => {}
         }
+        if let Some(result) = self.operation(name, arguments, wanted)? {
+            return Ok(result);
+        }
         let declared = self.declarations(name, arguments.len());
+        if declared.is_empty() && name.text.contains('.') && self.lowering.is_drawn(name.site) {
+            return Err(name.fault("is no operation of a component that this machine owns"));
+        }
         let by_value = BY_VALUE.split(' ').any(|it| it == name.text);
         let mut written = vec![];
         for (at, argument) in arguments.iter().enumerate() {

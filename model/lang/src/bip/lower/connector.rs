@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use tenon_core::network::Role;
 use tenon_core::term::Term;
 
 use super::action::{Scope, Slot};
-use super::offer::{Binding, Offer, Transfer};
+use super::offer::{Binding, Down, Offer, Transfer};
 use super::{Lowering, within};
 use crate::bip::fault::Fallible;
-use crate::bip::resolve::{Joint, Shape};
+use crate::bip::resolve::{ConnectorType, Joint, Shape};
+use crate::bip::tree::{Expr, Site, Statement};
 use crate::syntax::with_stack;
 
 /// The most interactions that are listed for one connector.
@@ -24,6 +26,22 @@ type Choice<'a> = Vec<(usize, Rc<Offer<'a>>)>;
 pub struct Interaction<'a> {
     pub ports: Vec<usize>,
     pub offer: Rc<Offer<'a>>,
+}
+
+/// A receiver of a broadcast that takes part whenever it is ready.
+struct Listener {
+    port: usize,
+    role: Role,
+    data: Vec<Slot>,
+}
+
+/// What one interaction does. Each statement of `down` comes with when it applies.
+#[derive(Default)]
+struct Code<'a> {
+    site: Site,
+    guard: Option<Expr>,
+    up: Vec<&'a Statement>,
+    down: Down<'a>,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -48,7 +66,7 @@ impl<'a> Lowering<'a, '_> {
         for mut choice in choices {
             choice.sort_by_key(|it| it.0);
             let mut offer = self.union(position, &choice);
-            offer.roles.extend(listeners.iter().cloned());
+            offer.roles.extend(listeners.iter().map(|it| it.role.clone()));
             let mut parts: Vec<_> = offer.roles.iter().map(|it| it.part).collect();
             parts.sort_unstable();
             if let Some(pair) = parts.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -56,10 +74,14 @@ impl<'a> Lowering<'a, '_> {
             }
             offer.data.extend(ty.export.iter().flat_map(|it| &it.0).map(|&it| variables[it]));
             let ports: Vec<_> = choice.iter().map(|it| it.0).collect();
-            if !variables.is_empty() || ty.clauses.contains_key(&ports) {
-                let data = choice.iter().map(|(port, it)| (*port, it.data.clone())).collect();
+            if !variables.is_empty() || ty.clauses.contains_key(&ports) || ty.common.is_some() {
+                let data = choice.iter().map(|(port, it)| (*port, it.data.clone()));
+                let heard = listeners.iter().map(|it| (it.port, it.data.clone()));
+                let mut data: Vec<_> = data.chain(heard).collect();
+                data.sort_by_key(|it| it.0);
                 let binding = Binding { ty: ty.clone(), variables: variables.clone(), ports: data };
-                self.go_up(name, binding, &ports, &mut offer)?;
+                let code = self.code(ty, &ports, &listeners);
+                self.go_up(name, binding, code, &mut offer)?;
             }
             if offer.guard != Term::FALSE {
                 interactions.push(Interaction { ports, offer: Rc::new(offer) });
@@ -71,13 +93,18 @@ impl<'a> Lowering<'a, '_> {
     /// Where nothing tells the interactions of a broadcast apart, maximal progress takes each atom
     /// along if it is ready. Such receivers leave `ports` and are returned as optional roles, and
     /// such triggers become one offer, so that their subsets are never listed.
-    fn broadcast(&mut self, joint: &Joint, ports: &mut [Offers<'a>]) -> Vec<Role> {
+    fn broadcast(&mut self, joint: &Joint, ports: &mut [Offers<'a>]) -> Vec<Listener> {
         let (define, mut listeners, mut triggers) = (&joint.ty.define, vec![], vec![]);
         if joint.singled_out || !joint.ty.clauses.is_empty() || !define.iter().any(|it| it.0) {
             return listeners;
         }
+        let common = joint.ty.common.iter();
+        let guarded = common.clone().flat_map(|it| &it.guard).flat_map(|it| &it.0);
+        let read: FxHashSet<_> =
+            guarded.chain(common.flat_map(|it| &it.up).flat_map(|it| &it.0)).collect();
         for (trigger, shape) in define {
             if let &Shape::Port(port) = shape
+                && !read.contains(&port)
                 && let [offer] = &ports[port][..]
                 && let Some(role) = offer.lone_role()
             {
@@ -85,12 +112,13 @@ impl<'a> Lowering<'a, '_> {
                 if *trigger {
                     triggers.push((port, role));
                 } else {
-                    listeners.push(role);
+                    listeners.push(Listener { port, role, data: offer.data.clone() });
                     ports[port].clear();
                 }
             }
         }
-        if let [(first, _), _, ..] = triggers[..] {
+        if let ([(first, _), _, ..], None) = (&triggers[..], &joint.ty.common) {
+            let first = *first;
             let ready: Vec<_> = triggers.iter().map(|it| self.ready(&it.1)).collect();
             triggers.iter().for_each(|it| ports[it.0].clear());
             let (guard, roles) =
@@ -116,22 +144,51 @@ impl<'a> Lowering<'a, '_> {
         union
     }
 
-    /// Adds the guard and the `up` of the interaction of `ports` to `offer`, and keeps its `down`.
+    /// The clause of the interaction of `ports`, or else its share of the common one.
+    fn code(
+        &mut self,
+        ty: &ConnectorType<'a>,
+        ports: &[usize],
+        listeners: &[Listener],
+    ) -> Code<'a> {
+        if let Some(&it) = ty.clauses.get(ports) {
+            let down = it.down.iter().map(|it| (Term::TRUE, it)).collect();
+            return Code {
+                site: it.site,
+                guard: it.guard.clone(),
+                up: it.up.iter().collect(),
+                down,
+            };
+        }
+        let Some(common) = &ty.common else { return Code::default() };
+        let mut present = vec![Term::FALSE; ty.ports.0.len()];
+        ports.iter().for_each(|&it| present[it] = Term::TRUE);
+        listeners.iter().for_each(|it| present[it.port] = self.ready(&it.role));
+        let mut applies = |named: &[usize]| self.terms().all(named.iter().map(|&it| present[it]));
+        let guard = common.guard.iter().filter(|it| applies(&it.0) == Term::TRUE);
+        let guard = Some(Expr::all(guard.map(|it| it.1.clone()), common.site));
+        let up =
+            common.up.iter().filter(|it| applies(&it.0) == Term::TRUE).map(|it| it.1).collect();
+        let down = common.down.iter().map(|it| (applies(&it.0), it.1));
+        Code { site: common.site, guard, up, down: down.filter(|it| it.0 != Term::FALSE).collect() }
+    }
+
+    /// Adds the guard and the `up` of `code` to `offer`, and keeps its `down`.
     fn go_up(
         &mut self,
         name: &str,
         binding: Binding<'a>,
-        ports: &[usize],
+        code: Code<'a>,
         offer: &mut Offer<'a>,
     ) -> Fallible<()> {
-        let (ty, clause) = (binding.ty.clone(), binding.ty.clauses.get(ports).copied());
+        let ty = binding.ty.clone();
         let mut transfer = offer.transfer.take().unwrap_or_default();
         let Transfer { run, downs } = &mut *transfer;
         let shown = |name: &str| binding.field(name).map(Slot::read_only);
-        if let Some(clause) = clause {
+        if code.guard.is_some() {
             let earlier = std::mem::take(&mut run.checks);
             let scope = Scope { home: ty.home, local: &shown };
-            let guard = self.runner(scope, run).guard(clause.guard.as_ref(), clause.site)?;
+            let guard = self.runner(scope, run).guard(code.guard.as_ref(), code.site)?;
             let checks = std::mem::replace(&mut run.checks, earlier);
             if !checks.is_empty() {
                 let offered = self.enabled(offer);
@@ -142,13 +199,13 @@ impl<'a> Lowering<'a, '_> {
         let local = |name: &str| binding.variable(name).or_else(|| shown(name));
         let mut runner = self.runner(Scope { home: ty.home, local: &local }, run);
         runner.initialise(&ty.tree.data, &binding.variables)?;
-        runner.statements(clause.map_or(&[], |it| &it.up))?;
+        runner.statements(code.up)?;
         // `up` runs whether or not the interaction is then chosen.
         if run.unknowns.is_empty() && !run.checks.is_empty() {
             let enabled = self.enabled(offer);
             self.watch(name, enabled, std::mem::take(&mut run.checks));
         }
-        downs.extend(clause.map(|it| (Rc::new(binding), &it.down[..])));
+        downs.push((Rc::new(binding), code.down));
         offer.transfer = Some(transfer);
         Ok(())
     }

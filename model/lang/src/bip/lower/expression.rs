@@ -1,5 +1,6 @@
 //! The types and values of expressions. Numbers and truths convert as they do in C.
 
+use num_bigint::BigInt;
 use tenon_core::program::Standing;
 use tenon_core::term::{Op, Precision, Sort, Term, Value};
 
@@ -38,6 +39,37 @@ impl<'a> Lowering<'a, '_> {
         match self.terms().value(value) {
             Some(_) => Ok(Slot::Fixed(value)),
             None => Err(site.fault("this needs a value that is known before the system runs")),
+        }
+    }
+
+    pub(super) fn integer(&mut self, scope: Scope, value: &Expr, site: Site) -> Fallible<BigInt> {
+        let known = match self.fixed(scope, value, Some(Sort::Int), site)? {
+            Slot::Fixed(term) => self.terms().value(term).and_then(Value::signed),
+            _ => None,
+        };
+        known.ok_or_else(|| site.fault("this needs an integer"))
+    }
+
+    /// A constant as a literal: of the type named `ty`, if one is given.
+    pub(super) fn literal(&mut self, value: &Expr, ty: Option<&str>, site: Site) -> Fallible<Expr> {
+        let scope = Scope::of_package(0);
+        let ty = match ty {
+            Some(ty) => self.library.data_type(0, &Name { text: ty.to_owned(), site })?,
+            None => {
+                let value = self.runner(scope, &mut Run::default()).value(value)?;
+                value.map(|it| self.terms().sort(it))
+            }
+        };
+        let Slot::Fixed(term) = self.fixed(scope, value, ty, site)? else {
+            return Ok(value.clone());
+        };
+        match self.terms().value(term) {
+            Some(Value::Bool(truth)) => Ok(Expr::Bool(*truth)),
+            Some(Value::Int(number)) => Ok(Expr::Int(number.clone())),
+            Some(&Value::Float(_, bits)) if f64::from_bits(bits).is_finite() => {
+                Ok(Expr::Float(f64::from_bits(bits)))
+            }
+            _ => Err(site.fault("this needs a finite value")),
         }
     }
 
@@ -100,12 +132,15 @@ impl Runner<'_, '_, '_> {
     /// The value of `expr`, for a variable of the type `ty` at `site`.
     pub fn value_as(&mut self, expr: &Expr, ty: DataType, site: Site) -> Fallible<Computed> {
         let value = self.value(expr)?;
-        Ok(match ty {
-            None => None,
-            Some(Sort::Bool) => Some(self.truth(value, site)?),
-            Some(Sort::Int) => Some(self.integer(value, site)?),
-            Some(_) => Some(self.number(value, true, site)?),
-        })
+        ty.map(|sort| self.convert(value, sort, site)).transpose()
+    }
+
+    pub fn convert(&mut self, value: Computed, sort: Sort, site: Site) -> Fallible<Term> {
+        match sort {
+            Sort::Bool => self.truth(value, site),
+            Sort::Int => self.integer(value, site),
+            _ => self.number(value, true, site),
+        }
     }
 
     pub fn condition(&mut self, expr: &Expr) -> Fallible<Term> {

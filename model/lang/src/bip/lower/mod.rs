@@ -6,6 +6,7 @@
 mod action;
 mod atom;
 mod call;
+mod called;
 mod compound;
 mod connector;
 mod expression;
@@ -18,17 +19,20 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tenon_core::network::{Action, Network, Part};
 use tenon_core::program::{
-    Call, Clause, ClauseId, Graph, Kind, Procedure, ProcedureId, Program, Standing, Statement,
+    Builder, Call, Clause, ClauseId, Graph, Kind, Procedure, ProcedureId, Program, Standing,
+    Statement,
 };
-use tenon_core::source::Origin;
-use tenon_core::term::{Term, Terms, Var};
+use tenon_core::source::{Origin, Place};
+use tenon_core::term::{Precision, Term, Terms, Var};
 
 use super::fault::Fallible;
 use super::resolve::{ComponentType, Library};
-use super::tree::{Instance, Site};
+use super::tree::{Expr, Instance, Site};
 use crate::syntax::with_stack;
 use action::{Check, Run, Scope, Slot};
 use offer::Offer;
+
+const DOUBLE: Precision = Precision::Double;
 
 /// The network of `root`, which has the type `ty`.
 pub fn network<'a>(
@@ -38,23 +42,21 @@ pub fn network<'a>(
     root: &Instance,
     locate: &dyn Fn(Site) -> Origin,
 ) -> Fallible<Network> {
-    let (parts, actions, invariants, assumptions, constants, origins, uses) = Default::default();
-    let mut lowering = Lowering {
-        program,
-        library,
-        locate,
-        parts,
-        actions,
-        invariants,
-        assumptions,
-        constants,
-        origins,
-        uses,
-        depth: 0,
-    };
+    let mut lowering = Lowering::new(program, library, locate);
     let name = if matches!(ty, ComponentType::Atom(_)) { &root.name.text } else { "" };
     lowering.instance(ty, root, name.to_owned(), Scope::of_package(0))?;
     Ok(lowering.finish(root.ty.site))
+}
+
+/// The constant `value` as a literal: of the type named `ty`, if one is given.
+pub fn literal(
+    program: &mut Program,
+    library: &Library,
+    value: &Expr,
+    ty: Option<&str>,
+    site: Site,
+) -> Fallible<Expr> {
+    Lowering::new(program, library, &|_| Place::default().into()).literal(value, ty, site)
 }
 
 struct Lowering<'a, 'p> {
@@ -73,6 +75,8 @@ struct Lowering<'a, 'p> {
     uses: FxHashMap<String, usize>,
     /// How many constants are being evaluated.
     depth: usize,
+    /// The called components of the atom that is being lowered.
+    owned: Rc<[called::Owned<'a>]>,
 }
 
 /// What an instance shows to the compound around it.
@@ -83,7 +87,34 @@ enum Interface<'a> {
     Compound(Vec<Vec<Rc<Offer<'a>>>>, Vec<Slot>),
 }
 
-impl<'a> Lowering<'a, '_> {
+impl<'a, 'p> Lowering<'a, 'p> {
+    fn new(
+        program: &'p mut Program,
+        library: &'p Library<'a>,
+        locate: &'p dyn Fn(Site) -> Origin,
+    ) -> Self {
+        let (parts, actions, invariants, assumptions) = Default::default();
+        let (constants, origins, uses, depth, owned) = Default::default();
+        Self {
+            program,
+            library,
+            locate,
+            parts,
+            actions,
+            invariants,
+            assumptions,
+            constants,
+            origins,
+            uses,
+            depth,
+            owned,
+        }
+    }
+
+    fn is_drawn(&mut self, site: Site) -> bool {
+        matches!(self.origin(site), Origin::Project(_))
+    }
+
     fn terms(&mut self) -> &mut Terms {
         &mut self.program.terms
     }
@@ -116,7 +147,8 @@ impl<'a> Lowering<'a, '_> {
         let (origin, hazard) = (self.origin(check.site), check.hazard);
         let at = match &origin {
             Origin::File(position) => position.short(),
-            Origin::Project(place) => place.keys.join("."),
+            // Such as `transitions.2.guard`, without the way to the design.
+            Origin::Project(place) => place.keys.get(4..).unwrap_or(&place.keys).join("."),
         };
         let name = within(owner, &format!("{}@{at}", hazard.name));
         let count = *self.uses.entry(name.clone()).and_modify(|it| *it += 1).or_insert(1);
@@ -141,15 +173,25 @@ impl<'a> Lowering<'a, '_> {
         run: Run,
         lasts: impl Fn(Var) -> bool,
     ) -> Option<ProcedureId> {
-        let mut body: Vec<_> = run.unknowns.iter().map(|it| Statement::Havoc(it.0)).collect();
-        body.extend(run.checks.iter().map(|it| Statement::Check(self.clause(owner, it))));
         let changes: Vec<_> = run.store.into_iter().filter(|it| lasts(it.0)).collect();
+        if run.unknowns.len() + run.checks.len() + run.calls.len() + changes.len() == 0 {
+            return None;
+        }
+        let (mut body, mut calls) = (Builder::default(), run.calls.into_iter().peekable());
+        run.unknowns.iter().for_each(|it| body.push(Statement::Havoc(it.0)));
+        for at in 0..=run.checks.len() {
+            while let Some(it) = calls.next_if(|it| it.checked == at) {
+                let next = (it.path != Term::TRUE).then(|| body.branch(it.path));
+                body.call(it.call);
+                next.into_iter().for_each(|next| body.enter(next));
+            }
+            let check = run.checks.get(at).map(|it| self.clause(owner, it));
+            check.into_iter().for_each(|it| body.push(Statement::Check(it)));
+        }
         if !changes.is_empty() {
             body.push(Statement::Assign(changes));
         }
-        let procedure =
-            (!body.is_empty()).then(|| Procedure::with_body(owner, Graph::straight(body)));
-        procedure.map(|it| self.program.add_procedure(it))
+        Some(self.program.add_procedure(Procedure::with_body(owner, body.graph)))
     }
 
     fn assume(&mut self, text: String, site: Site) {

@@ -32,8 +32,11 @@ pub struct Transfer<'a> {
     /// What their `up` has done.
     pub run: Run,
     /// Their `down`, from the leaves to the top.
-    pub downs: Vec<(Rc<Binding<'a>>, &'a [Statement])>,
+    pub downs: Vec<(Rc<Binding<'a>>, Down<'a>)>,
 }
+
+/// Statements, each with when it applies.
+pub type Down<'a> = Vec<(Term, &'a Statement)>;
 
 /// What the names of a connector stand for in one interaction.
 pub struct Binding<'a> {
@@ -97,8 +100,12 @@ impl Lowering<'_, '_> {
             let (passing, mut run) = (&run.store, run.clone());
             for (binding, down) in downs.iter().rev() {
                 let local = |name: &str| binding.variable(name).or_else(|| binding.field(name));
-                self.runner(Scope { home: binding.ty.home, local: &local }, &mut run)
-                    .statements(down)?;
+                let scope = Scope { home: binding.ty.home, local: &local };
+                let mut runner = self.runner(scope, &mut run);
+                for &(applies, statement) in down {
+                    runner.path = applies;
+                    runner.statements([statement])?;
+                }
             }
             transfer = self.procedure(&name, run, |var| !passing.contains_key(&var));
         }

@@ -81,12 +81,12 @@ impl Parser<'_> {
         Ok(Priority { name, low, high, guard })
     }
 
-    fn side(&mut self) -> Fallible<Option<Side>> {
+    pub fn side(&mut self) -> Fallible<Option<Side>> {
         if self.eat("*") {
             self.after(":", |it| it.expect("*"))?;
             return Ok(None);
         }
-        let name = self.name()?;
+        let name = self.path()?;
         let listed = self.eat(":") && !self.eat("*");
         Ok(Some(Side { name, ports: if listed { self.several(Self::path)? } else { vec![] } }))
     }

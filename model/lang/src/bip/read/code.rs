@@ -37,9 +37,9 @@ impl Parser<'_> {
         Ok(self.after(introducer, Self::statement)?.unwrap_or_default())
     }
 
-    fn statements(&mut self) -> Fallible<Vec<Statement>> {
+    pub fn statements(&mut self) -> Fallible<Vec<Statement>> {
         let mut statements = vec![];
-        while !matches!(self.peek(), "}" | "else" | "fi") {
+        while !matches!(self.peek(), "}" | "else" | "fi" | "") {
             statements.extend(self.statement()?);
         }
         Ok(statements)
@@ -73,7 +73,9 @@ impl Parser<'_> {
             }
             (value, _) => Statement::Evaluate(value),
         };
-        self.expect(";")?;
+        if self.drawn.is_none() || self.kind() != Kind::End {
+            self.expect(";")?;
+        }
         Ok(vec![statement])
     }
 
@@ -136,7 +138,7 @@ impl Parser<'_> {
                 let name = self.path()?;
                 return Ok(match self.peek() {
                     "(" => Expr::Call(name, self.list(Self::expression)?),
-                    _ => Expr::Name(name),
+                    _ => self.value_of(&name).unwrap_or(Expr::Name(name)),
                 });
             }
             _ => None,

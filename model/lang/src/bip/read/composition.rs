@@ -37,10 +37,11 @@ impl Parser<'_> {
     }
 
     fn at_port(&self) -> bool {
-        self.at_name() && !matches!(self.peek(), "up" | "down" | "data" | "resume")
+        let is_keyword = matches!(self.peek(), "up" | "down" | "data" | "resume");
+        self.at_name() && (self.drawn.is_some() || !is_keyword)
     }
 
-    fn patterns(&mut self) -> Fallible<Vec<Pattern>> {
+    pub fn patterns(&mut self) -> Fallible<Vec<Pattern>> {
         let mut patterns = vec![];
         while patterns.is_empty() || self.at_port() || matches!(self.peek(), "(" | "[") {
             let ports = if matches!(self.peek(), "(" | "[") {

@@ -21,16 +21,28 @@ impl Parser<'_> {
             } else if package.root.is_none() && self.eat("component") {
                 let ty = self.path()?;
                 package.root = Some(self.instance(&ty)?);
-            } else if matches!(self.peek(), "const" | "data") {
-                self.eat("const");
-                self.expect("data")?;
-                package
-                    .declarations
-                    .extend(self.data(false)?.into_iter().map(Declaration::Constant));
             } else {
-                package.declarations.push(self.declaration()?);
+                package.declarations.extend(self.member()?);
             }
         }
+    }
+
+    /// Reads a text that has only declarations.
+    pub fn declarations(mut self) -> Fallible<Vec<Declaration>> {
+        let mut declarations = vec![];
+        while self.kind() != Kind::End {
+            declarations.extend(self.member()?);
+        }
+        Ok(declarations)
+    }
+
+    fn member(&mut self) -> Fallible<Vec<Declaration>> {
+        if !matches!(self.peek(), "const" | "data") {
+            return Ok(vec![self.declaration()?]);
+        }
+        self.eat("const");
+        self.expect("data")?;
+        Ok(self.data(false)?.into_iter().map(Declaration::Constant).collect())
     }
 
     /// Reads a type with its arguments, and nothing else.
@@ -94,7 +106,7 @@ impl Parser<'_> {
         let (constant, ty) = (self.eat("const"), self.path()?);
         self.several(|it| {
             let (name, value) = (it.name()?, it.after("=", Self::expression)?);
-            Ok(Variable { name, ty: ty.clone(), value, constant, exported })
+            Ok(Variable { name, ty: ty.clone(), value, constant, exported, ..Variable::default() })
         })
     }
 

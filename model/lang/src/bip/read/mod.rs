@@ -14,7 +14,7 @@ use tenon_core::source::{Diagnostic, Origin, Position, read_text};
 
 use super::fault::{Fallible, Fault};
 use super::tree::{Declaration, Instance, Name, Package, Site};
-use parser::Parser;
+pub(super) use parser::Parser;
 
 /// BIP files that have been read, with the packages that they use.
 #[derive(Debug)]

@@ -2,8 +2,9 @@
 
 use logos::{Filter, Lexer, Logos};
 
+use crate::bip::drawn::Text;
 use crate::bip::fault::{Fallible, Fault};
-use crate::bip::tree::{Name, Site};
+use crate::bip::tree::{Expr, Name, Site};
 use crate::syntax::with_stack;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,8 @@ pub struct Parser<'a> {
     /// Whether the text is in no file, so that all of it counts as being at `first`.
     aside: bool,
     depth: usize,
+    /// The text, if it is one of a drawing.
+    pub drawn: Option<Text<'a>>,
 }
 
 impl<'a> Parser<'a> {
@@ -57,7 +60,17 @@ impl<'a> Parser<'a> {
     pub fn new(text: &'a str, first: Site) -> Self {
         let mut lexer = Kind::lexer(text);
         let ahead = [(); 2].map(|()| Self::scan(&mut lexer));
-        Self { lexer, ahead, first, aside: false, depth: 0 }
+        Self { lexer, ahead, first, aside: false, depth: 0, drawn: None }
+    }
+
+    /// A parser for a text of a drawing, where any word is a name and names may have indices.
+    pub fn drawn(text: Text<'a>) -> Self {
+        Self { drawn: Some(text), ..Self::new(text.text, text.first) }
+    }
+
+    /// The literal that `name` stands for in a drawing.
+    pub fn value_of(&self, name: &Name) -> Option<Expr> {
+        Some(self.drawn?.values.iter().rfind(|it| it.0 == name.text)?.1.clone())
     }
 
     /// A parser for a text that is in no file, and whose faults are reported at `site`.
@@ -127,11 +140,9 @@ impl<'a> Parser<'a> {
 
     /// Whether a name is next. Most keywords of one dialect are names in the other.
     pub fn at_name(&self) -> bool {
-        self.kind() == Kind::Word
-            && !matches!(
-                self.peek(),
-                "end" | "export" | "on" | "from" | "provided" | "do" | "define"
-            )
+        let is_keyword =
+            matches!(self.peek(), "end" | "export" | "on" | "from" | "provided" | "do" | "define");
+        self.kind() == Kind::Word && (self.drawn.is_some() || !is_keyword)
     }
 
     /// Reads a name without dots.
@@ -145,6 +156,15 @@ impl<'a> Parser<'a> {
     /// Reads a name that may have dots.
     pub fn path(&mut self) -> Fallible<Name> {
         let mut path = self.name()?;
+        while let Some(text) = self.drawn.filter(|_| self.eat("[")) {
+            let site = self.here();
+            let index = match self.eat("*") {
+                true => "*".to_owned(),
+                false => text.evaluator.integer(&self.expression()?, site)?.to_string(),
+            };
+            self.expect("]")?;
+            path.text.extend(["[", &index, "]"]);
+        }
         while self.eat(".") {
             if self.kind() != Kind::Word {
                 return Err(self.expected("a name"));

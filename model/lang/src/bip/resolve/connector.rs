@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::library::Fields;
 use super::{DataType, Library, Signature, Table, bind};
 use crate::bip::fault::Fallible;
-use crate::bip::tree::{Connector, Interaction, Name, Pattern, Ports};
+use crate::bip::tree::{Connector, Expr, Interaction, Name, Pattern, Ports, Site, Statement};
+use crate::bip::visit::Names;
 use crate::syntax::with_stack;
 
 /// A connector type, in which ports and variables are positions.
@@ -20,6 +21,16 @@ pub struct ConnectorType<'a> {
     pub define: Vec<(bool, Shape)>,
     /// The clauses that say anything, by their ports in rising order.
     pub clauses: FxHashMap<Vec<usize>, &'a Interaction>,
+    /// What the other interactions share.
+    pub common: Option<Common<'a>>,
+}
+
+/// The conjuncts and statements of a common clause, each with the ports that it names.
+pub struct Common<'a> {
+    pub site: Site,
+    pub guard: Vec<(Vec<usize>, &'a Expr)>,
+    pub up: Vec<(Vec<usize>, &'a Statement)>,
+    pub down: Vec<(Vec<usize>, &'a Statement)>,
 }
 
 /// A term of `define`.
@@ -42,7 +53,14 @@ impl<'a> ConnectorType<'a> {
         if ports.positions(&defined, "port")?.len() < ports.0.len().max(1) {
             return Err(tree.name.fault("needs a `define` that has each of its ports"));
         }
-        let mut ty = Self { tree, home, ports, variables, export, define, clauses: <_>::default() };
+        let common = tree.common.as_ref().map(|it| Common {
+            site: it.site,
+            guard: with_ports(it.guard.iter().flat_map(Expr::conjuncts), &ports),
+            up: with_ports(&it.up, &ports),
+            down: with_ports(&it.down, &ports),
+        });
+        let clauses = FxHashMap::default();
+        let mut ty = Self { tree, home, ports, variables, export, define, clauses, common };
         for clause in &tree.interactions {
             let ports = ty.ports.positions(&clause.ports, "port")?;
             if !ty.defines(&ports) {
@@ -54,7 +72,10 @@ impl<'a> ConnectorType<'a> {
                 return Err(clause.site.fault("this interaction has an `on` clause already"));
             }
         }
-        ty.clauses.retain(|_, it| it.guard.is_some() || !it.up.is_empty() || !it.down.is_empty());
+        if ty.common.is_none() {
+            ty.clauses
+                .retain(|_, it| it.guard.is_some() || !it.up.is_empty() || !it.down.is_empty());
+        }
         Ok(ty)
     }
 
@@ -62,6 +83,14 @@ impl<'a> ConnectorType<'a> {
     pub(super) fn defines(&self, ports: &[usize]) -> bool {
         takes_part(&self.define, ports) == Some(true)
     }
+}
+
+fn with_ports<'a, T: Names + Clone>(
+    pieces: impl IntoIterator<Item = &'a T>,
+    ports: &Table<Fields>,
+) -> Vec<(Vec<usize>, &'a T)> {
+    let port = |name: &String| ports.0.get_index_of(name.split_once('.')?.0);
+    pieces.into_iter().map(|it| (it.names().iter().filter_map(port).collect(), it)).collect()
 }
 
 fn shapes(

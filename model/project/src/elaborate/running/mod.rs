@@ -11,10 +11,10 @@ pub use read::Reading;
 pub use stepped::Stepped;
 
 use self::read::{Source, type_of_port, type_of_shape};
-use super::hierarchy::{self, Variant, composite_place};
+use super::hierarchy::{self, Variant, instance_place};
 use super::output::Output;
 use super::{Options, definitions};
-use crate::document::Document;
+use crate::document::{Document, Table};
 
 /// An input or an output of a design in Verilog or Lustre.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,16 +101,15 @@ pub fn lower(out: &mut Output, variant: &Variant<'_>, reading: Reading<'_>) -> C
 
 /// Refuses instances of running designs, which no connector can call.
 pub fn refuse_instances(out: &mut Output, variants: &[Variant<'_>]) {
-    for variant in variants {
-        let names = variant.design.composite().into_iter().flat_map(|it| it.instances.keys());
+    for variant in variants.iter().filter(|it| it.design.system().is_none()) {
+        let names = variant.design.instances().into_iter().flat_map(Table::keys);
         for (name, inner) in names.zip(&variant.instances) {
             let Some(inner) =
                 inner.map(|index| &variants[index]).filter(|it| it.design.is_running())
             else {
                 continue;
             };
-            let place =
-                composite_place(&variant.place).child("instances").child(name).child("design");
+            let place = instance_place(&variant.place, variant.design, name).child("design");
             let remedy = "only a design in Lustre with the operation `step` can be called";
             out.error(&place, format!("`{}` runs by itself; {remedy}", inner.design_name));
         }

@@ -1,0 +1,36 @@
+//! Writes machines and systems as BIP2.
+
+use tenon_core::source::Diagnostic;
+
+use crate::document::Document;
+use crate::edit::reach::parts_of;
+use crate::elaborate;
+
+/// A package of BIP2.
+#[derive(Clone, Debug)]
+pub struct Exported {
+    /// Its text.
+    pub text: String,
+    /// The claims that BIP2 cannot express, which the text has only as comments.
+    pub omitted: Vec<String>,
+}
+
+/// The machine or system `top`, by default the project's, as the package `package`. Its arrays are
+/// unfolded, and its last type is the root.
+pub fn bip(
+    document: &Document,
+    top: Option<&str>,
+    package: &str,
+) -> Result<Exported, Vec<Diagnostic>> {
+    let top = top.unwrap_or(&document.top);
+    let package = elaborate::bip_package(document, top, package)?;
+    let parts = parts_of(document, top);
+    let designs = document.designs.iter().filter(|it| parts.contains(it.0.as_str()));
+    let claims = designs.flat_map(|(design, it)| {
+        it.invariants.iter().map(move |(name, text)| format!("{design}.{name}: {text}"))
+    });
+    let omitted: Vec<_> =
+        claims.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let comments: String = omitted.iter().map(|it| format!("// Not expressed: {it}\n")).collect();
+    Ok(Exported { text: format!("{comments}{package}"), omitted })
+}
