@@ -7,6 +7,7 @@ mod command_line;
 mod engines;
 mod inference;
 mod lustre;
+mod machines;
 mod running;
 mod simulate;
 mod support;

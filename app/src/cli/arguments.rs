@@ -32,6 +32,8 @@ pub enum Command {
     Infer(Infer),
     /// Make an editable project from source files
     Import(Import),
+    /// Write a project in the format that the output's extension names
+    Export(Export),
 }
 
 #[derive(Debug, Args)]
@@ -108,6 +110,20 @@ pub struct Import {
     /// The project to write; it must not exist yet
     #[arg(long, short, value_name = "OUT.tenon")]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Export {
+    /// A project, or a BIP file
+    pub file: PathBuf,
+    /// The file to write
+    #[arg(long, short, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Replace it if it exists
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub reading: Reading,
 }

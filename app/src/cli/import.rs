@@ -16,9 +16,7 @@ pub fn run(arguments: &Import) -> Result<u8, Failure> {
     let folder = output.parent().unwrap_or(output);
     let document = match Language::of(files)? {
         Language::Project => return Err(Failure::Usage("a project needs no importing".into())),
-        Language::Bip => {
-            return Err(Failure::Usage("BIP files can be verified, but not imported".into()));
-        }
+        Language::Bip => import::bip(files, reading.top.as_deref()),
         Language::Verilog => {
             import::verilog(files, &reading.verilog_options(), reading.top.as_deref(), folder)
         }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod arguments;
+mod export;
 mod import;
 mod infer;
 mod input;
@@ -52,6 +53,7 @@ fn run(arguments: Arguments) -> Result<u8, Failure> {
         Some(Command::Simulate(arguments)) => simulate::run(&arguments),
         Some(Command::Infer(arguments)) => infer::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
         None => crate::window::run(arguments.file).map(|()| 0).map_err(Failure::Usage),
     }
 }

@@ -102,6 +102,13 @@ impl Design {
         }
     }
 
+    /// Whether it has an instance, a connector, an interaction or a place with this name.
+    pub fn has_node(&self, name: &str) -> bool {
+        self.composite().is_some_and(|it| it.has(name))
+            || self.system().is_some_and(|it| it.has(name))
+            || self.machine().is_some_and(|it| it.places.contains_key(name))
+    }
+
     /// Whether it takes part in interactions, as machines and systems do.
     pub fn has_ports(&self) -> bool {
         self.machine().is_some() || self.system().is_some()

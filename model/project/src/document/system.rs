@@ -154,6 +154,14 @@ impl Interaction {
         let initial = self.data.values().map(|it| &it.initial);
         [&self.guard, &self.up, &self.transfer].into_iter().chain(cases).chain(initial)
     }
+
+    /// As [`Self::code`], for changing it.
+    pub fn code_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let cases =
+            self.cases.iter_mut().flat_map(|it| [&mut it.guard, &mut it.up, &mut it.transfer]);
+        let initial = self.data.values_mut().map(|it| &mut it.initial);
+        [&mut self.guard, &mut self.up, &mut self.transfer].into_iter().chain(cases).chain(initial)
+    }
 }
 
 impl End {

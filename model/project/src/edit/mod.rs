@@ -6,6 +6,7 @@ mod expose;
 mod history;
 mod indexing;
 pub mod place;
+mod ported;
 pub(crate) mod reach;
 pub(crate) mod references;
 mod remove;

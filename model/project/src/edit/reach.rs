@@ -18,8 +18,8 @@ pub fn calls<'a>(
 /// `design` and all designs that it is built from.
 pub fn parts_of<'a>(document: &'a Document, design: &'a str) -> FxHashSet<&'a str> {
     reach([design], |name| {
-        let composite = document.designs.get(name).and_then(|it| it.composite());
-        composite.into_iter().flat_map(|it| it.instances.values()).map(|it| it.design.as_str())
+        let instances = document.designs.get(name).and_then(|it| it.instances());
+        instances.into_iter().flat_map(|it| it.values()).map(|it| it.design.as_str())
     })
 }
 

@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::document::{Design, Document, Table, TypeDefinition};
+use crate::document::{Design, Document, Machine, System, Table, TypeDefinition};
+
+/// Stands for the operation of a text that names ports or interactions.
+pub const IN_PORT: &str = "(port)";
+/// Stands for the operation of the code of an interaction, which names its ends.
+pub const IN_CODE: &str = "(code)";
 
 /// Lets `change` work on a copy of each design, and keeps sharing those that stay the same.
 pub fn change_designs(document: &mut Document, mut change: impl FnMut(&str, &mut Design)) {
@@ -17,7 +22,7 @@ pub fn change_designs(document: &mut Document, mut change: impl FnMut(&str, &mut
 
 /// Visits the types and expressions that all designs share.
 pub fn shared_texts(document: &mut Document, mut visit: impl FnMut(&mut String)) {
-    document.constants.values_mut().for_each(&mut visit);
+    document.constants.values_mut().chain(&mut document.externs).for_each(&mut visit);
     for definition in document.types.values_mut() {
         match definition {
             TypeDefinition::Alias(ty) => visit(ty),
@@ -45,7 +50,11 @@ pub fn texts(design: &mut Design, mut visit: impl FnMut(Option<&str>, &mut Strin
         .chain(operation.cost.iter_mut().flat_map(|it| [&mut it.min, &mut it.max]))
         .for_each(visit);
     }
+    design.system_mut().into_iter().for_each(|it| system_texts(it, &mut visit));
     let mut visit = |text: &mut String| visit(None, text);
+    design.machine_mut().into_iter().flat_map(machine_texts).for_each(&mut visit);
+    let instances = design.instances_mut().into_iter().flat_map(Table::values_mut);
+    instances.flat_map(|it| it.parameters.values_mut().chain([&mut it.count])).for_each(&mut visit);
     (design.parameters.values_mut().chain(design.invariants.values_mut()))
         .chain(design.state.values_mut().flat_map(|it| [&mut it.ty, &mut it.initial]))
         .chain(
@@ -61,11 +70,33 @@ pub fn texts(design: &mut Design, mut visit: impl FnMut(Option<&str>, &mut Strin
         let branches = it.children.iter_mut().map(|link| &mut link.when);
         branches.chain([&mut it.condition, &mut it.bound, &mut it.invariant])
     });
-    (composite.instances.values_mut().flat_map(|it| it.parameters.values_mut()))
-        .chain(conditions)
+    conditions
         .chain(composite.channels.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]))
         .chain(composite.defaults.values_mut())
         .for_each(visit);
+}
+
+fn machine_texts(machine: &mut Machine) -> impl Iterator<Item = &mut String> {
+    (machine.data.values_mut().flat_map(|it| [&mut it.ty, &mut it.initial]))
+        .chain(machine.transitions.iter_mut().flat_map(|it| [&mut it.guard, &mut it.action]))
+        .chain(machine.priorities.values_mut().map(|it| &mut it.guard))
+        .chain(machine.invariants.values_mut().map(|it| &mut it.holds))
+        .chain([&mut machine.start])
+}
+
+fn system_texts(system: &mut System, visit: &mut impl FnMut(Option<&str>, &mut String)) {
+    for interaction in system.interactions.values_mut() {
+        visit(None, &mut interaction.each);
+        interaction.ends.iter_mut().for_each(|it| visit(Some(IN_PORT), &mut it.port));
+        interaction.code_mut().for_each(|text| visit(Some(IN_CODE), text));
+        visit(Some(IN_CODE), &mut interaction.define);
+    }
+    for rule in system.priorities.values_mut() {
+        [&mut rule.each, &mut rule.guard].into_iter().for_each(|text| visit(None, text));
+        [&mut rule.low, &mut rule.high].into_iter().for_each(|text| visit(Some(IN_PORT), text));
+    }
+    system.ports.values_mut().flatten().for_each(|text| visit(Some(IN_PORT), text));
+    system.data.values_mut().for_each(|text| visit(None, text));
 }
 
 fn keys(table: &mut Table<String>, mut visit: impl FnMut(&mut String)) {

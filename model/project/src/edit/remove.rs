@@ -7,8 +7,8 @@ use tenon_core::source::Place;
 
 use super::place::keys;
 use super::references::change_designs;
-use super::tree;
 use super::wiring::{Wiring, mentions};
+use super::{ported, tree};
 use crate::document::{Composite, Design, Document};
 
 pub fn remove(document: &mut Document, place: &Place) -> Result<(), String> {
@@ -25,16 +25,19 @@ pub fn remove(document: &mut Document, place: &Place) -> Result<(), String> {
     change_designs(document, |name, design| forget(design, name, &keys(place)));
     let after = document.clone();
     change_designs(document, |name, design| {
-        let Some(old) = before.designs.get(name).and_then(|it| it.composite()) else { return };
+        let Some(old) = before.designs.get(name) else { return };
+        ported::prune_machine(design, old);
+        let Some(old) = old.composite() else { return };
         drop_nodes(design, old);
         if let Some(composite) = design.composite_mut() {
             drop_channels(composite, &Wiring::new(&before, name), &Wiring::new(&after, name));
         }
     });
+    ported::prune_systems(document, &before);
+    let after = document.clone();
     for (name, layout) in &mut document.layout {
-        let has = |it: &Document, node: &str| {
-            it.designs.get(name).and_then(|it| it.composite()).is_some_and(|it| it.has(node))
-        };
+        let has =
+            |it: &Document, node: &str| it.designs.get(name).is_some_and(|it| it.has_node(node));
         let stays = |node: &String| has(&after, node) || !has(&before, node);
         if !layout.keys().all(stays) {
             Arc::make_mut(layout).retain(|node, _| stays(node));
@@ -53,7 +56,7 @@ fn forget(design: &mut Design, name: &str, removed: &[&str]) {
             operation.frame.iter_mut().for_each(|frame| frame.retain(|it| it != variable));
         }
     }
-    let Some(Composite { instances, connectors, .. }) = design.composite_mut() else { return };
+    let Some(instances) = design.instances_mut() else { return };
     match *removed {
         ["designs", owner] => instances.retain(|_, instance| instance.design != owner),
         ["designs", owner, "parameters", parameter] => {
@@ -62,6 +65,9 @@ fn forget(design: &mut Design, name: &str, removed: &[&str]) {
             }
         }
         ["designs", owner, "operations", operation] => {
+            let Some(Composite { instances, connectors, .. }) = design.composite_mut() else {
+                return;
+            };
             for connector in connectors.values_mut() {
                 connector.children.retain(|link| {
                     link.operation != operation

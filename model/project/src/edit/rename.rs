@@ -9,7 +9,7 @@ use super::place::keys;
 use super::references::{change_designs, shared_texts, texts};
 use super::tree::{self, GONE, rekey_table, taken};
 use super::wiring::mentions;
-use crate::document::{Design, Document, Implementation, TypeDefinition};
+use crate::document::{Design, Document, Implementation, Table, TypeDefinition};
 use crate::elaborate::rename_in_expression;
 
 pub fn rename(document: &mut Document, place: &Place, new: &str) -> Result<(), String> {
@@ -52,6 +52,22 @@ pub fn rename(document: &mut Document, place: &Place, new: &str) -> Result<(), S
                 _ => {}
             }
         }
+        ["designs", design, "implementation", "machine" | "system", table, .., old] => {
+            let before = document.clone();
+            let owner = before.designs.get(design).ok_or(GONE)?;
+            let is_value = matches!(table, "data" | "instances");
+            if (is_value && is_shared(document, new))
+                || ((is_value || table == "interactions") && declares(owner, new))
+            {
+                return Err(taken(new));
+            }
+            if table == "instances" {
+                in_paths(document, design, &[old], new, |_, _| true);
+            }
+            tree::rekey(document, place, new)?;
+            super::ported::follow(document, &before, design, &keys[3..], new);
+            return Ok(());
+        }
         _ => {}
     }
     tree::rekey(document, place, new)
@@ -65,7 +81,7 @@ fn design(document: &mut Document, old: &str, new: &str) -> Result<(), String> {
     rekey_table(&mut document.layout, old, new);
     replace(&mut document.top, old, new);
     change_designs(document, |_, design| {
-        let instances = design.composite_mut().into_iter().flat_map(|it| it.instances.values_mut());
+        let instances = design.instances_mut().into_iter().flat_map(Table::values_mut);
         instances.for_each(|instance| replace(&mut instance.design, old, new));
     });
     Ok(())
@@ -145,7 +161,7 @@ fn node(document: &mut Document, owner: &str, old: &str, new: &str) {
 
 fn parameter(document: &mut Document, owner: &str, old: &str, new: &str) {
     change_designs(document, |_, design| {
-        let instances = design.composite_mut().into_iter().flat_map(|it| it.instances.values_mut());
+        let instances = design.instances_mut().into_iter().flat_map(Table::values_mut);
         instances
             .filter(|it| it.design == owner)
             .for_each(|it| rekey_table(&mut it.parameters, old, new));
@@ -154,7 +170,7 @@ fn parameter(document: &mut Document, owner: &str, old: &str, new: &str) {
 
 /// Renames the last of `names` wherever they follow some instances that lead to the design
 /// `owner`, if `applies` to the number of those instances and the operation around the text.
-fn in_paths(
+pub fn in_paths(
     document: &mut Document,
     owner: &str,
     names: &[&str],
@@ -175,16 +191,15 @@ fn in_paths(
                         *text =
                             rename_in_expression(text, &path[..depth + names.len()].join("."), new);
                     }
-                    let composite = reached.and_then(|name| designs.get(name)?.composite());
-                    reached = composite
-                        .and_then(|it| Some(it.instances.get(path[depth])?.design.as_str()));
+                    let instances = reached.and_then(|name| designs.get(name)?.instances());
+                    reached = instances.and_then(|it| Some(it.get(path[depth])?.design.as_str()));
                 }
             }
         });
     });
 }
 
-fn replace(name: &mut String, old: &str, new: &str) {
+pub fn replace(name: &mut String, old: &str, new: &str) {
     if name == old {
         new.clone_into(name);
     }
@@ -210,6 +225,10 @@ fn has_member(design: &Design, name: &str) -> bool {
         || design.state.contains_key(name)
         || design.predicates.contains_key(name)
         || design.composite().is_some_and(|composite| composite.has(name))
+        || design.system().is_some_and(|system| system.has(name))
+        || design
+            .machine()
+            .is_some_and(|it| it.data.contains_key(name) || it.instances.contains_key(name))
 }
 
 fn has_port(design: &Design, operation: Option<usize>, name: &str) -> bool {

@@ -109,12 +109,20 @@ pub fn rename_in_expression(text: &str, old_path: &str, new_name: &str) -> Strin
     renamed + &text[copied..]
 }
 
-/// The bytes of the names of each `a.b.c` in a text, which need not be well formed. The variables
+/// The bytes of the names of each `a.b.c`, `a[i].b` and `a.at(b)` in a text, which need not be well formed. The variables
 /// of quantifiers are left out.
 pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
     let tokens = tokens(text);
     let word = |index: usize| tokens.get(index).and_then(|it| text.get(it.range.clone()));
     let is_name = |index: usize| tokens.get(index).is_some_and(|it| it.kind == TokenKind::Name);
+    let (mut openers, mut closers) = (vec![], FxHashMap::default());
+    for index in 0..tokens.len() {
+        match word(index) {
+            Some("[") => openers.push(index),
+            Some("]") => closers.extend(openers.pop().map(|opener| (opener, index))),
+            _ => {}
+        }
+    }
     // For each open bracket, the variable that it declares and whether its body has begun.
     let mut brackets: Vec<(Option<&str>, bool)> = vec![];
     let mut bound = FxHashMap::<&str, usize>::default();
@@ -140,10 +148,17 @@ pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
         let is_label = matches!(before, Some("{" | ",")) && word(index + 1) == Some(":");
         let is_binder = declares(index) || index.checked_sub(1).is_some_and(declares);
         let is_bound = word(index).and_then(|it| bound.get(it)).is_some_and(|&count| count > 0);
-        is_name(index) && before != Some(".") && !is_label && !is_binder && !is_bound
+        let is_place = before == Some("(") && index.checked_sub(2).and_then(word) == Some("at");
+        is_name(index) && before != Some(".") && !is_place && !is_label && !is_binder && !is_bound
     });
-    let next =
-        |&index: &usize| (word(index + 1) == Some(".") && is_name(index + 2)).then_some(index + 2);
+    let next = |&index: &usize| {
+        let mut after = index + 1;
+        while word(after) == Some("[") {
+            after = closers.get(&after)? + 1;
+        }
+        let is_place = word(index) == Some("at") && word(after) == Some("(");
+        ((is_place || word(after) == Some(".")) && is_name(after + 1)).then_some(after + 1)
+    };
     let path = |start| std::iter::successors(Some(start), next).map(|it| tokens[it].range.clone());
     starts.map(|start| path(start).collect()).collect()
 }

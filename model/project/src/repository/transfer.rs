@@ -97,6 +97,7 @@ fn merge(incoming: Document, project: &mut Document) -> String {
     for (own, new) in [
         (&mut project.settings.include, incoming.settings.include),
         (&mut project.settings.defines, incoming.settings.defines),
+        (&mut project.externs, incoming.externs),
     ] {
         let missing: Vec<_> = new.into_iter().filter(|it| !own.contains(it)).collect();
         own.extend(missing);
@@ -113,7 +114,10 @@ fn extract(document: &Document, design: &str) -> Document {
     if extract.designs.values().all(|design| design.sources().is_empty()) {
         extract.settings = Default::default();
     }
-    let mut mentioned = vec![];
+    if !extract.designs.values().any(|design| design.has_ports()) {
+        extract.externs.clear();
+    }
+    let mut mentioned: Vec<_> = extract.externs.iter().flat_map(|it| mentions(it)).collect();
     for design in extract.designs.values() {
         texts(&mut Design::clone(design), |_, text| mentioned.extend(mentions(text)));
     }

@@ -146,6 +146,13 @@ fn lower(
     (component.name, component.design) = (design.to_owned(), design.to_owned());
     component.composite = shape.design.system().is_some();
     if let Some(network) = &mut component.network {
+        let checks = shape.design.system().map(|it| it.checks).unwrap_or_default();
+        if checks.progress {
+            network.require_progress(&mut out.program);
+        }
+        if checks.strict {
+            network.require_change(&mut out.program);
+        }
         for scope in view::scopes(out, project, &shape, &network.parts) {
             let place = place::design(scope.shape.name).child("invariants");
             for (name, text) in &scope.shape.design.invariants {
