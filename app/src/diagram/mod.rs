@@ -12,7 +12,9 @@ mod machine;
 mod node;
 mod playback;
 mod room;
+mod sequence;
 mod system;
+mod tokens;
 mod tracks;
 mod waves;
 
@@ -22,8 +24,10 @@ pub use interface::draw as draw_interface;
 pub use machine::transition_text;
 pub use node::{INPUTS, OUTPUTS, connector_shape};
 pub use playback::{Glow, Lighting, designs_along};
+pub use sequence::{Line, Wording, change, lines};
 use tenon_project::document::{Document, Implementation};
 use tenon_project::edit::Wiring;
+pub use tokens::{Snapshot, Tokens};
 pub use waves::{Change, Form, Stretch, Wave, waves};
 
 /// Draws a machine, a system, or a composite with or without its pins and `channels`. Boxes are

@@ -16,6 +16,8 @@ pub enum Glow {
     Ran,
     /// Control is here, or passes through here on its way.
     Now,
+    /// It can fire next.
+    Ready,
 }
 
 type Port = (Option<String>, String, Direction, String);

@@ -2,24 +2,32 @@
 //! draws, and nothing waits for elaboration or verification.
 
 mod analysis;
+mod chronicle;
 mod files;
+mod folds;
+mod game;
 mod job;
 mod library;
 mod marks;
 mod names;
 mod reading;
 mod results;
+mod simulation;
 mod sources;
 mod verification;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use chronicle::{Chronicle, Row, Standing, Turn, without_indices};
 pub use files::welcome;
+pub use folds::Fold;
+pub use game::{Choice, Moment, Order};
 pub use job::{Job, Wake};
 pub use library::{Library, Sample};
 pub use marks::Marked;
 pub use results::{Results, Status};
+pub use simulation::Simulation;
 pub use sources::{Source, Sources};
 use tenon_core::source::{Diagnostic, Origin, Place};
 use tenon_project::document::Document;
@@ -53,6 +61,7 @@ pub struct Session {
     analysis: Analysis,
     reading: Option<Reading>,
     verification: Verification,
+    simulation: Option<Simulation>,
     wake: Wake,
 }
 
@@ -67,6 +76,7 @@ impl Session {
             analysis: Analysis::default(),
             reading: None,
             verification: Verification::default(),
+            simulation: None,
             wake,
         };
         session.reread();

@@ -62,7 +62,11 @@ impl Session {
     /// Whether any work is going on in the background.
     pub fn is_busy(&self) -> bool {
         let inferring = self.inference().is_some_and(|inference| inference.result.is_none());
-        self.analysis.is_busy() || self.reading.is_some() || self.is_verifying() || inferring
+        self.simulation().is_some_and(|it| it.is_busy())
+            || self.analysis.is_busy()
+            || self.reading.is_some()
+            || self.is_verifying()
+            || inferring
     }
 
     /// The results of the last run.
@@ -117,7 +121,9 @@ impl Session {
 
     /// Takes up what the background has done. Call it whenever the session wakes its owner.
     pub fn poll(&mut self) -> Vec<Event> {
-        [self.finish_reading(), self.poll_verification()].into_iter().flatten().collect()
+        let events = [self.finish_reading(), self.poll_verification()];
+        self.poll_simulation();
+        events.into_iter().flatten().collect()
     }
 
     fn poll_verification(&mut self) -> Option<Event> {

@@ -64,12 +64,15 @@ commands! {
     Verify: "Run", "Verify", keys(PLAIN, Key::F5), true;
     Stop: "Run", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
     NextFailure: "Run", "Next counterexample", keys(PLAIN, Key::F8), true;
-    Play: "Run", "Play or pause the trace", keys(PLAIN, Key::P), false;
+    Simulate: "Run", "Simulate", keys(PLAIN, Key::F6), true;
+    Restart: "Run", "Restart the simulator", keys(Modifiers::SHIFT, Key::F6), true;
+    Leap: "Run", "Take 1,000 random steps", keys(PLAIN, Key::R), false;
+    Play: "Run", "Play or pause", keys(PLAIN, Key::P), false;
     FirstStep: "Run", "First step", keys(PLAIN, Key::Home), false;
     PreviousStep: "Run", "Previous step", keys(PLAIN, Key::ArrowLeft), false;
     NextStep: "Run", "Next step", keys(PLAIN, Key::ArrowRight), false;
     LastStep: "Run", "Last step", keys(PLAIN, Key::End), false;
-    CloseTrace: "Run", "Close the trace", None, false;
+    CloseTrace: "Run", "Close the run", None, false;
 }
 
 impl Command {

@@ -1,5 +1,6 @@
 //! What the window is showing. None of it is part of the project.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,12 +9,15 @@ use tenon_core::run::{Step, Trace};
 use tenon_core::source::{Origin, Place, Position};
 use tenon_verifier::Obligation;
 
+use crate::session::{Chronicle, Job};
+
 /// The views of the bottom panel.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tab {
     #[default]
     Verification,
     Trace,
+    Simulator,
     Problems,
 }
 
@@ -25,9 +29,15 @@ pub struct Playback {
     pub is_witness: bool,
     /// The design that was checked.
     pub design: String,
+    /// That design with its parameters.
+    pub component: String,
     pub trace: Arc<Trace>,
-    /// Where its ticks are among its steps. If it has any, only these are played.
+    /// Where its ticks, or the rows of a network, are among its steps. If any, only these are played.
     ticks: Vec<usize>,
+    is_network: bool,
+    /// Those rows, once they have been made.
+    pub chronicle: Option<Arc<Chronicle>>,
+    pub chronicling: Option<Job<Chronicle>>,
     /// The index of the step or the tick that is shown.
     pub step: usize,
     /// The source that the step ran, if it is a line.
@@ -37,14 +47,19 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// The `trace` of `obligation`, at its first step.
-    pub fn new(obligation: &Obligation, trace: Arc<Trace>) -> Self {
+    /// The `trace` of `obligation`, which may be a check `of_network`, at its first step.
+    pub fn new(obligation: &Obligation, trace: Arc<Trace>, of_network: bool) -> Self {
         let ticks = (0..trace.steps.len()).filter(|&it| trace.steps[it].event == Event::Tick);
+        let rows = if of_network { Chronicle::row_steps(&trace.steps) } else { vec![] };
         Self {
             check: obligation.id.clone(),
             is_witness: obligation.sense == Sense::Violable,
             design: obligation.design.clone(),
-            ticks: ticks.collect(),
+            component: obligation.component.clone(),
+            is_network: !rows.is_empty(),
+            ticks: if rows.is_empty() { ticks.collect() } else { rows },
+            chronicle: None,
+            chronicling: None,
             trace,
             step: 0,
             line_text: None,
@@ -52,19 +67,34 @@ impl Playback {
         }
     }
 
-    /// Whether it is the run of a design that runs by itself.
+    /// Whether it is the run of a design that runs by itself, tick after tick.
     pub fn has_ticks(&self) -> bool {
-        !self.ticks.is_empty()
+        !self.ticks.is_empty() && !self.is_network
+    }
+
+    /// Whether it is the run of state machines, action after action.
+    pub fn is_network(&self) -> bool {
+        self.is_network
+    }
+
+    /// Whether it follows calls and lines one by one.
+    pub fn has_calls(&self) -> bool {
+        self.ticks.is_empty()
     }
 
     /// How many steps there are to show.
     pub fn len(&self) -> usize {
-        if self.has_ticks() { self.ticks.len() } else { self.trace.steps.len() }
+        if self.has_calls() { self.trace.steps.len() } else { self.ticks.len() }
     }
 
     /// The step that is shown.
     pub fn current(&self) -> &Step {
-        &self.trace.steps[self.ticks.get(self.step).copied().unwrap_or(self.step)]
+        &self.trace.steps[self.index()]
+    }
+
+    /// The index of that step in the trace.
+    pub fn index(&self) -> usize {
+        self.ticks.get(self.step).copied().unwrap_or(self.step)
     }
 
     /// The step that ends the run, which has the claim and the values of its parts.
@@ -81,7 +111,7 @@ impl Playback {
     /// The line of source that ran last, unless control has left the component since. In a run of
     /// ticks it is the line of the check.
     pub fn line(&self) -> Option<&Position> {
-        if self.has_ticks() {
+        if !self.has_calls() {
             let Some(Origin::File(position)) = &self.end().origin else { return None };
             return Some(position);
         }
@@ -112,6 +142,10 @@ pub struct Focus {
     /// The id of the selected check.
     pub check: Option<String>,
     pub playback: Option<Playback>,
+    /// While the simulator runs at random, the time of its last step.
+    pub wandering: Option<f64>,
+    /// For some designs, the path of the instance whose state a run shows in their drawing.
+    pub watched: HashMap<String, String>,
     pub hide_channels: bool,
     pub hide_sides: bool,
 }

@@ -40,9 +40,16 @@ impl Window {
                 },
             );
             let height = ui.available_height();
-            // Waves need more room than lists, so each has a height of its own.
+            // Waves and charts need more room than lists, so each has a height of its own.
             let has_waves = focus.playback.as_ref().is_some_and(Playback::has_ticks);
-            let (name, share) = if has_waves { ("waves", 0.46) } else { ("results", 0.28) };
+            let has_chart = focus.tab == Tab::Simulator
+                || (focus.tab == Tab::Trace
+                    && focus.playback.as_ref().is_some_and(Playback::is_network));
+            let (name, share) = match (has_waves, has_chart) {
+                (_, true) => ("chart", 0.42),
+                (true, _) => ("waves", 0.46),
+                _ => ("results", 0.28),
+            };
             let bottom = Panel::bottom(name).frame(bar).resizable(true);
             bottom
                 .default_size(height * share)
@@ -112,6 +119,13 @@ fn menu_bar(ui: &mut Ui, view: &mut View, starting: bool) {
         let button = widgets::primary(ui, Some(icon), label);
         if button.on_hover_text(command.shortcut_text(ui.ctx())).clicked() {
             view.send(command);
+        }
+        if view.allows(Command::Simulate) {
+            let button =
+                widgets::action(ui, icons::DICE_FIVE, Command::Simulate.declaration().label);
+            if button.on_hover_text(Command::Simulate.shortcut_text(ui.ctx())).clicked() {
+                view.send(Command::Simulate);
+            }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| summary(ui, view));
     });

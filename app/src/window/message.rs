@@ -9,6 +9,7 @@ use tenon_project::repository::Entry;
 
 use super::command::Command;
 use super::focus::Tab;
+use crate::session::Order;
 
 /// A request, by subject.
 pub enum Message {
@@ -16,6 +17,7 @@ pub enum Message {
     Build(Build),
     Go(Go),
     File(File),
+    Play(Play),
 }
 
 /// A change to the project.
@@ -86,6 +88,17 @@ pub enum Go {
     Check(Option<usize>),
     Trace(usize),
     Step(usize),
+    /// Shows one instance of a design in its drawing, or all.
+    Watch(String, Option<String>),
+    /// Opens the machine of a part, in a run of the design that is named first.
+    Part(String, String),
+}
+
+/// Something for the simulator.
+pub enum Play {
+    Order(Order),
+    /// Starts it at the shown step of the trace.
+    Continue,
 }
 
 /// Something that touches files.
@@ -139,7 +152,7 @@ macro_rules! subjects {
     )*};
 }
 
-subjects!(Command, Build, Go, File);
+subjects!(Command, Build, Go, File, Play);
 
 impl From<Edit> for Message {
     fn from(edit: Edit) -> Self {

@@ -10,6 +10,7 @@ mod inspector;
 mod message;
 mod panels;
 mod picker;
+mod run;
 mod source;
 mod theme;
 mod update;
@@ -142,7 +143,8 @@ impl Window {
     pub fn is_busy(&self) -> bool {
         let drawing = self.canvas.is_busy() && !self.starting && self.focus.source.is_none();
         let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
-        drawing || waves || self.session.is_busy()
+        let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
+        drawing || waves || rows || self.session.is_busy()
     }
 
     fn set_title(&mut self, context: &Context) {

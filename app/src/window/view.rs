@@ -4,7 +4,7 @@ use egui::{Button, Ui};
 use tenon_project::document::Document;
 
 use super::command::Command;
-use super::focus::Focus;
+use super::focus::{Focus, Tab};
 use super::message::Message;
 use super::widgets;
 use crate::session::Session;
@@ -27,6 +27,7 @@ impl View<'_> {
     pub fn allows(&self, command: Command) -> bool {
         use Command::*;
         let open = self.document.designs.get(self.focus.design());
+        let in_simulator = self.focus.tab == Tab::Simulator;
         match command {
             Undo => self.session.history().can_undo(),
             Redo => self.session.history().can_redo(),
@@ -40,6 +41,15 @@ impl View<'_> {
             Verify => !self.session.is_verifying(),
             Stop => self.session.is_verifying(),
             NextFailure => self.session.results().is_some(),
+            Simulate => {
+                let mut designs = self.focus.trail.iter().chain([&self.document.top]);
+                designs.any(|it| self.document.designs.get(it).is_some_and(|it| it.has_ports()))
+            }
+            Restart | CloseTrace if in_simulator => self.session.simulation().is_some(),
+            Leap | Play | FirstStep | PreviousStep | NextStep | LastStep if in_simulator => {
+                self.session.can_play()
+            }
+            Restart | Leap => false,
             Play | FirstStep | PreviousStep | NextStep | LastStep | CloseTrace => {
                 self.focus.playback.is_some()
             }

@@ -7,18 +7,20 @@ use tenon_core::run::Trace;
 use tenon_project::document::Document;
 use tenon_project::elaborate::Signal;
 
+use super::marks::Marks;
 use crate::diagram::{self, Diagram, Lighting};
 use crate::session::{Job, Wake};
 use crate::window::view::View;
 
 /// Most drawings are ready this soon, and then do not lag a frame behind the pointer.
-const PATIENCE: Duration = Duration::from_millis(2);
+pub const PATIENCE: Duration = Duration::from_millis(2);
 
 /// The latest drawing, and the work on the next.
 #[derive(Default)]
 pub struct Drawing {
     pub diagram: Option<Diagram>,
     pub lighting: Option<Lighting>,
+    pub marks: Marks,
     design: String,
     /// The document that was last given to a job, and whether channels were asked for.
     asked: Option<(Arc<Document>, bool)>,
@@ -30,7 +32,7 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn is_busy(&self) -> bool {
-        self.job.is_some()
+        self.job.is_some() || self.marks.is_busy()
     }
 
     /// Catches up with `view`, as far as that can be done without waiting.
@@ -56,7 +58,8 @@ impl Drawing {
             }));
             self.collect(PATIENCE);
         }
-        let playback = view.focus.playback.as_ref().filter(|it| !it.has_ticks());
+        self.marks.refresh(view, wake);
+        let playback = view.focus.playback.as_ref().filter(|it| it.has_calls());
         let wanted = playback.map(|it| (Arc::as_ptr(&it.trace), it.step));
         if wanted != self.lit_by.as_ref().map(|(trace, step)| (Arc::as_ptr(trace), *step)) {
             self.lit_by = playback.map(|it| (it.trace.clone(), it.step));

@@ -3,12 +3,12 @@
 mod camera;
 mod drawing;
 mod gesture;
+mod marks;
 mod paint;
 mod scene;
 
 use std::collections::HashMap;
 
-use egui::emath::TSTransform;
 use egui::{Align2, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
 pub use paint::connector_icon;
 
@@ -22,7 +22,7 @@ use self::gesture::Gesture;
 use self::scene::Scene;
 use super::theme::palette;
 use super::view::View;
-use crate::diagram::{Diagram, Element, Figure, INPUTS, OUTPUTS};
+use crate::diagram::{Element, Figure, INPUTS, OUTPUTS};
 use crate::session::Wake;
 
 /// What the canvas remembers between frames.
@@ -119,11 +119,13 @@ impl Canvas {
                 .collect(),
             hovered,
             lighting,
+            tokens: self.drawing.marks.tokens.as_ref(),
             gesture: self.gesture.as_ref(),
         };
         scene.paint(ui, screen);
         scene.explain(&response);
-        describe(ui, &response, diagram, transform);
+        describe(ui, &response, &scene);
+        self.drawing.marks.chooser(ui, view, screen);
     }
 }
 
@@ -151,7 +153,8 @@ fn advise(ui: &Ui, screen: Rect, text: &str) {
 }
 
 /// Tells a screen reader, if one is listening, what is in sight.
-fn describe(ui: &Ui, canvas: &Response, diagram: &Diagram, transform: TSTransform) {
+fn describe(ui: &Ui, canvas: &Response, scene: &Scene) {
+    let Scene { diagram, transform, .. } = *scene;
     if ui.ctx().accesskit_node_builder(canvas.id, |_| ()).is_none() {
         return;
     }
@@ -165,5 +168,10 @@ fn describe(ui: &Ui, canvas: &Response, diagram: &Diagram, transform: TSTransfor
         };
         let response = ui.interact(transform * area, canvas.id.with(&part.element), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &part.label));
+        if let Some(state) = scene.state(part) {
+            let response = ui.interact(transform * area, response.id.with("state"), Sense::hover());
+            let label = format!("{}: {state}", part.label);
+            response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &label));
+        }
     }
 }

@@ -9,7 +9,7 @@ use tenon_project::edit::place::{self, Drawn};
 
 use super::gesture::{Gesture, joint};
 use super::paint::{Brush, Look};
-use crate::diagram::{Diagram, Element, Figure, Font, Glow, Ink, Lighting, Part, elide};
+use crate::diagram::{Diagram, Element, Figure, Font, Glow, Ink, Lighting, Part, Tokens, elide};
 use crate::session::Status;
 use crate::window::message;
 use crate::window::theme::{Palette, palette};
@@ -29,6 +29,7 @@ pub struct Scene<'a> {
     pub problems: HashMap<Element, &'a str>,
     pub hovered: Option<&'a Part>,
     pub lighting: Option<&'a Lighting>,
+    pub tokens: Option<&'a Tokens>,
     pub gesture: Option<&'a Gesture>,
 }
 
@@ -155,7 +156,12 @@ impl Scene<'_> {
                 return Look { fill: palette.active_wash, ..strong(palette.active, 1.0, 3) };
             }
             Some(Glow::Ran) if part.ink == Ink::Data => return strong(palette.data, 0.0, 2),
+            Some(Glow::Ran) if self.tokens.is_some() => return strong(palette.active, 0.6, 2),
             Some(Glow::Ran) => return strong(palette.active, 0.0, 2),
+            Some(Glow::Ready) => return strong(palette.accent, 1.0, 2),
+            None if self.tokens.is_some_and(|it| it.reasons.contains_key(&part.element)) => {
+                return Look { fill: palette.panel, ..strong(palette.outline, 0.0, 1) };
+            }
             None => {}
         }
         let is_wire = matches!(part.element, Element::End(..) | Element::Inner(..));
@@ -180,6 +186,9 @@ impl Scene<'_> {
 
     /// A channel has run once both its ends have a value.
     fn glow(&self, part: &Part) -> Option<Glow> {
+        if let Some(tokens) = self.tokens {
+            return tokens.glow(part);
+        }
         let lighting = self.lighting?;
         let Element::Channel(_) = part.element else { return lighting.glow(&part.element) };
         let has_value =
@@ -191,6 +200,11 @@ impl Scene<'_> {
     fn annotate(&self, brush: &Brush, part: &Part, boxes: &[Rect]) {
         let (at, zoom, palette) =
             (self.transform * part.anchor, self.transform.scaling, brush.palette);
+        if let Some(lines) =
+            self.tokens.and_then(|it| it.tags.get(&part.element)).filter(|_| zoom > 0.3)
+        {
+            self.tag(brush, part, lines);
+        }
         if let Some(shown) = self.value(&part.element).filter(|_| zoom > 0.3) {
             let (gap, align) = match &part.element {
                 Element::Pin(pin) if !pin.is_source() => return,
@@ -209,6 +223,42 @@ impl Scene<'_> {
         } else if let Some(status) = self.status(part) {
             paint_badge(&brush.painter, palette, at, (9.0 * zoom).clamp(6.0, 12.0), status);
         }
+    }
+
+    /// Writes `lines` under an instance, and beside anything else.
+    fn tag(&self, brush: &Brush, part: &Part, lines: &[String]) {
+        let (zoom, palette) = (self.transform.scaling, brush.palette);
+        let (start, align, letters) = match part.element.instance() {
+            Some(_) => (
+                part.bounds.center_bottom() + vec2(0.0, 15.0),
+                Align::Center,
+                (part.bounds.width() / 7.0) as usize + 10,
+            ),
+            None => (part.anchor + vec2(4.0, 0.0), Align::Min, 9),
+        };
+        for (row, line) in lines.iter().enumerate() {
+            let at = self.transform * (start + vec2(0.0, 20.0 * row as f32));
+            brush.tag(
+                (at, align),
+                &elide(line, letters),
+                14.0 * zoom,
+                palette.active,
+                palette.active_wash,
+            );
+        }
+    }
+
+    /// What the run of a network says of `part`, in words.
+    pub fn state(&self, part: &Part) -> Option<String> {
+        let (tokens, element) = (self.tokens?, &part.element);
+        let tags = tokens.tags.get(element).map(|it| it.join("; "));
+        tags.or_else(|| tokens.reasons.get(element).cloned()).or_else(|| {
+            Some(match (tokens.glows.get(element)?, element) {
+                (Glow::Ready, _) => "enabled".to_owned(),
+                (_, Element::Drawn(Drawn::Place, _)) => "marked".to_owned(),
+                _ => "has just fired".to_owned(),
+            })
+        })
     }
 
     /// The value that the trace has at a pin or a signal.
@@ -267,7 +317,7 @@ impl Scene<'_> {
             }),
             element => match self.problems.get(element) {
                 Some(problem) => Some(sentence(problem)),
-                None => self.status(part).map(|status| status.to_string()),
+                None => self.state(part).or(self.status(part).map(|status| status.to_string())),
             },
         };
         if more.is_some() || part.element.box_name().is_none() {

@@ -1,9 +1,11 @@
 //! The lists around the canvas, and the first-run screen.
 
+mod chart;
 mod checks;
 mod detail;
 mod problems;
 mod repository;
+mod simulator;
 mod start;
 mod trace;
 mod waveform;
@@ -12,8 +14,10 @@ use egui::Ui;
 pub use start::start;
 use tenon_core::source::{Diagnostic, Origin};
 
+use super::command::Command;
 use super::focus::Tab;
 use super::message::Go;
+use super::run::Run;
 use super::view::View;
 use super::widgets;
 use crate::session::Wake;
@@ -23,6 +27,7 @@ use crate::session::Wake;
 pub struct Panels {
     pub repository: repository::Shelves,
     pub waveform: waveform::Waveform,
+    chart: chart::Chart,
     checks: checks::Checks,
     trace: trace::Steps,
 }
@@ -36,14 +41,21 @@ impl Panels {
             for (tab, name, text) in [
                 (Tab::Verification, "Verification", "Verification"),
                 (Tab::Trace, "Trace", "Trace"),
+                (Tab::Simulator, "Simulator", "Simulator"),
                 (Tab::Problems, "Problems", &problems),
             ] {
+                if tab == Tab::Simulator && view.focus.tab != tab && !view.allows(Command::Simulate)
+                {
+                    continue;
+                }
                 if widgets::named(ui.selectable_label(view.focus.tab == tab, text), name).clicked()
                 {
                     view.send(Go::Tab(tab));
                 }
             }
-            if let Some(playback) = &view.focus.playback {
+            if view.focus.tab == Tab::Simulator {
+                simulator::controls(ui, view);
+            } else if let Some(playback) = &view.focus.playback {
                 ui.separator();
                 trace::controls(ui, view, playback);
             }
@@ -56,6 +68,12 @@ impl Panels {
                 aside(ui, 0.2, |ui| trace::ending(ui, view, playback));
                 self.waveform.show(ui, view, playback, wake);
             }
+            (Tab::Trace, Some(playback)) if playback.is_network() => {
+                fixed_aside(ui, 0.34, |ui| trace::outcome(ui, view, playback));
+                let clicked = Run::of(view).and_then(|run| self.chart.show(ui, view, &run));
+                view.messages.extend(clicked.map(|row| Go::Step(row).into()));
+            }
+            (Tab::Simulator, _) => simulator::show(ui, view, &mut self.chart),
             (Tab::Trace, _) => self.trace.show(ui, view),
             // Nothing can be verified before these are mended.
             (Tab::Verification, _) if view.session.results().is_none() && is_unread => {
@@ -70,9 +88,14 @@ impl Panels {
 
 /// A `share` of a panel, on its right, for the details of what is selected on its left.
 fn aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
+    fixed_aside(ui, share, |ui| {
+        drop(egui::ScrollArea::vertical().auto_shrink(false).show(ui, content))
+    });
+}
+
+/// The same, for `content` that scrolls by itself.
+fn fixed_aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::new().inner_margin(egui::Margin { left: 12, ..Default::default() });
     let panel = egui::Panel::right("aside").frame(frame).resizable(false);
-    panel.exact_size(ui.available_width() * share).show(ui, |ui| {
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, content);
-    });
+    panel.exact_size(ui.available_width() * share).show(ui, content);
 }

@@ -133,6 +133,7 @@ impl Shelves {
 /// What can be drawn in the open design, other than instances.
 fn shapes(ui: &mut Ui, view: &mut View) {
     let open = view.document.designs.get(view.focus.design());
+    let top = ui.cursor().top();
     if open.is_some_and(|it| it.machine().is_some()) {
         section(ui, "Shapes", None);
         let response = row(ui, "New place", false, |ui| {
@@ -144,7 +145,14 @@ fn shapes(ui: &mut Ui, view: &mut View) {
         if response.double_clicked() {
             view.send(Build::Drop(Part::Place, None));
         }
-    } else if open.is_none_or(|it| it.system().is_none()) {
+        hint(ui, "Drag it to the canvas, or double-click there. Then drag from the dot under it.");
+    } else if open.is_some_and(|it| it.system().is_some()) {
+        section(ui, "Interactions", None);
+        hint(
+            ui,
+            "Drag from port to port, and further ports to the interaction. Dots fire all together; a triangle can fire alone.",
+        );
+    } else {
         section(ui, "Connectors", None);
         for pair in ConnectorKind::ALL.chunks(2) {
             ui.columns(2, |columns| {
@@ -152,6 +160,8 @@ fn shapes(ui: &mut Ui, view: &mut View) {
             });
         }
     }
+    // The designs below stay where they are, whatever is opened.
+    ui.add_space((top + 4.25 * widgets::ROW - ui.cursor().top()).max(0.0));
 }
 
 fn connector(ui: &mut Ui, view: &mut View, kind: ConnectorKind) {

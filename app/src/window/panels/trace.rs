@@ -11,7 +11,7 @@ use crate::diagram::{designs_along, elide};
 use crate::session::Status;
 use crate::window::command::Command;
 use crate::window::focus::Playback;
-use crate::window::message::Go;
+use crate::window::message::{Go, Play};
 use crate::window::theme::palette;
 use crate::window::view::View;
 use crate::window::widgets::{self, line};
@@ -34,7 +34,9 @@ pub fn controls(ui: &mut Ui, view: &mut View, playback: &Playback) {
     if widgets::named(ui.add(slider), "Step of the trace").changed() {
         view.send(Go::Step(step));
     }
-    ui.label(format!("Step {} of {}", playback.step + 1, last + 1));
+    // The start of a network is no step.
+    let first = usize::from(!playback.is_network());
+    ui.label(format!("Step {} of {}", playback.step + first, last + first));
     let stale = view.session.results().is_some_and(|results| {
         let index = results.plan.obligations().iter().position(|it| it.id == playback.check);
         index.is_none_or(|index| results.statuses[index] == Status::Stale)
@@ -154,6 +156,37 @@ pub fn ending(ui: &mut Ui, view: &mut View, playback: &Playback) {
     }
     link(ui, view, step);
     values(ui, step);
+}
+
+/// How the run of a network ends.
+pub fn outcome(ui: &mut Ui, view: &mut View, playback: &Playback) {
+    let (step, blocked) = (playback.end(), &playback.trace.blocked);
+    let heading = format!("{} after step {}", title(view, playback, step), playback.len() - 1);
+    let go_on = |ui: &mut Ui| {
+        let button = widgets::action(ui, icons::DICE_FIVE, "Simulate from here");
+        if button.on_hover_text("Goes on by hand from the step that is shown").clicked() {
+            view.send(Play::Continue);
+        }
+    };
+    widgets::split(ui, go_on, |ui| drop(line(ui, widgets::strong(heading).color(palette(ui).bad))));
+    if !playback.trace.stuck.is_empty() {
+        let names: Vec<_> = playback.trace.stuck.iter().take(40).map(String::as_str).collect();
+        let count = playback.trace.stuck.len();
+        widgets::hint(
+            ui,
+            &format!("{count} can never move again: {}", elide(&names.join(", "), 120)),
+        );
+    }
+    if !blocked.is_empty() {
+        return super::simulator::blockers(ui, blocked);
+    }
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        if let Event::Failure(clause) = &step.event {
+            claim(ui, playback, clause);
+        }
+        link(ui, view, step);
+        values(ui, step);
+    });
 }
 
 fn link(ui: &mut Ui, view: &mut View, step: &Step) {

@@ -22,19 +22,24 @@ impl Window {
             Go::Reveal(origin) => self.reveal(origin)?,
             Go::Design(name) => self.open_design(name, false)?,
             Go::Into(instance) => {
-                let designs =
-                    designs_along(self.session.document(), self.focus.design(), &[instance]);
-                if let [_, used] = designs[..] {
-                    self.open_design(used.to_owned(), true)?;
+                let path = [instance];
+                let designs = designs_along(self.session.document(), self.focus.design(), &path);
+                if let Some(used) = designs.get(1).map(|&it| it.to_owned()) {
+                    self.watch_instance(&path[0], &used);
+                    self.open_design(used, true)?;
                 }
             }
             Go::Crumb(index) => self.go_to_crumb(index),
             Go::Source(path) => self.open_source(&path)?,
             Go::Contract(place) => self.open_contract(place),
+            Go::Tab(Tab::Simulator) if self.session.simulation().is_none() => self.open_simulator(),
             Go::Tab(tab) => self.focus.tab = tab,
             Go::Check(index) => self.select_check(index),
             Go::Trace(index) => self.open_trace(index),
             Go::Step(step) => self.show_step(step, None),
+            Go::Watch(design, Some(path)) => drop(self.focus.watched.insert(design, path)),
+            Go::Watch(design, None) => drop(self.focus.watched.remove(&design)),
+            Go::Part(root, name) => self.open_part(&root, &name),
         }
         Ok(())
     }
@@ -165,9 +170,12 @@ impl Window {
         let Some(trace) = outcome.trace.clone().filter(|trace| !trace.steps.is_empty()) else {
             return;
         };
-        let playback = Playback::new(obligation, trace);
+        let mut networks = self.session.results().into_iter().flat_map(|it| it.plan.networks());
+        let playback =
+            Playback::new(obligation, trace, networks.any(|it| it == obligation.component));
+        drop(networks);
         let source = self.focus.source.take();
-        if playback.has_ticks() {
+        if !playback.has_calls() {
             self.show_on_canvas(playback.design.clone(), false);
             if let Some(line) = source.and(playback.line()) {
                 // A source that has gone since the run leaves the trace to the other views.
@@ -175,6 +183,7 @@ impl Window {
             }
         }
         (self.focus.tab, self.focus.playback) = (Tab::Trace, Some(playback));
+        self.chronicle_trace();
         self.show_step(usize::MAX, None);
     }
 
@@ -184,7 +193,7 @@ impl Window {
         let Some(playback) = &mut self.focus.playback else { return };
         let last = playback.len() - 1;
         (playback.step, playback.playing) = (step.min(last), playing.filter(|_| step < last));
-        if playback.has_ticks() {
+        if !playback.has_calls() {
             return;
         }
         let line = playback.line().cloned();

@@ -3,6 +3,7 @@
 mod build;
 mod files;
 mod go;
+mod play;
 mod sketch;
 
 use egui::{Context, Theme, Vec2, ViewportCommand};
@@ -25,6 +26,10 @@ impl Window {
             Message::Command(command) => self.command(context, command),
             Message::Build(build) => self.build(build),
             Message::Go(go) => self.go(go),
+            Message::Play(play) => {
+                self.play(play);
+                Ok(())
+            }
             Message::File(file) => {
                 self.file(file);
                 Ok(())
@@ -51,6 +56,7 @@ impl Window {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(Destination::Quit);
         }
+        self.poll_run(context);
         let now = context.input(|input| input.time);
         if let Some(playback) = &mut self.focus.playback
             && let Some(since) = playback.playing
@@ -97,6 +103,9 @@ impl Window {
             self.focus.playback.as_ref().map_or((0, false), |it| (it.step, it.playing.is_some()));
         let has_waves = self.focus.shows_waves();
         self.notice = None;
+        if self.steer_simulator(context, command).is_some() {
+            return Ok(());
+        }
         match command {
             Command::New => self.leave(Destination::New),
             Command::Open => self.pick(Purpose::Open),
@@ -149,6 +158,8 @@ impl Window {
             }
             Command::Stop => self.session.stop(),
             Command::NextFailure => self.next_failure()?,
+            Command::Simulate => self.open_simulator(),
+            Command::Restart | Command::Leap => {}
             Command::Play => {
                 let at_end = self.focus.playback.as_ref().is_some_and(|it| step + 1 == it.len());
                 self.show_step(
@@ -177,6 +188,7 @@ impl Window {
                 || document.designs.iter().max_by_key(|(_, design)| design.instances().is_some());
             focus.trail.extend(top.or_else(any).map(|(name, _)| name.clone()));
         }
+        focus.watched.retain(|design, _| document.designs.contains_key(design));
         focus.selection.take_if(|it| !Subject::of(it).exists_in(document));
         focus.contract.take_if(|it| !Subject::of(it).exists_in(document));
         focus.source.take_if(|path| !self.session.sources().open().contains_key(path));
