@@ -15,6 +15,7 @@ mod verilog;
 mod window_binary;
 mod window_driver;
 mod window_files;
+mod window_networks;
 mod window_running;
 mod window_sources;
 mod window_waveform;

@@ -100,7 +100,10 @@ impl User {
 
     #[track_caller]
     pub fn double_click(&mut self, name: &str) {
-        let at = self.centre(name);
+        self.double_click_at(self.centre(name));
+    }
+
+    pub fn double_click_at(&mut self, at: Pos2) {
         self.0.hover_at(at);
         self.0.run_steps(4);
         self.0.input_mut().events.extend([true, false, true, false].map(|down| button(at, down)));

@@ -176,6 +176,11 @@ impl Part {
         let bounds = figures.iter().map(Figure::bounds).fold(Rect::NOTHING, Rect::union);
         Self { element, label, ink, figures, bounds, anchor, ends: vec![] }
     }
+
+    /// Its front box, without the stack behind it or the arrow into it.
+    pub fn body(&self) -> Option<Rect> {
+        self.figures.iter().rfind(|it| matches!(it, Figure::Box(..))).map(Figure::bounds)
+    }
 }
 
 /// A drawing of one design.

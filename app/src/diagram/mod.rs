@@ -55,4 +55,6 @@ pub fn draw(document: &Document, design: &str, channels: bool) -> Option<Diagram
 }
 
 #[cfg(test)]
+mod network_tests;
+#[cfg(test)]
 mod tests;

@@ -3,12 +3,17 @@ use serde_json::{Value, json};
 
 use super::*;
 
-/// A composite whose connectors call earlier nodes, picked by a small generator from `seed`.
-fn tangle(mut seed: usize) -> Document {
-    let mut below = move |limit: usize| {
+/// A small generator of numbers below a limit.
+pub fn numbers(mut seed: usize) -> impl FnMut(usize) -> usize {
+    move |limit| {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (seed >> 33) % limit
-    };
+    }
+}
+
+/// A composite whose connectors call earlier nodes, picked from `seed`.
+fn tangle(seed: usize) -> Document {
+    let mut below = numbers(seed);
     let mut names: Vec<_> = (0..2 + below(7)).map(|index| format!("I{index}")).collect();
     let instances: Value =
         names.iter().map(|name| (name.clone(), json!({"design": "Part"}))).collect();

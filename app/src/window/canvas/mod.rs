@@ -22,7 +22,7 @@ use self::gesture::Gesture;
 use self::scene::Scene;
 use super::theme::palette;
 use super::view::View;
-use crate::diagram::{Element, Figure, INPUTS, OUTPUTS};
+use crate::diagram::{Element, INPUTS, OUTPUTS};
 use crate::session::Wake;
 
 /// What the canvas remembers between frames.
@@ -161,8 +161,7 @@ fn describe(ui: &Ui, canvas: &Response, scene: &Scene) {
     for part in diagram.parts.iter().filter(|part| canvas.rect.intersects(transform * part.bounds))
     {
         let area = if part.element.box_name().is_some() || part.element == Element::Design {
-            let mut boxes = part.figures.iter().filter(|it| matches!(it, Figure::Box(..)));
-            boxes.next_back().map_or(part.bounds, Figure::bounds)
+            part.body().unwrap_or(part.bounds)
         } else {
             Rect::from_pos(part.anchor).expand(4.0)
         };

@@ -1,0 +1,169 @@
+//! The drawings of machines and systems.
+
+use egui::emath::{Pos2, Rect};
+use serde_json::{Value, json};
+
+use super::tests::numbers;
+use super::*;
+
+fn document(designs: Value) -> Document {
+    serde_json::from_value(json!({"tenon": 1, "designs": designs})).unwrap()
+}
+
+/// A machine with loops, parallel transitions, forks and joins, and labels of many sizes.
+fn machine(seed: usize) -> Document {
+    let mut below = numbers(seed);
+    let count = 1 + below(9);
+    let places: Value =
+        (0..count).map(|it| (format!("p{it}"), json!({"initial": it == 0}))).collect();
+    let transitions: Vec<_> = (0..below(3 * count + 2))
+        .map(|_| {
+            let [from, to] = [1 + below(8) / 7, 1 + below(8) / 7]
+                .map(|many| (0..many).map(|_| format!("p{}", below(count))).collect::<Vec<_>>());
+            json!({"from": from, "to": to, "on": "port".repeat(below(4)),
+                "guard": "x < 1 && ".repeat(below(3)), "action": "x = x + 1; ".repeat(below(3))})
+        })
+        .collect();
+    let machine = json!({"data": {"x": {}}, "places": places, "transitions": transitions});
+    document(json!({"Top": {"implementation": {"machine": machine}}}))
+}
+
+/// A system of up to `size` instances, with arrays, triggers, nested interactions and exports.
+fn system(seed: usize, size: usize) -> Document {
+    let mut below = numbers(seed);
+    let count = 1 + below(size);
+    let instance = |it| {
+        let name = format!("part{it}");
+        (
+            name,
+            json!({"design": (["Small", "AMuchWiderDesign"][it % 2]), "count": (["", "", "N"][it % 3])}),
+        )
+    };
+    let instances: Value = (0..count).map(instance).collect();
+    let mut interactions = json!({});
+    for index in 0..below(2 * count + 2) {
+        let ends: Vec<_> = (0..1 + below(4))
+            .map(|_| {
+                let (part, port) = (below(count), ["a", "b", "c"][below(3)]);
+                let own = format!("part{part}{}.{port}", ["", "", "[(i + 1) % N]"][part % 3]);
+                let port =
+                    if index > 0 && below(6) == 0 { format!("x{}.all", below(index)) } else { own };
+                json!({"port": port, "trigger": below(5) == 0})
+            })
+            .collect();
+        let guard = "n > 0 && ".repeat(below(3));
+        interactions[format!("x{index}")] =
+            json!({"ends": ends, "guard": guard, "export": {"port": "all"}});
+    }
+    let system = json!({"instances": instances, "interactions": interactions,
+        "ports": {"part0": ["part0.a"]}, "priorities": {"rule": {"low": "x0", "high": "*"}}});
+    let part = json!({"implementation": {"machine": {"ports": {"a": {}, "b": {}, "c": {}}}}});
+    document(
+        json!({"Small": part, "AMuchWiderDesign": part, "Top": {"implementation": {"system": system}}}),
+    )
+}
+
+fn boxes(diagram: &Diagram) -> Vec<(&Element, Rect)> {
+    let parts = diagram.parts.iter().filter(|it| it.element.box_name().is_some());
+    parts.filter_map(|it| Some((&it.element, it.body()?))).collect()
+}
+
+#[track_caller]
+fn assert_apart(rects: &[Rect], seed: usize) {
+    for (index, rect) in rects.iter().enumerate() {
+        assert!(
+            rect.is_finite() && !rects[..index].iter().any(|it| it.intersects(*rect)),
+            "seed {seed}"
+        );
+    }
+}
+
+fn figures(diagram: &Diagram, is_wanted: impl Fn(&Figure) -> bool) -> Vec<Rect> {
+    diagram
+        .parts
+        .iter()
+        .flat_map(|it| &it.figures)
+        .filter(|it| is_wanted(it))
+        .map(Figure::bounds)
+        .collect()
+}
+
+/// Points at most two units apart along the curves of `part`.
+fn along(part: &Part) -> impl Iterator<Item = Pos2> {
+    let curves = part
+        .figures
+        .iter()
+        .filter_map(|it| if let Figure::Curve(points) = it { Some(points) } else { None });
+    curves.flat_map(|it| it.windows(2)).flat_map(|ends| {
+        let count = (ends[0].distance(ends[1]) / 2.0).ceil();
+        (0..count as usize).map(move |it| ends[0].lerp(ends[1], it as f32 / count))
+    })
+}
+
+#[test]
+fn no_label_of_a_machine_overlaps_another_or_a_place() {
+    for seed in 0..150 {
+        let diagram = draw(&machine(seed), "Top", true).unwrap();
+        let mut rects = figures(&diagram, |it| matches!(it, Figure::Plate(_)));
+        rects.extend(boxes(&diagram).iter().map(|it| it.1));
+        assert_apart(&rects, seed);
+    }
+}
+
+#[test]
+fn labels_keep_apart_even_where_all_places_are_put_on_one_spot() {
+    for seed in 0..30 {
+        let mut document = machine(seed);
+        let centres = draw(&document, "Top", true).unwrap().centres;
+        let heaped = centres.into_keys().map(|name| (name, [0, 0])).collect();
+        document.layout.insert("Top".into(), std::sync::Arc::new(heaped));
+        let diagram = draw(&document, "Top", true).unwrap();
+        assert_apart(&figures(&diagram, |it| matches!(it, Figure::Plate(_))), seed);
+    }
+}
+
+#[test]
+fn an_automatic_layout_of_a_system_has_no_overlap_and_no_wire_through_a_box() {
+    for seed in 0..150 {
+        let diagram = draw(&system(seed, 10), "Top", true).unwrap();
+        let boxes = boxes(&diagram);
+        assert_apart(&boxes.iter().map(|it| it.1).collect::<Vec<_>>(), seed);
+        assert_apart(&figures(&diagram, |it| matches!(it, Figure::Text(..))), seed);
+        for wire in &diagram.parts {
+            // A wire ends just under the outline of its hub.
+            let inner = |&(element, rect): &(&Element, Rect)| {
+                rect.shrink(if wire.ends.contains(element) { 7.0 } else { 0.0 })
+            };
+            assert!(
+                !along(wire).any(|at| boxes.iter().any(|it| inner(it).contains(at))),
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn pinning_the_automatic_positions_moves_nothing() {
+    for mut document in (0..20).flat_map(|seed| [machine(seed), system(seed, 10)]) {
+        let automatic = draw(&document, "Top", true).unwrap();
+        document.layout.insert("Top".into(), automatic.centres.clone().into());
+        assert!(draw(&document, "Top", true).unwrap() == automatic);
+    }
+}
+
+#[test]
+fn names_that_do_not_exist_are_drawn() {
+    let transitions = json!([{"from": ["gone"], "to": ["gone"]}, {}, {"from": ["a"], "to": []}]);
+    let ends = json!([{"port": "gone.p"}, {"port": "m.gone"}, {"port": "]["}, {"port": "x.p"}, {}]);
+    let system = json!({"instances": {"m": {"design": "M"}, "n": {"design": "Gone"}},
+        "interactions": {"x": {"ends": ends}, "m": {}}, "ports": {"p": [], "q": ["gone.p"]}});
+    let machine = json!({"places": {"a": {}}, "transitions": transitions});
+    let document = document(
+        json!({"M": {"implementation": {"machine": machine}}, "S": {"implementation": {"system": system}}}),
+    );
+    for (design, boxes) in [("M", 1), ("S", 5)] {
+        let diagram = draw(&document, design, true).unwrap();
+        assert!(diagram.bounds.is_finite());
+        assert_eq!(diagram.centres.len(), boxes);
+    }
+}
