@@ -2,6 +2,7 @@
 
 use egui::{Key, Vec2};
 use serde_json::json;
+use tenon_core::source::read_text;
 
 use crate::support::Folder;
 use crate::window_driver::User;
@@ -139,7 +140,7 @@ fn arrays_are_joined_as_a_ring_and_as_a_broadcast() {
 }
 
 #[test]
-fn a_fault_in_a_guard_is_shown_at_its_field_and_a_deleted_port_at_its_end() {
+fn a_fault_in_a_guard_is_shown_at_its_field_until_it_is_mended() {
     let (_folder, mut user) = at_table();
     user.double_click("Instance fork");
     user.click("Transition free → used on take");
@@ -220,4 +221,71 @@ fn a_long_counterexample_is_folded_and_goes_on_in_the_simulator() {
     user.sees("Step 900 of 900");
     user.click("Take 1,000 random steps");
     user.sees("Step 1900 of 1900");
+}
+
+const RELAY: &str = "package relay
+  port type Plain()
+  port type Carrying(int v)
+  connector type Pass(Carrying a, Carrying b) define a b on a b down { b.v = a.v; } end
+  connector type Alone(Plain a) define a end
+  atom type Source()
+    data int n
+    export port Carrying put(n)
+    place on_
+    initial to on_ do { n = 1; }
+    on put from on_ to on_ provided (n < 3) do { n = n + 1; }
+  end
+  atom type Sink()
+    data int last
+    export port Carrying get(last)
+    export port Plain clear()
+    place empty, full
+    initial to empty
+    on get from empty to full
+    on clear from full to empty
+  end
+  compound type Store()
+    component Sink sink()
+    connector Alone clearing(sink.clear)
+    export port sink.get as get
+  end
+  compound type Line()
+    component Source source()
+    component Store store()
+    connector Pass pass(source.put, store.get)
+  end
+end
+";
+
+#[test]
+fn a_bip_file_opens_as_a_project_that_runs_saves_and_exports_and_is_never_overwritten() {
+    let (folder, mut user) = sample("relay.bip", RELAY);
+    user.sees("End store.get of pass");
+    user.click("Simulate");
+    user.click("Fire pass: source, store.sink");
+    user.double_click("Instance store");
+    user.sees("Exported port get");
+    user.sees("Instance sink: full; last = 1");
+    user.sees("Interaction clearing: enabled");
+
+    user.double_click("Instance sink");
+    user.click("Place full");
+    enter(&mut user, "Place name", "loaded");
+    user.control(Key::S);
+    user.save_as("relay");
+    user.control(Key::E);
+    user.save_as("copy");
+    user.sees("Exported Line to");
+    assert_eq!(read_text(&folder.path("relay.bip")).unwrap(), RELAY);
+    for file in ["relay.tenon", "copy.bip"] {
+        let ended = folder.run(&["verify", file]);
+        assert!(ended.code == 1 && read_text(&folder.path(file)).unwrap().contains("loaded"));
+    }
+}
+
+#[test]
+fn a_faulty_bip_file_is_refused_with_its_position() {
+    let (_folder, user) = sample("relay.bip", &RELAY.replace("to full", "to ful"));
+    user.sees("relay.bip:19");
+    user.sees("`ful`");
 }

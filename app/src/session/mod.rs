@@ -2,6 +2,7 @@
 //! draws, and nothing waits for elaboration or verification.
 
 mod analysis;
+mod bip;
 mod chronicle;
 mod files;
 mod folds;
@@ -19,6 +20,7 @@ mod verification;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use bip::Opening;
 pub use chronicle::{Chronicle, Row, Standing, Turn, without_indices};
 pub use files::welcome;
 pub use folds::Fold;
@@ -49,6 +51,8 @@ pub enum Event {
     Finished,
     /// A source has been read into the design of this name, or could not be.
     Read(Result<String, Vec<Diagnostic>>),
+    /// A file has been written, as this text says, or could not be.
+    Exported(Result<String, Vec<Diagnostic>>),
 }
 
 /// One open project.
@@ -60,6 +64,7 @@ pub struct Session {
     sources: Sources,
     analysis: Analysis,
     reading: Option<Reading>,
+    writing: Option<bip::Writing>,
     verification: Verification,
     simulation: Option<Simulation>,
     wake: Wake,
@@ -75,6 +80,7 @@ impl Session {
             sources: Sources::default(),
             analysis: Analysis::default(),
             reading: None,
+            writing: None,
             verification: Verification::default(),
             simulation: None,
             wake,

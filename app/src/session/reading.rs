@@ -24,7 +24,7 @@ pub enum Found {
 /// A source that is being read.
 pub type Reading = Job<Result<Found, Vec<Diagnostic>>>;
 
-fn has_extension(file: &Path, extension: &str) -> bool {
+pub fn has_extension(file: &Path, extension: &str) -> bool {
     file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
@@ -33,6 +33,8 @@ fn designs_of(file: &Path, options: c::Options) -> Result<Document, Vec<Diagnost
     let (files, folder) = ([file.to_owned()], file.parent().unwrap_or(Path::new(".")));
     if has_extension(file, "lus") {
         import::lustre(&files, None, folder)
+    } else if has_extension(file, "bip") {
+        import::bip(&files, None)
     } else if verilog::is_source(file) {
         let c::Options { include, defines, .. } = options;
         import::verilog(

@@ -65,6 +65,7 @@ impl Session {
         self.simulation().is_some_and(|it| it.is_busy())
             || self.analysis.is_busy()
             || self.reading.is_some()
+            || self.writing.is_some()
             || self.is_verifying()
             || inferring
     }
@@ -121,7 +122,7 @@ impl Session {
 
     /// Takes up what the background has done. Call it whenever the session wakes its owner.
     pub fn poll(&mut self) -> Vec<Event> {
-        let events = [self.finish_reading(), self.poll_verification()];
+        let events = [self.finish_reading(), self.finish_writing(), self.poll_verification()];
         self.poll_simulation();
         events.into_iter().flatten().collect()
     }

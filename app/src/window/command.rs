@@ -45,6 +45,7 @@ commands! {
     Open: "File", "Open…", keys(CTRL, Key::O), true;
     Start: "File", "Samples and recent files", None, false;
     Import: "File", "Import a source…", keys(CTRL, Key::I), true;
+    Export: "File", "Export BIP…", keys(CTRL, Key::E), true;
     Save: "File", "Save", keys(CTRL, Key::S), true;
     SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
     Quit: "File", "Quit", keys(CTRL, Key::Q), true;

@@ -1,5 +1,7 @@
 //! The dialogs that wait for an answer.
 
+use std::path::Path;
+
 use egui::{Align, Frame, Id, Layout, Modal, RichText, ScrollArea, Ui};
 use tenon_project::edit::Subject;
 
@@ -171,5 +173,19 @@ pub fn alert(ui: &Ui, view: &mut View, text: &str) {
     });
     if closed || escaped {
         view.send(File::DismissAlert);
+    }
+}
+
+/// Keeps the open project from being edited while `file` is read to take its place.
+pub fn opening(ui: &Ui, view: &mut View, file: &Path) {
+    let mut cancelled = false;
+    let escaped = dialog(ui, "Opening", 360.0, |ui| {
+        ui.horizontal(|ui| {
+            (ui.spinner(), ui.label(file.file_name().unwrap_or_default().to_string_lossy()))
+        });
+        buttons(ui, |ui| cancelled = ui.button("Cancel").clicked());
+    });
+    if cancelled || escaped {
+        view.send(File::CancelOpening);
     }
 }

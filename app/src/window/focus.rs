@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tenon_core::program::{Event, Sense};
 use tenon_core::run::{Step, Trace};
 use tenon_core::source::{Origin, Place, Position};
+use tenon_project::document::Document;
 use tenon_verifier::Obligation;
 
 use crate::session::{Chronicle, Job};
@@ -154,6 +155,13 @@ impl Focus {
     /// Whether the bottom panel is a waveform.
     pub fn shows_waves(&self) -> bool {
         self.tab == Tab::Trace && self.playback.as_ref().is_some_and(Playback::has_ticks)
+    }
+
+    /// The outermost design of the breadcrumb that has ports, or else the top one if that has.
+    pub fn network<'a>(&'a self, document: &'a Document) -> Option<&'a String> {
+        let has_ports =
+            |name: &&String| document.designs.get(*name).is_some_and(|it| it.has_ports());
+        self.trail.iter().chain([&document.top]).find(has_ports)
     }
 
     /// The design on the canvas.

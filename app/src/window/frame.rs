@@ -14,7 +14,10 @@ use crate::session::Status;
 impl Window {
     /// Draws one frame, and returns what the user asked for in it.
     pub(super) fn draw(&mut self, ui: &mut Ui) -> Vec<Message> {
-        let asking = self.leaving.is_some() || self.alert.is_some() || self.picker.is_open();
+        let asking = self.leaving.is_some()
+            || self.opening.is_some()
+            || self.alert.is_some()
+            || self.picker.is_open();
         let in_dialog =
             asking || self.focus.contract.is_some() || self.session.inference().is_some();
         let mut shortcuts = if in_dialog { vec![] } else { Command::pressed(ui.ctx()) };
@@ -82,6 +85,8 @@ impl Window {
         dialogs::inference(ui, view);
         if let Some(alert) = &self.alert {
             dialogs::alert(ui, view, alert);
+        } else if let Some(opening) = &self.opening {
+            dialogs::opening(ui, view, &opening.file);
         } else if self.leaving.is_some() && !self.picker.is_open() {
             dialogs::unsaved(ui, view);
         }

@@ -107,6 +107,7 @@ pub enum File {
     Leave(Destination),
     Answer(Answer),
     DismissAlert,
+    CancelOpening,
     Picked(Purpose, Option<PathBuf>),
     TypeSource(PathBuf, String),
     SaveSource {
@@ -140,6 +141,7 @@ pub enum Purpose {
     Open,
     SaveAs,
     Import,
+    Export,
 }
 
 macro_rules! subjects {

@@ -29,7 +29,7 @@ use self::focus::Focus;
 use self::message::Destination;
 use self::panels::Panels;
 use self::picker::Picker;
-use crate::session::{Library, Session, Wake};
+use crate::session::{Library, Opening, Session, Wake};
 
 const RECENT_KEY: &str = "recent";
 
@@ -92,6 +92,8 @@ pub struct Window {
     refusals: Vec<Diagnostic>,
     /// Where to go once it is settled what happens to the unsaved changes.
     leaving: Option<Destination>,
+    /// The file that will take the place of the project once it has been read.
+    opening: Option<Opening>,
     quitting: bool,
     title: String,
 }
@@ -124,6 +126,7 @@ impl Window {
             alert: None,
             refusals: vec![],
             leaving: None,
+            opening: None,
             quitting: false,
             title: String::new(),
         };
@@ -144,7 +147,7 @@ impl Window {
         let drawing = self.canvas.is_busy() && !self.starting && self.focus.source.is_none();
         let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
         let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
-        drawing || waves || rows || self.session.is_busy()
+        drawing || waves || rows || self.opening.is_some() || self.session.is_busy()
     }
 
     fn set_title(&mut self, context: &Context) {

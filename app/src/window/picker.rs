@@ -44,14 +44,18 @@ impl Picker {
             Purpose::Open => (
                 "Open a project or a source",
                 "Projects and sources",
-                &["tenon", "c", "lus", "v", "sv"],
+                &["tenon", "bip", "c", "lus", "v", "sv"],
             ),
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
+            Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
             Purpose::Import => {
-                ("Import a source", "C, Lustre and Verilog", &["c", "lus", "v", "sv"])
+                ("Import a source", "BIP, C, Lustre and Verilog", &["bip", "c", "lus", "v", "sv"])
             }
         };
-        let (name, saving) = (format!("{name}.{}", extensions[0]), purpose == Purpose::SaveAs);
+        let (name, saving) = (
+            format!("{name}.{}", extensions[0]),
+            matches!(purpose, Purpose::SaveAs | Purpose::Export),
+        );
         let dialog = if self.native {
             Dialog::Native(Some(Job::start(&self.wake, move || {
                 let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);

@@ -41,10 +41,7 @@ impl View<'_> {
             Verify => !self.session.is_verifying(),
             Stop => self.session.is_verifying(),
             NextFailure => self.session.results().is_some(),
-            Simulate => {
-                let mut designs = self.focus.trail.iter().chain([&self.document.top]);
-                designs.any(|it| self.document.designs.get(it).is_some_and(|it| it.has_ports()))
-            }
+            Simulate | Export => self.focus.network(self.document).is_some(),
             Restart | CloseTrace if in_simulator => self.session.simulation().is_some(),
             Leap | Play | FirstStep | PreviousStep | NextStep | LastStep if in_simulator => {
                 self.session.can_play()

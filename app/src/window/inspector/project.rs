@@ -44,6 +44,8 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     };
     constants.pairs(ui, view, &document.constants);
 
+    externs(ui, view, &root.child("externs"), &document.externs);
+
     section(ui, "C and Verilog sources", None);
     let (place, settings) = (root.child("settings"), &document.settings);
     labelled(ui, "Target", |ui| {
@@ -56,6 +58,18 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     ] {
         let place = place.child(key);
         labelled(ui, caption, |ui| Field::new(&place, caption).hint(hint).list(ui, view, items));
+    }
+}
+
+fn externs(ui: &mut Ui, view: &mut View, place: &Place, externs: &[String]) {
+    if section(ui, "Declarations in BIP", Some("Add declaration")) {
+        view.send(Edit::Set(place.clone(), json!([externs, &[String::new()]].concat())));
+    }
+    for (index, text) in externs.iter().enumerate() {
+        let (place, name) = (place.child(index), format!("declaration {}", index + 1));
+        form::removable(ui, view, (&place, &name), |ui, view| {
+            Field::new(&place, &name).hint("extern function int f(int)").text(ui, view, text);
+        });
     }
 }
 

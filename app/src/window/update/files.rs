@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tenon_core::source::{Diagnostic, Place};
 
-use crate::session::Session;
+use crate::session::{Opening, Session};
 use crate::window::canvas::Canvas;
 use crate::window::focus::{Focus, Tab};
 use crate::window::message::{Answer, Destination, File, Purpose};
@@ -22,10 +22,19 @@ impl Window {
             File::DismissAlert => self.alert = None,
             File::Picked(Purpose::Open, Some(path)) => self.leave(Destination::File(path)),
             File::Picked(Purpose::SaveAs, Some(path)) => {
-                let saved = with_extension(path).and_then(|path| self.session.save_as(&path));
+                let saved =
+                    with_extension(path, "tenon").and_then(|path| self.session.save_as(&path));
                 self.after_saving(saved);
             }
             File::Picked(Purpose::Import, Some(path)) => self.session.import(path),
+            File::Picked(Purpose::Export, Some(path)) => {
+                let design =
+                    self.focus.network(self.session.document()).cloned().unwrap_or_default();
+                let started =
+                    with_extension(path, "bip").and_then(|it| self.session.export_bip(design, it));
+                self.alert = started.err();
+            }
+            File::CancelOpening => self.opening = None,
             File::TypeSource(path, text) => self.session.type_source(&path, text),
             File::SaveSource { path, overwrite } => {
                 self.alert = self.session.save_source(&path, overwrite).err()
@@ -42,7 +51,12 @@ impl Window {
             .or(self.recent.first().map(PathBuf::as_path))
             .and_then(Path::parent);
         let folder = known.map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
-        self.picker.ask(purpose, folder, &self.session.name());
+        let name = if purpose == Purpose::Export {
+            self.session.export_name()
+        } else {
+            self.session.name()
+        };
+        self.picker.ask(purpose, folder, &name);
     }
 
     pub(super) fn save(&mut self) {
@@ -83,8 +97,16 @@ impl Window {
             Some(Destination::Quit) => return self.quitting = true,
             Some(Destination::New) => Session::blank(wake).map_err(nowhere),
             Some(Destination::Sample(file)) => Session::copy_of(&file, wake).map_err(nowhere),
-            Some(Destination::File(file)) => Session::open(&file, wake),
+            Some(Destination::File(file)) => match Opening::start(&file, &wake) {
+                None => Session::open(&file, wake),
+                opening => return self.opening = opening,
+            },
         };
+        self.enter(opened);
+    }
+
+    /// Makes a project that has been `opened` the open one.
+    pub(super) fn enter(&mut self, opened: Result<Session, Vec<Diagnostic>>) {
         match opened {
             Ok(session) => {
                 (self.session, self.focus, self.canvas) =
@@ -114,11 +136,11 @@ impl Window {
 }
 
 /// The dialog has asked before replacing `path`, but not before replacing any other file.
-fn with_extension(path: PathBuf) -> Result<PathBuf, String> {
-    if path.extension().is_some_and(|it| it == "tenon") {
+fn with_extension(path: PathBuf, extension: &str) -> Result<PathBuf, String> {
+    if path.extension().is_some_and(|it| it == extension) {
         return Ok(path);
     }
-    let path = path.with_added_extension("tenon");
+    let path = path.with_added_extension(extension);
     if path.exists() {
         Err(format!("{} exists; pick it by its full name to replace it", path.display()))
     } else {

@@ -42,6 +42,10 @@ impl Window {
 
     /// Takes up what has happened outside the frame.
     pub(super) fn poll(&mut self, context: &Context) {
+        if let Some(opened) = self.opening.as_mut().and_then(|it| it.finish(&self.wake)) {
+            self.opening = None;
+            self.enter(opened);
+        }
         for event in self.session.poll() {
             self.hear(event);
         }
@@ -93,6 +97,13 @@ impl Window {
                 self.open_source_of_shown();
                 self.notice = Some(Notice::Done(format!("{design} has been read from its source")));
             }
+            Event::Exported(Ok(told)) => {
+                (self.notice, self.refusals) = (Some(Notice::Done(told)), vec![])
+            }
+            Event::Exported(Err(mut faults)) => {
+                faults.retain(|it| !self.session.problems().contains(it));
+                self.refuse("nothing was exported", faults);
+            }
             Event::Read(Err(faults)) => self.refuse("the source was not read", faults),
         }
     }
@@ -111,6 +122,7 @@ impl Window {
             Command::Open => self.pick(Purpose::Open),
             Command::Start => self.starting = true,
             Command::Import => self.pick(Purpose::Import),
+            Command::Export => self.pick(Purpose::Export),
             Command::Save => self.save(),
             Command::SaveAs => self.pick(Purpose::SaveAs),
             Command::Quit => self.leave(Destination::Quit),

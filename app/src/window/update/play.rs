@@ -32,11 +32,9 @@ impl Window {
         }
     }
 
-    /// Opens the simulator on the outermost design of the breadcrumb that has ports.
+    /// Opens the simulator on the system that is being looked at.
     pub(super) fn open_simulator(&mut self) {
-        let document = self.session.document();
-        let runs = |name: &&String| document.designs.get(*name).is_some_and(|it| it.has_ports());
-        let design = self.focus.trail.iter().chain([&document.top]).find(runs).cloned();
+        let design = self.focus.network(self.session.document()).cloned();
         let running = self.session.simulation().map(|it| &it.design);
         if let Some(design) = design.filter(|it| Some(it) != running) {
             self.session.simulate(design, None, None);
