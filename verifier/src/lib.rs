@@ -2,8 +2,9 @@
 //! window.
 //!
 //! A module imports only those before it: `solver`, `claim`, `reach`, `encode`, `system`, `check`, `reduce`,
-//! `engine`, `infer`, `plan`, `schedule`.
+//! `engine`, `infer`, `plan`, `certify`, `schedule`.
 
+mod certify;
 mod check;
 mod claim;
 mod encode;
@@ -16,9 +17,12 @@ mod schedule;
 mod solver;
 mod system;
 
+pub use certify::{Acceptance, Certificate, Refusal};
 pub use infer::{Inference, Promise};
 pub use plan::{Assumption, Key, Obligation, Phase, Plan};
-pub use schedule::{Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, infer, serve};
+pub use schedule::{
+    Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, certify, infer, serve,
+};
 
 /// A fault of Tenon itself, such as evidence that fails its re-check. It is never a verdict.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]

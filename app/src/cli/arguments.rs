@@ -28,6 +28,10 @@ pub enum Command {
     #[command(after_help = "Exit codes: 0 nothing failed, 1 a deadlock or a failed check, \
                             2 bad input or usage, 4 internal error.")]
     Simulate(Simulate),
+    /// Write a Coq proof that a BIP system cannot deadlock
+    #[command(after_help = "Exit codes: 0 certified, 1 refuted, 2 bad input or usage, \
+                            3 undecided, 4 internal error.")]
+    Certify(Certify),
     /// Derive the strongest postcondition and the time bounds of a composite
     Infer(Infer),
     /// Make an editable project from source files
@@ -87,6 +91,22 @@ pub struct Simulate {
     pub verbose: bool,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+#[derive(Debug, Args)]
+pub struct Certify {
+    /// A project, or a BIP file
+    pub file: PathBuf,
+    /// The folder to write to; only the files of an earlier certificate are replaced
+    #[arg(long, short, value_name = "DIR")]
+    pub output: PathBuf,
+    /// Do not run coqc
+    #[arg(long)]
+    pub no_check: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Debug, Args)]

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod arguments;
+mod certify;
 mod export;
 mod import;
 mod infer;
@@ -51,6 +52,7 @@ fn run(arguments: Arguments) -> Result<u8, Failure> {
     match arguments.command {
         Some(Command::Verify(arguments)) => verify::run(&arguments),
         Some(Command::Simulate(arguments)) => simulate::run(&arguments),
+        Some(Command::Certify(arguments)) => certify::run(&arguments),
         Some(Command::Infer(arguments)) => infer::run(&arguments),
         Some(Command::Import(arguments)) => import::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),

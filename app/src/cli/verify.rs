@@ -56,16 +56,7 @@ fn plan(arguments: &Verify) -> Result<Option<Plan>, Failure> {
     let (progress, strict) = (arguments.progress, arguments.strict);
     let read =
         move || demanding(reading.model(&files)?, progress, strict).map(|it| Plan::new(it, &kinds));
-    let (sender, planned) = mpsc::channel();
-    thread::Builder::new()
-        .stack_size(READER_STACK)
-        .spawn(move || _ = sender.send(read()))
-        .map_err(|error| Failure::Internal(error.to_string()))?;
-    let plan = match planned.recv_timeout(arguments.limits.timeout) {
-        Ok(plan) => plan?,
-        Err(mpsc::RecvTimeoutError::Timeout) => return Ok(None),
-        Err(mpsc::RecvTimeoutError::Disconnected) => return Err(Failure::crash()),
-    };
+    let Some(plan) = within(arguments.limits.timeout, read)? else { return Ok(None) };
     let may_be_absent = |kind: &Kind| matches!(kind, Kind::Overflow | Kind::Range | Kind::Runtime);
     if plan.obligations().is_empty() && !arguments.kind.iter().any(may_be_absent) {
         let of_kind = if arguments.kind.is_empty() { "" } else { " of the selected kinds" };
@@ -73,6 +64,23 @@ fn plan(arguments: &Verify) -> Result<Option<Plan>, Failure> {
         return Err(Failure::Usage(format!("{file}: there are no checks{of_kind}")));
     }
     Ok(Some(plan))
+}
+
+/// What `read` gives on a stack that is deep enough, unless it takes longer than `timeout`.
+pub fn within<T: Send + 'static>(
+    timeout: Duration,
+    read: impl FnOnce() -> Result<T, Failure> + Send + 'static,
+) -> Result<Option<T>, Failure> {
+    let (sender, result) = mpsc::channel();
+    thread::Builder::new()
+        .stack_size(READER_STACK)
+        .spawn(move || _ = sender.send(read()))
+        .map_err(|error| Failure::Internal(error.to_string()))?;
+    match result.recv_timeout(timeout) {
+        Ok(result) => result.map(Some),
+        Err(mpsc::RecvTimeoutError::Timeout) => Ok(None),
+        Err(mpsc::RecvTimeoutError::Disconnected) => Err(Failure::crash()),
+    }
 }
 
 /// `model`, with these further checks of each network.

@@ -3,7 +3,7 @@
 mod bmc;
 mod induction;
 mod invariants;
-mod network;
+pub mod network;
 mod pdr;
 mod portfolio;
 mod search;

@@ -1,6 +1,7 @@
 //! Runs a plan on worker processes, so that stopping always works and a solver's crash loses nothing.
 
 mod board;
+mod certify;
 mod report;
 mod worker;
 
@@ -13,9 +14,13 @@ use std::time::{Duration, Instant};
 use crate::infer::Inference;
 use crate::plan::Plan;
 use board::Board;
+pub use certify::certify;
 pub use report::{Outcome, Report, Verdict};
 use worker::{Process, Reply, Request, Worker};
 pub use worker::{WORKER_ARGUMENT, serve};
+
+/// How often a wait looks whether it has been cancelled.
+const POLL: Duration = Duration::from_millis(20);
 
 /// How to run a plan.
 #[derive(Clone, Debug)]
@@ -188,14 +193,26 @@ pub fn infer(
 ) -> Result<Inference, String> {
     let claim = plan.claim_of(component, operation);
     let claim = claim.ok_or_else(|| format!("{component} has no operation {operation}"))?;
+    match consult(plan, Request::Infer(claim), options, cancel)? {
+        Reply::Inferred(inference) => inference.map(|it| *it),
+        Reply::Fault(fault) => Err(format!("internal error: {}", fault.0)),
+        _ => Err("internal error: the worker gave no inference".into()),
+    }
+}
+
+/// The reply of a new worker to one request, or why there is none.
+fn consult(
+    plan: &Plan,
+    request: Request,
+    options: &Options,
+    cancel: &AtomicBool,
+) -> Result<Reply, String> {
     let (mut worker, mut process) = Worker::spawn(&options.worker).map_err(|it| it.to_string())?;
     let (started, (sender, answer)) = (Instant::now(), mpsc::channel());
     let problem = worker::frame(&plan.problem);
-    thread::spawn(move || {
-        sender.send(worker.send(&problem).and_then(|()| worker.ask(&Request::Infer(claim))))
-    });
+    thread::spawn(move || sender.send(worker.send(&problem).and_then(|()| worker.ask(&request))));
     let reply = loop {
-        match answer.recv_timeout(Duration::from_millis(20)) {
+        match answer.recv_timeout(POLL) {
             Ok(reply) => break reply.map_err(|_| "the solver ran out of memory or crashed"),
             Err(_) if cancel.load(Ordering::Relaxed) => break Err("cancelled"),
             Err(_) if started.elapsed() > options.timeout => break Err("the time ran out"),
@@ -203,9 +220,5 @@ pub fn infer(
         }
     };
     process.kill();
-    match reply? {
-        Reply::Inferred(inference) => inference.map(|it| *it),
-        Reply::Fault(fault) => Err(format!("internal error: {}", fault.0)),
-        _ => Err("internal error: the worker gave no inference".into()),
-    }
+    Ok(reply?)
 }

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Fault;
+use crate::certify::{self, Certificate};
 use crate::claim::Problem;
 use crate::engine::{self, Job, Update};
 use crate::infer::{self, Inference, Obstacle};
@@ -28,6 +29,8 @@ pub enum Request {
     Verify(Job, usize),
     /// Gets the inference for this claim.
     Infer(usize),
+    /// Gets the certificate for this claim, which is about a network.
+    Certify(usize),
 }
 
 /// What a worker answers.
@@ -39,6 +42,8 @@ pub enum Reply {
     Done,
     /// The result of inference.
     Inferred(Result<Box<Inference>, String>),
+    /// The certificate, if evidence was found.
+    Certified(Option<Certificate>),
     /// An internal error.
     Fault(Fault),
 }
@@ -142,6 +147,9 @@ fn answer(problem: &Problem, request: Request) -> Reply {
             engine::work(problem, &job, cores, &mut |update| reply(&Reply::Update(update)))
                 .map(|()| Reply::Done)
         }
+        Request::Certify(claim) => (problem.claims[claim].network.as_ref())
+            .map_or(Ok(None), |linked| certify::build(&problem.program, linked))
+            .map(Reply::Certified),
         Request::Infer(claim) => match infer::infer(problem, &problem.claims[claim]) {
             Ok(inference) => Ok(Reply::Inferred(Ok(Box::new(inference)))),
             Err(Obstacle::Limit(reason)) => Ok(Reply::Inferred(Err(reason.into()))),

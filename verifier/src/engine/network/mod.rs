@@ -2,12 +2,12 @@
 //! D-Finder does (Bensalem, Bozga, Nguyen and Sifakis); by explicit search; and by the portfolio.
 
 mod dive;
-mod linear;
-mod local;
+pub mod linear;
+pub mod local;
 mod progress;
 #[cfg(test)]
 mod tests;
-mod traps;
+pub mod traps;
 mod unfold;
 
 use std::borrow::Cow;

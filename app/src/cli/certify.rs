@@ -1,0 +1,53 @@
+//! `tenon certify`.
+
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+use tenon_verifier::{Acceptance, Refusal, certify};
+
+use super::arguments::Certify;
+use super::verify::within;
+use super::{Failure, print};
+use crate::report::plain;
+
+/// Writes a certificate, has Coq check it, and gives the exit code.
+pub fn run(arguments: &Certify) -> Result<u8, Failure> {
+    let (started, never) = (Instant::now(), AtomicBool::new(false));
+    let mut options = arguments.limits.options()?;
+    let left = || arguments.limits.timeout.saturating_sub(started.elapsed());
+    let refuse = |why: &str, code| print(&plain(&format!("no certificate: {why}"))).map(|()| code);
+    let (reading, file) = (arguments.reading.clone(), arguments.file.clone());
+    let Some(model) = within(left(), move || reading.model(&[file]))? else {
+        return refuse("the time ran out while the input was read", 3);
+    };
+    options.timeout = left();
+    let certificate = match certify(model, None, &options, &never) {
+        Ok(certificate) => certificate,
+        Err(Refusal::Refuted(why)) => return refuse(&why, 1),
+        Err(Refusal::Undecided(why)) => return refuse(&why, 3),
+        Err(Refusal::Unsupported(fault)) => {
+            return Err(Failure::in_file(&arguments.file, vec![fault]));
+        }
+        Err(Refusal::NoSubject(why)) => {
+            return Err(Failure::Usage(format!("{}: {why}", arguments.file.display())));
+        }
+        Err(Refusal::Internal(cause)) => return Err(Failure::Internal(cause)),
+    };
+    let folder = arguments.output.display();
+    let unwritten = |error| Failure::Usage(format!("cannot write to {folder}: {error}"));
+    certificate.write(&arguments.output).map_err(unwritten)?;
+    print(&plain(&format!("wrote {folder}: no deadlock, by {}", certificate.summary)))?;
+    if arguments.no_check {
+        return Ok(0);
+    }
+    let unchecked = |error| Failure::Internal(format!("cannot run coqc: {error}"));
+    let (said, code) = match certificate.check(left(), &never).map_err(unchecked)? {
+        Acceptance::Accepted => ("Coq accepted `deadlock_free`, with no assumptions", 0),
+        Acceptance::NoCoq => ("not checked: coqc is not installed", 0),
+        Acceptance::Unfinished => ("not checked: the time ran out before Coq had finished", 3),
+        Acceptance::Rejected(message) => {
+            return Err(Failure::Internal(format!("Coq rejected the certificate: {message}")));
+        }
+    };
+    print(said).map(|()| code)
+}
