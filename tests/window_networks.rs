@@ -195,6 +195,7 @@ fn a_run_is_repeated_after_an_edit_as_far_as_the_new_model_allows() {
     user.sees("Instance phil: 2 eating, 5 thinking");
     enter(&mut user, "parameter N", "3");
     user.sees("Step 1 of 1");
+    user.sees("The changed model cannot fire eat[3] in step 2");
 }
 
 #[test]

@@ -37,7 +37,7 @@ impl Card {
             0 => self.title.to_owned(),
             _ => format!("{}: these, and {more} more", self.title),
         };
-        let rows: Vec<_> = self.rows.iter().take(MOST_ROWS).map(|it| elide(&it.1, 48)).collect();
+        let rows: Vec<_> = self.rows.iter().take(MOST_ROWS).map(|it| elide(&it.1, 72)).collect();
         let widths = rows.iter().chain([&title]).map(|it| Font::Detail.width(it));
         let size = vec2(widths.fold(0.0, f32::max), ROW * rows.len() as f32);
         let rect = Rect::from_min_size(corner, size + vec2(2.0 * INSET, ROW + INSET));

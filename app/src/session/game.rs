@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tenon_core::network::Blocked;
+use tenon_core::network::{Blocked, Network, Role};
+use tenon_core::program::Event;
 use tenon_core::run::Trace;
 use tenon_core::simulate::{Alternatives, Refusal, Simulator};
 use tenon_verifier::Plan;
@@ -26,6 +27,8 @@ pub enum Order {
     GoTo(usize),
     /// Repeats a trace, as far as the step of this index.
     Follow(Arc<Trace>, usize),
+    /// Repeats the run of a model that may have changed, and goes to this position in it.
+    Repeat(Arc<Trace>, usize),
 }
 
 /// One way in which an enabled action can fire.
@@ -75,7 +78,7 @@ impl Game {
 
     /// The order that takes another game to where this one is.
     pub fn handover(&self) -> Order {
-        Order::Follow(Arc::new(self.simulator.trace().clone()), self.simulator.step())
+        Order::Repeat(Arc::new(self.simulator.trace().clone()), self.simulator.position())
     }
 
     /// Carries out `order`, and says what can be seen then.
@@ -99,6 +102,12 @@ impl Game {
             Order::Follow(ref trace, step) => {
                 kept = None;
                 simulator.follow(trace, step)
+            }
+            Order::Repeat(ref trace, position) => {
+                kept = None;
+                let done = simulator.follow(trace, 0).or_else(|_| imitate(simulator, trace));
+                simulator.go_to(position);
+                done
             }
         };
         let (rows, steps) = kept.unwrap_or_default();
@@ -150,6 +159,24 @@ impl Game {
         }
         ways
     }
+}
+
+/// Fires the actions of `trace` by their names, whatever values they now give.
+fn imitate(simulator: &mut Simulator, trace: &Trace) -> Result<(), Refusal> {
+    simulator.go_to(0);
+    for (number, step) in trace.steps.iter().filter(|it| it.settles()).enumerate() {
+        let Event::Action(name) = &step.event else { continue };
+        let Network { actions, parts, .. } = simulator.network();
+        let action = simulator.enabled().into_iter().find(|&it| actions[it].name == *name);
+        let refusal = || Refusal(format!("the changed model cannot fire {name} in step {number}"));
+        let action = action.ok_or_else(refusal)?;
+        let made = |role: &Role| {
+            Some((role.part, step.takers.iter().find(|it| it.part == parts[role.part].name)?.made))
+        };
+        let moves: Vec<_> = actions[action].roles.iter().filter_map(made).collect();
+        simulator.fire(action, &moves)?;
+    }
+    Ok(())
 }
 
 fn wander(simulator: &mut Simulator, count: usize) -> Result<(), Refusal> {

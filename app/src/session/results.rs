@@ -79,13 +79,15 @@ impl Results {
         let mut tally: Vec<(Status, usize)> = vec![];
         let unchecked = added.iter().map(|&it| (it, Status::Stale));
         for (obligation, status) in checked.iter().zip(statuses.iter().copied()).chain(unchecked) {
-            let mut keys = place_of(obligation).keys;
             // That its contracts make sense does not earn an abstract design a green badge.
             let is_silent = obligation.kind == Kind::Sanity && !status.is_failure();
-            while keys.len() > 1 && !is_silent {
-                let badge = badges.entry(keys.clone()).or_insert(status);
-                *badge = std::cmp::min_by_key(*badge, status, |it| it.rank());
-                keys.pop();
+            let places = [place_of(obligation)].into_iter().chain(drawn_place_of(obligation));
+            for Place { mut keys, .. } in places.filter(|_| !is_silent) {
+                while keys.len() > 1 {
+                    let badge = badges.entry(keys.clone()).or_insert(status);
+                    *badge = std::cmp::min_by_key(*badge, status, |it| it.rank());
+                    keys.pop();
+                }
             }
             match tally.iter_mut().find(|(counted, _)| *counted == status) {
                 Some((_, count)) => *count += 1,
@@ -124,6 +126,13 @@ fn statuses(checked: &[Obligation], report: &Report, newest: &[Obligation]) -> V
         stale.append(&mut dependants[index]);
     }
     statuses
+}
+
+/// Where a check is written, if that is in a machine or a system. It is made in the system around.
+fn drawn_place_of(obligation: &Obligation) -> Option<Place> {
+    let Origin::Project(place) = &obligation.origin else { return None };
+    matches!(place::keys(place)[..], [_, _, "implementation", "machine" | "system", ..])
+        .then(|| place.clone())
 }
 
 /// The part of its own design that a check is about.

@@ -14,6 +14,9 @@ const LINE: f32 = 17.0;
 /// How far each box of a stack lies from the one before it.
 const STACK: f32 = 5.0;
 
+/// The room under an instance, where a run shows its state.
+pub const STATE: f32 = 44.0;
+
 /// An instance, the hub of an interaction, or a port of the system itself.
 pub struct Block {
     pub element: Element,
@@ -97,9 +100,10 @@ impl Block {
         matches!(self.element, Element::Drawn(Drawn::Member, _))
     }
 
-    /// The size of the room that it needs. Under an instance, a run shows where that is.
+    /// The size of the room that it needs.
     pub fn footprint(&self) -> Vec2 {
-        self.rect.size() + vec2(2.0 * self.margin, if self.is_instance() { 64.0 } else { 22.0 })
+        self.rect.size()
+            + vec2(2.0 * self.margin, 22.0 + if self.is_instance() { STATE } else { 0.0 })
     }
 
     /// The part above the ports.

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use tenon_project::document::{Design, Document, System, Table, owner_and_member};
 use tenon_project::edit::place::{self, Drawn};
 
-use self::block::Block;
+use self::block::{Block, STATE};
 use self::wire::Wire;
 use super::legend::{self, Card};
 use super::{Diagram, Element};
@@ -34,7 +34,11 @@ pub fn draw(document: &Document, name: &str, design: &Design, system: &System) -
         &mut parts,
         [Card::priorities(&place::system(name), &system.priorities), invariants],
     );
-    Diagram::new(parts, blocks.into_iter().map(|(name, block)| (name, block.rect)))
+    let instances = blocks.values().filter(|it| it.is_instance());
+    let floor = instances.map(|it| it.rect.bottom() + STATE).fold(f32::NEG_INFINITY, f32::max);
+    let mut diagram = Diagram::new(parts, blocks.into_iter().map(|(name, it)| (name, it.rect)));
+    diagram.bounds.max.y = diagram.bounds.max.y.max(floor);
+    diagram
 }
 
 /// By their names in the layout, and still at the origin.

@@ -133,6 +133,8 @@ impl<'a> Field<'a> {
             let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
             state.cursor.set_char_range(Some(all));
             state.store(ui.ctx(), id);
+            // A field without the focus would drop the selection.
+            ui.memory_mut(|memory| memory.request_focus(id));
         }
         let response = self.dress(TextEdit::singleline(&mut text), id).show(ui).response.response;
         if self.finish(view, response).has_focus() || ui.memory(|memory| memory.has_focus(id)) {

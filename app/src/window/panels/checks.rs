@@ -43,7 +43,10 @@ pub struct Checks {
 impl Checks {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let Some(results) = view.session.results() else {
-            ui.weak("Press Verify (F5) to check every implementation against its contracts, and every composite against the contracts of its parts.");
+            ui.weak(match view.focus.network(view.document) {
+                Some(_) => "Press Verify (F5) to look for deadlocks and check the invariants, or Simulate (F6) to play the system.",
+                None => "Press Verify (F5) to check every implementation against its contracts, and every composite against the contracts of its parts.",
+            });
             return;
         };
         if !self.listed.as_ref().is_some_and(|listed| Arc::ptr_eq(listed, results)) {
@@ -163,7 +166,7 @@ fn counted(checks: usize) -> String {
 fn phase_row(ui: &mut Ui, phase: Phase, count: usize) {
     let meaning = match phase {
         Phase::Vertical => "implementations against their contracts",
-        Phase::Horizontal => "composites against the contracts of their parts",
+        Phase::Horizontal => "composites and systems, from their parts",
     };
     ui.horizontal(|ui| {
         ui.set_height(widgets::ROW);

@@ -161,7 +161,9 @@ pub fn ending(ui: &mut Ui, view: &mut View, playback: &Playback) {
 /// How the run of a network ends.
 pub fn outcome(ui: &mut Ui, view: &mut View, playback: &Playback) {
     let (step, blocked) = (playback.end(), &playback.trace.blocked);
-    let heading = format!("{} after step {}", title(view, playback, step), playback.len() - 1);
+    let is_dead = !blocked.is_empty() && playback.trace.stuck.is_empty();
+    let what = if is_dead { "Deadlock".to_owned() } else { title(view, playback, step) };
+    let heading = format!("{what} after step {}", playback.len() - 1);
     let go_on = |ui: &mut Ui| {
         let button = widgets::action(ui, icons::DICE_FIVE, "Simulate from here");
         if button.on_hover_text("Goes on by hand from the step that is shown").clicked() {
