@@ -263,7 +263,7 @@ fn a_bip_file_opens_as_a_project_that_runs_saves_and_exports_and_is_never_overwr
     let (folder, mut user) = sample("relay.bip", RELAY);
     user.sees("End store.get of pass");
     user.click("Simulate");
-    user.click("Fire pass: source, store.sink");
+    user.double_click("Interaction pass");
     user.double_click("Instance store");
     user.sees("Exported port get");
     user.sees("Instance sink: full; last = 1");

@@ -37,10 +37,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let field = bench.find("Description")?.center();
     bench.frame(vec![Event::PointerMoved(field), button(field, true), button(field, false)]);
     bench.measure("typing", |_| vec![Event::Text("a".into())]);
+    if bench.find("Simulator").is_ok() {
+        bench.frame(vec![key(Key::F6)]);
+        bench.settle();
+        bench.measure("simulating", |_| vec![key(Key::ArrowRight)]);
+    }
     // Last, because a trace may open a source in place of the canvas.
     bench.frame(vec![key(Key::F8)]);
     bench.settle();
     bench.measure("stepping", |frame| vec![key([Key::ArrowLeft, Key::ArrowRight][frame / 30 % 2])]);
+    if bench.find("Lifeline ").is_ok()
+        && let Ok(slider) = bench.find("Step of the ")
+    {
+        bench.drag("scrubbing", slider.center());
+    }
     if let Ok(waves) = bench.find("Waveform") {
         let slider = bench.find("Step of the trace")?;
         bench.drag("scrubbing", slider.center());

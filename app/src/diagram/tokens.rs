@@ -34,6 +34,8 @@ pub struct Tokens {
     pub glows: HashMap<Element, Glow>,
     /// Lines of text: places and data under an instance, a count on a place, a variable's value.
     pub tags: HashMap<Element, Vec<String>>,
+    /// For an interaction that can fire, the first of its actions that can.
+    pub ready: HashMap<Element, String>,
     /// Why an interaction cannot fire.
     pub reasons: HashMap<Element, String>,
     /// The paths of all instances of the design.
@@ -85,8 +87,9 @@ impl Tokens {
                     tokens.reasons.entry(hub).or_insert_with(|| blocked.to_string());
                 }
             }
-            let ready = snapshot.enabled.iter().filter_map(|it| hub(it));
-            tokens.glows.extend(ready.map(|it| (it, Glow::Ready)));
+            let ready = snapshot.enabled.iter().rev().filter_map(|&it| Some((hub(it)?, it.into())));
+            tokens.ready = ready.collect();
+            tokens.glows.extend(tokens.ready.keys().map(|it| (it.clone(), Glow::Ready)));
             tokens.reasons.retain(|hub, _| !tokens.glows.contains_key(hub));
             tokens.glows.extend(hub(&row.action).map(|it| (it, Glow::Now)));
             let watched = snapshot.watched.values().map(String::as_str).collect();

@@ -1,7 +1,7 @@
 //! The names that complete a text in a state machine or in a system.
 
 use tenon_core::source::Place;
-use tenon_project::document::{Design, Document, Interaction, Machine, System, owner_and_member};
+use tenon_project::document::{Design, Document, Interaction, Machine, System};
 use tenon_project::edit::place;
 
 /// What a text at `place` may name, the nearest first.
@@ -38,13 +38,10 @@ fn of_machine(document: &Document, machine: &Machine) -> Vec<String> {
 }
 
 fn of_interaction(document: &Document, system: &System, interaction: &Interaction) -> Vec<String> {
-    let carried = interaction.ends.iter().filter_map(|end| {
-        let (owner, port) = owner_and_member(&end.port);
-        let machine = document.designs.get(&system.instances.get(owner)?.design)?.machine()?;
-        let (_, port) = machine.exported_ports().find(|it| it.0 == port)?;
-        Some(port.data.iter().map(move |it| format!("{}.{it}", end.name())))
+    let carried = interaction.ends.iter().flat_map(|end| {
+        system.fields(document, &end.port).into_iter().map(|it| format!("{}.{it}", end.name()))
     });
-    carried.flatten().chain(interaction.data.keys().cloned()).collect()
+    carried.chain(interaction.data.keys().cloned()).collect()
 }
 
 /// Each instance of `system` with each of the names that `of` gives for its design.

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
 
-use egui::emath::{Pos2, Rect, Rot2, Vec2, pos2, vec2};
+use egui::emath::{Pos2, Rect, Rot2, Vec2, vec2};
 use tenon_project::document::{Machine, Table};
 
 use super::{ENTRY, Edge};
@@ -13,6 +13,8 @@ use crate::diagram::room::{Room, mean};
 /// Stress costs the square of the number of places, so more than these are laid out in rows.
 const MOST_STRESSED: usize = 150;
 const ROUNDS: usize = 80;
+/// The size of a small canvas.
+const WINDOW: Vec2 = vec2(720.0, 480.0);
 /// The least room around a place.
 const CLEARANCE: Vec2 = vec2(2.0 * ENTRY + 20.0, 50.0);
 
@@ -42,11 +44,9 @@ pub fn place(
 
 fn automatic(machine: &Machine, sizes: &[Vec2], edges: &[Edge]) -> Vec<Pos2> {
     let mut next = vec![vec![]; sizes.len()];
-    let mut label = Vec2::ZERO;
     for edge in edges {
         for (&from, &to) in edge.from.iter().flat_map(|a| edge.to.iter().map(move |b| (a, b))) {
             next[from].push(to);
-            label = label.max(edge.size);
         }
     }
     let order = walk(machine, &next);
@@ -60,14 +60,23 @@ fn automatic(machine: &Machine, sizes: &[Vec2], edges: &[Edge]) -> Vec<Pos2> {
             _ => vec2((columns - 1 - column) as f32, row as f32),
         };
     }
+    let unit = unit(sizes, edges);
     if let (Some(&first), ..=MOST_STRESSED) = (order.first(), order.len()) {
         relax(&mut points, &distances(&next));
-        align(&mut points, first);
+        align(&mut points, first, unit);
     }
+    points.into_iter().map(|it| (it * unit).to_pos2()).collect()
+}
+
+/// The room for one place and the label of a transition to the next.
+fn unit(sizes: &[Vec2], edges: &[Edge]) -> Vec2 {
+    let labels = || edges.iter().filter(|it| it.from != it.to).map(|it| it.size);
+    let largest = labels().fold(Vec2::ZERO, Vec2::max);
+    let usual = mean(labels().map(Vec2::to_pos2)).unwrap_or_default().to_vec2();
+    let place = sizes.iter().copied().fold(Vec2::ZERO, Vec2::max);
     // The more labels a place has to share its room with, the more room it gets.
-    let crowding = (edges.len() as f32 / count / 2.0).sqrt().clamp(1.0, 3.0);
-    let unit = sizes.iter().fold(Vec2::ZERO, |most, it| most.max(*it)) + label + vec2(90.0, 80.0);
-    points.into_iter().map(|it| (it * unit * crowding).to_pos2()).collect()
+    let crowding = (edges.len() as f32 / sizes.len() as f32 / 2.0).sqrt().clamp(1.0, 3.0);
+    (place + (largest + usual) / 2.0 + vec2(90.0, 80.0)) * crowding
 }
 
 /// The places in the order of a depth-first search from the initial ones.
@@ -119,9 +128,16 @@ fn relax(points: &mut [Vec2], distances: &[Vec<f32>]) {
     }
 }
 
-/// Turns the `points` about their middle until the `first` is on the left.
-fn align(points: &mut [Vec2], first: usize) {
-    let middle = mean(points.iter().map(|it| pos2(it.x, it.y))).unwrap_or_default().to_vec2();
-    let turn = Rot2::from_angle(-(middle - points[first]).angle());
+/// Turns the `points` about their middle, so that they fit a window best when they are scaled by
+/// `unit`. The `first` ends up on the left or at the top.
+fn align(points: &mut [Vec2], first: usize, unit: Vec2) {
+    let middle = mean(points.iter().map(|it| it.to_pos2())).unwrap_or_default().to_vec2();
+    let level = -(middle - points[first]).angle();
+    let zoom = |turn: &Rot2| {
+        let turned: Vec<_> = points.iter().map(|it| ((*turn * *it) * unit).to_pos2()).collect();
+        (WINDOW / (Rect::from_points(&turned).size() + unit)).min_elem().min(0.9)
+    };
+    let turns = (0..=6).rev().map(|it| Rot2::from_angle(level + TAU / 24.0 * it as f32));
+    let turn = turns.max_by(|a, b| zoom(a).total_cmp(&zoom(b))).unwrap_or_default();
     points.iter_mut().for_each(|point| *point = turn * (*point - middle));
 }

@@ -102,8 +102,9 @@ impl Block {
 
     /// The size of the room that it needs.
     pub fn footprint(&self) -> Vec2 {
-        self.rect.size()
-            + vec2(2.0 * self.margin, 22.0 + if self.is_instance() { STATE } else { 0.0 })
+        let stack = if self.is_array { 2.0 * STACK } else { 0.0 };
+        let gap = 12.0 + stack + if self.is_instance() { STATE } else { 0.0 };
+        self.rect.size() + vec2(2.0 * self.margin, gap)
     }
 
     /// The part above the ports.
@@ -185,7 +186,7 @@ pub fn make_room(blocks: &mut Table<Block>, wires: &[Wire]) {
         let ports = block.ports.iter().map(|it| Font::Detail.width(&elide(it, 32)));
         let (least, padding) = if block.is_instance() { (104.0, 20.0) } else { (44.0, 12.0) };
         let header = (LINE * block.lines.len() as f32 + padding).max(if has_indices {
-            slots + 8.0
+            slots + 14.0
         } else {
             0.0
         });

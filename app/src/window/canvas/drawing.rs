@@ -15,6 +15,9 @@ use crate::window::view::View;
 /// Most drawings are ready this soon, and then do not lag a frame behind the pointer.
 pub const PATIENCE: Duration = Duration::from_millis(2);
 
+/// Freeing more parts than this would take too much of a frame.
+const MOST_FREED: usize = 5000;
+
 /// The latest drawing, and the work on the next.
 #[derive(Default)]
 pub struct Drawing {
@@ -71,7 +74,10 @@ impl Drawing {
 
     fn collect(&mut self, patience: Duration) {
         if let Some(diagram) = Job::finish_within(&mut self.job, patience) {
-            self.diagram = diagram.unwrap_or_default();
+            let old = std::mem::replace(&mut self.diagram, diagram.unwrap_or_default());
+            if let Some(large) = old.filter(|it| it.parts.len() > MOST_FREED) {
+                drop(std::thread::Builder::new().spawn(move || drop(large)));
+            }
         }
     }
 }

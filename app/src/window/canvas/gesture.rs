@@ -6,9 +6,10 @@ use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{Assembly, Edit, Sketch};
 
 use super::camera::Camera;
-use crate::diagram::{Diagram, Element, Part};
+use crate::diagram::{Diagram, Element, Part, Tokens};
+use crate::session::Order;
 use crate::window::command::Command;
-use crate::window::message::{self, Build, Go};
+use crate::window::message::{self, Build, Go, Play};
 use crate::window::view::View;
 
 /// A drag that is under way.
@@ -88,6 +89,7 @@ fn assembly(from: &Element, to: &Element) -> Option<Assembly> {
 pub struct Pointer<'a> {
     pub response: &'a Response,
     pub diagram: &'a Diagram,
+    pub tokens: Option<&'a Tokens>,
     pub transform: TSTransform,
 }
 
@@ -200,6 +202,14 @@ impl<'a> Pointer<'a> {
         let Some(design) = view.document.designs.get(view.focus.design()) else { return };
         if let Some(name) = element.and_then(Element::instance) {
             return view.send(Go::Into(name.clone()));
+        }
+        if let Some(action) = element.and_then(|it| self.tokens?.ready.get(it)) {
+            let moment = view.session.simulation().and_then(|it| it.moment.as_ref());
+            let choice = moment.and_then(|it| it.choices.iter().find(|it| it.name == *action));
+            let choice = choice.filter(|_| view.session.can_play());
+            return view
+                .messages
+                .extend(choice.map(|it| Play::Order(Order::Fire(it.clone())).into()));
         }
         match element {
             Some(Element::Drawn(..)) => view.send(Command::Rename),

@@ -4,6 +4,7 @@ mod camera;
 mod drawing;
 mod gesture;
 mod marks;
+mod notes;
 mod paint;
 mod scene;
 
@@ -89,7 +90,8 @@ impl Canvas {
             ports.into_iter().zip(had).any(|(now, had)| !had && now.is_some_and(is_hidden));
         gesture::steer(&response, camera);
         let transform = camera.transform(screen, diagram.bounds);
-        let pointer = gesture::Pointer { response: &response, diagram, transform };
+        let tokens = self.drawing.marks.tokens.as_ref();
+        let pointer = gesture::Pointer { response: &response, diagram, tokens, transform };
         let hovered = pointer.handle(&mut self.gesture, camera, view);
 
         let selected = view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
@@ -119,7 +121,7 @@ impl Canvas {
                 .collect(),
             hovered,
             lighting,
-            tokens: self.drawing.marks.tokens.as_ref(),
+            tokens,
             gesture: self.gesture.as_ref(),
         };
         scene.paint(ui, screen);

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 
 use egui::emath::TSTransform;
-use egui::{Align, Color32, Mesh, Pos2, Rect, Response, Shape, Stroke, Ui, vec2};
-use tenon_core::run::Shown;
-use tenon_project::edit::place::{self, Drawn};
+use egui::{Align, Color32, Mesh, Rect, Shape, Stroke, Ui, vec2};
 
 use super::gesture::{Gesture, joint};
 use super::paint::{Brush, Look};
-use crate::diagram::{Diagram, Element, Figure, Font, Glow, Ink, Lighting, Part, Tokens, elide};
-use crate::session::Status;
+use crate::diagram::{Diagram, Element, Figure, Glow, Ink, Lighting, Part, Tokens};
 use crate::window::message;
 use crate::window::theme::{Palette, palette};
 use crate::window::view::View;
-use crate::window::widgets::{paint_badge, sentence};
 
+/// With more wires than this in sight, they are sketched.
+const MOST_WIRES: usize = 600;
+/// Of more parts than this, only a sample is sketched; they are smaller than a pixel by then.
+const MOST_SKETCHED: usize = 6000;
 /// Below this zoom, details give way to bare shapes.
 const DETAIL_ZOOM: f32 = 0.15;
 
@@ -43,7 +43,11 @@ impl Scene<'_> {
         let in_sight = (self.transform.inverse() * screen).expand(40.0);
         let parts = self.diagram.parts.iter().filter(|part| part.bounds.intersects(in_sight));
         if self.transform.scaling >= DETAIL_ZOOM {
-            self.paint_parts(&brush, parts);
+            let (wires, others): (Vec<_>, Vec<_>) = parts.partition(|it| it.ink == Ink::Wire);
+            let (painted, sketched) =
+                if wires.len() > MOST_WIRES { (vec![], wires) } else { (wires, vec![]) };
+            self.sketch_parts(&brush, sketched.into_iter());
+            self.paint_parts(&brush, painted.into_iter().chain(others));
         } else {
             self.sketch_parts(&brush, parts);
         }
@@ -98,11 +102,13 @@ impl Scene<'_> {
 
     fn sketch_parts<'p>(&self, brush: &Brush, parts: impl Iterator<Item = &'p Part>) {
         let mut mesh = Mesh::default();
-        for part in
-            parts.filter(|it| !matches!(it.element, Element::Channel(_)) && !it.element.is_grip())
-        {
+        let parts =
+            parts.filter(|it| !matches!(it.element, Element::Channel(_)) && !it.element.is_grip());
+        let parts: Vec<_> = parts.collect();
+        for part in parts.iter().step_by(parts.len() / MOST_SKETCHED + 1) {
             let colour = self.look(part, brush.palette).stroke.color;
-            part.figures.iter().take(1).for_each(|it| brush.sketch(&mut mesh, it, colour));
+            let shape = part.figures.iter().find(|it| !matches!(it, Figure::Arrow(..)));
+            shape.into_iter().for_each(|it| brush.sketch(&mut mesh, it, colour));
         }
         brush.painter.add(mesh);
     }
@@ -196,145 +202,4 @@ impl Scene<'_> {
         let target = part.ends.last().and_then(|target| lighting.glow(target));
         part.ends.iter().all(has_value).then(|| target.unwrap_or(Glow::Ran))
     }
-
-    fn annotate(&self, brush: &Brush, part: &Part, boxes: &[Rect]) {
-        let (at, zoom, palette) =
-            (self.transform * part.anchor, self.transform.scaling, brush.palette);
-        if let Some(lines) =
-            self.tokens.and_then(|it| it.tags.get(&part.element)).filter(|_| zoom > 0.3)
-        {
-            self.tag(brush, part, lines);
-        }
-        if let Some(shown) = self.value(&part.element).filter(|_| zoom > 0.3) {
-            let (gap, align) = match &part.element {
-                Element::Pin(pin) if !pin.is_source() => return,
-                Element::Signal { is_input: true, .. } => (-5.0, Align::Max),
-                _ => (5.0, Align::Min),
-            };
-            let ink = if shown.arbitrary { palette.doubt } else { palette.active };
-            let text = fitted(&shown.value, part.anchor, boxes);
-            brush.tag(
-                (at + vec2(gap * zoom, 0.0), align),
-                &text,
-                13.5 * zoom,
-                ink,
-                palette.active_wash,
-            );
-        } else if let Some(status) = self.status(part) {
-            paint_badge(&brush.painter, palette, at, (9.0 * zoom).clamp(6.0, 12.0), status);
-        }
-    }
-
-    /// Writes `lines` under an instance, and beside anything else.
-    fn tag(&self, brush: &Brush, part: &Part, lines: &[String]) {
-        let (zoom, palette) = (self.transform.scaling, brush.palette);
-        let (start, align, letters) = match part.element.instance() {
-            Some(_) => (
-                part.bounds.center_bottom() + vec2(0.0, 15.0),
-                Align::Center,
-                (part.bounds.width() / 7.0) as usize + 10,
-            ),
-            None => (part.anchor + vec2(4.0, 0.0), Align::Min, 9),
-        };
-        for (row, line) in lines.iter().enumerate() {
-            let at = self.transform * (start + vec2(0.0, 20.0 * row as f32));
-            brush.tag(
-                (at, align),
-                &elide(line, letters),
-                14.0 * zoom,
-                palette.active,
-                palette.active_wash,
-            );
-        }
-    }
-
-    /// What the run of a network says of `part`, in words.
-    pub fn state(&self, part: &Part) -> Option<String> {
-        let (tokens, element) = (self.tokens?, &part.element);
-        let tags = tokens.tags.get(element).map(|it| it.join("; "));
-        tags.or_else(|| tokens.reasons.get(element).cloned()).or_else(|| {
-            Some(match (tokens.glows.get(element)?, element) {
-                (Glow::Ready, _) => "enabled".to_owned(),
-                (_, Element::Drawn(Drawn::Place, _)) => "marked".to_owned(),
-                _ => "has just fired".to_owned(),
-            })
-        })
-    }
-
-    /// The value that the trace has at a pin or a signal.
-    fn value(&self, element: &Element) -> Option<&Shown> {
-        match element {
-            Element::Pin(pin) => self.lighting?.value(pin),
-            Element::Signal { name, .. } => {
-                let playback = self.view.focus.playback.as_ref()?;
-                let is_shown = playback.has_ticks() && playback.design == self.view.focus.design();
-                is_shown.then(|| playback.current().values.iter().find(|it| it.name == *name))?
-            }
-            _ => None,
-        }
-    }
-
-    /// An instance shows the verdict of its design. Lines show theirs unless they are proved.
-    fn status(&self, part: &Part) -> Option<Status> {
-        let (session, design) = (self.view.session, self.view.focus.design());
-        session.results()?;
-        if let Element::Field(place) = &part.element {
-            let mut owner = place.clone();
-            // The verdict of a machine's invariant is kept beside its text, and not under it.
-            owner.keys.pop_if(|it| it == "holds");
-            return session.status_at(&owner);
-        }
-        let own = session.status_at(&part.element.place(design)?);
-        match &part.element {
-            Element::Instance(name) | Element::Drawn(Drawn::Member, name) => {
-                let instance = self.view.document.designs.get(design)?.instances()?.get(name)?;
-                let used = session.status_at(&place::design(&instance.design));
-                own.into_iter().chain(used).min_by_key(|status| status.rank())
-            }
-            Element::Connector(_) | Element::Design | Element::Drawn(Drawn::Interaction, _) => own,
-            Element::Link(..) | Element::Channel(_) | Element::Drawn(..) => {
-                own.filter(|it| it.is_failure())
-            }
-            _ => None,
-        }
-    }
-
-    /// The full name of the part under the pointer, with its value or its verdict.
-    pub fn explain(&self, canvas: &Response) {
-        let Some(part) = self.hovered.filter(|_| self.gesture.is_none()) else { return };
-        let more = match &part.element {
-            Element::Handle(_) => Some("Drag to what it should call".to_owned()),
-            Element::Outlet(_) => {
-                Some("Drag to a place, or back to this one for a loop".to_owned())
-            }
-            Element::Port(_) => Some("Drag to another port, or to an interaction".to_owned()),
-            Element::Pin(_) | Element::Signal { .. } => self.value(&part.element).map(|shown| {
-                format!(
-                    "= {}{}",
-                    elide(&shown.value, 300),
-                    if shown.arbitrary { " (chosen freely)" } else { "" }
-                )
-            }),
-            element => match self.problems.get(element) {
-                Some(problem) => Some(sentence(problem)),
-                None => self.state(part).or(self.status(part).map(|status| status.to_string())),
-            },
-        };
-        if more.is_some() || part.element.box_name().is_none() {
-            canvas.clone().on_hover_ui_at_pointer(|ui| {
-                ui.set_max_width(420.0);
-                ui.label(&part.label);
-                more.into_iter().for_each(|more| drop(ui.weak(more)));
-            });
-        }
-    }
-}
-
-/// As much of `value` as has room between `pin` and the next box to its right.
-fn fitted(value: &str, pin: Pos2, boxes: &[Rect]) -> String {
-    let ahead =
-        boxes.iter().filter(|it| it.left() > pin.x && it.expand(8.0).y_range().contains(pin.y));
-    let room = ahead.map(|it| it.left() - pin.x - 14.0).fold(f32::INFINITY, f32::min);
-    let mut texts = (4..=24).rev().map(|limit| elide(value, limit));
-    texts.find(|text| Font::Heading.width(text) <= room).unwrap_or_else(|| elide(value, 3))
 }

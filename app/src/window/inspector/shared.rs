@@ -6,6 +6,7 @@ use tenon_core::source::Place;
 use tenon_project::document::{Priority, Table, Variable};
 
 use super::form::{self, Entries};
+use crate::window::fields::Field;
 use crate::window::message::Go;
 use crate::window::theme::palette;
 use crate::window::view::View;
@@ -16,11 +17,36 @@ pub fn data(ui: &mut Ui, view: &mut View, owner: &Place, data: &Table<Variable>,
     let (place, first_value) = (owner.child("data"), json!({"type": "int", "initial": "0"}));
     let entries = Entries { place, title: "Data", noun: "variable", stem: "x", first_value };
     entries.cards(ui, view, data, |ui, view, place, variable| {
-        form::text(ui, view, (place, "type"), ["Type", "int"], &variable.ty);
-        form::text(ui, view, (place, "initial"), ["Initially", "0"], &variable.initial);
-        if exportable || variable.exported {
-            let words = ["Exported", "The priorities of a system may read it"];
-            form::flag(ui, view, (place, "exported"), words, variable.exported);
+        ui.horizontal_top(|ui| {
+            let (flags, ty, initial) =
+                (if exportable { 84.0 } else { 0.0 }, place.child("type"), place.child("initial"));
+            let width = (ui.available_width() - flags - 24.0) / 2.0;
+            form::cell(ui, width, |ui| {
+                drop(Field::new(&ty, "Type").hint("int").text(ui, view, &variable.ty))
+            });
+            ui.weak("=");
+            form::cell(ui, width, |ui| {
+                Field::new(&initial, "Initially").hint("at first").text(
+                    ui,
+                    view,
+                    &variable.initial,
+                );
+            });
+            if exportable {
+                let words = ["Exported", "The priorities of a system may read it"];
+                form::cell(ui, ui.available_width(), |ui| {
+                    form::flag(ui, view, (place, "exported"), words, variable.exported)
+                });
+            }
+        });
+        if variable.constant {
+            form::flag(
+                ui,
+                view,
+                (place, "constant"),
+                ["Constant", "It keeps its first value"],
+                true,
+            );
         }
     });
 }

@@ -5,6 +5,7 @@ mod assemble;
 mod expose;
 mod history;
 mod indexing;
+mod labels;
 pub mod place;
 mod ported;
 pub(crate) mod reach;
@@ -52,7 +53,7 @@ pub enum Edit {
 pub fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
     match edit {
         Edit::Set(place, value) => tree::set(document, place, value.clone()),
-        Edit::Remove(place) => remove::remove(document, place),
+        Edit::Remove(place) => labels::remove_with_ports(document, place),
         Edit::Rename(place, name) => rename::rename(document, place, name),
         Edit::Reorder(place, index) => tree::reorder(document, place, *index),
         Edit::Assemble(design, assembly) => assemble::assemble(document, design, assembly),

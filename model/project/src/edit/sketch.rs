@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use tenon_core::source::Place;
-use tenon_lang::syntax::is_name;
 
 use super::indexing::{add_end, recount, spread};
+use super::labels::label;
 use super::place::{self, Drawn};
 use super::reach::parts_of;
-use super::rename::{declares, is_shared, rename};
+use super::rename::{declares, is_shared};
 use super::tree::GONE;
 use super::{Subject, fresh_name};
 use crate::document::{
     Document, Instance, Interaction, Machine, MachinePlace, Port, System, Transition,
-    owner_and_member,
 };
 
 /// A port of an instance, or the one that an interaction offers.
@@ -140,7 +139,10 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
     })
 }
 
-fn machine<'a>(document: &'a mut Document, name: &str) -> Result<&'a mut Machine, String> {
+pub(super) fn machine<'a>(
+    document: &'a mut Document,
+    name: &str,
+) -> Result<&'a mut Machine, String> {
     let design = Arc::make_mut(document.designs.get_mut(name).ok_or(GONE)?);
     design.machine_mut().ok_or_else(|| format!("{name} is not a state machine"))
 }
@@ -163,38 +165,4 @@ fn admit(document: &Document, name: &str, used: &str) -> Result<(), String> {
     } else {
         Ok(())
     }
-}
-
-/// A port that only this transition has goes with it: it is renamed, or dropped if nothing is lost.
-fn label(document: &mut Document, name: &str, index: usize, new: &str) -> Result<(), String> {
-    let known = machine(document, name)?.clone();
-    let old = &known.transitions.get(index).ok_or(GONE)?.on;
-    let users = known.transitions.iter().filter(|it| it.on == *old).count();
-    let own = known.ports.get(old).filter(|_| users == 1 && old != new);
-    if !new.is_empty() && !known.ports.contains_key(new) {
-        if own.is_some() {
-            return rename(document, &place::machine(name).child("ports").child(old), new);
-        }
-        if !is_name(new) {
-            return Err(format!("`{new}` is not a name for a port"));
-        }
-        machine(document, name)?.ports.insert(new.to_owned(), Port::default());
-    }
-    let is_ranked = known.priorities.values().any(|it| it.low == *old || it.high == *old);
-    if own == Some(&Port::default()) && !is_ranked && !is_joined(document, name, old) {
-        machine(document, name)?.ports.shift_remove(old);
-    }
-    new.clone_into(&mut machine(document, name)?.transitions[index].on);
-    Ok(())
-}
-
-/// Whether any system names this `port` of an instance of `design`.
-fn is_joined(document: &Document, design: &str, port: &str) -> bool {
-    document.designs.values().filter_map(|it| it.system()).any(|system| {
-        let ends = system.interactions.values().flat_map(|it| &it.ends).map(|it| &it.port);
-        let mut named = ends.chain(system.ports.values().flatten()).map(|it| owner_and_member(it));
-        named.any(|(owner, member)| {
-            member == port && system.instances.get(owner).is_some_and(|it| it.design == design)
-        })
-    })
 }
