@@ -448,3 +448,73 @@ fn a_proof_names_few_of_many_essential_checks_and_first_the_one_that_fails() {
         assert_eq!(deadlock["rests_on"].to_string().contains("t19."), last == 0);
     }
 }
+
+/// The invariants that `verify --invariants` shows for a model that it proves without search.
+#[track_caller]
+fn invariants(declarations: &str) -> String {
+    let folder = package(declarations);
+    let verified = folder.verify(&["m.bip", "--top", "Top"]);
+    assert!(verified.checks().iter().all(|it| it["engine"] == "structure"), "{verified:?}");
+    let ended = folder.run(&["verify", "m.bip", "--top", "Top", "--invariants"]);
+    assert_eq!(ended.code, 0, "{ended:?}");
+    ended.stdout
+}
+
+#[test]
+fn like_invariants_of_places_are_told_once() {
+    let shown = invariants(
+        "atom type T() export port P on_(), off() place idle, busy initial to idle \
+         on on_ from idle to busy on off from busy to idle end \
+         compound type Top() component T user1(), user2(), lock1(), lock2() \
+         connector Two a(user1.on_, lock1.on_), b(user1.off, lock1.off), \
+         c(user2.on_, lock2.on_), d(user2.off, lock2.off) end",
+    );
+    let line = shown.lines().find(|it| it.contains("linear")).unwrap_or_default();
+    assert!(
+        ["user1.busy", " = ", "lock1.busy", "(and 1 like it)"].iter().all(|it| line.contains(it)),
+        "{shown}"
+    );
+}
+
+#[test]
+fn an_invariant_is_strengthened_with_a_remainder() {
+    // Cooling goes in steps of 2, so it stops at 100 only because the temperature is even.
+    let shown = invariants(
+        "atom type Top() data int theta = 100 port P tick(), cool(), heat() place up, down initial to up \
+         on tick from up to up provided (theta < 1000) do { theta = theta + 1; } \
+         on cool from up to down provided (theta == 1000) \
+         on tick from down to down provided (theta > 100) do { theta = theta - 2; } \
+         on heat from down to up provided (theta == 100) end",
+    );
+    let expected = "Top at down: Top.theta >= 100 && Top.theta <= 1000 && Top.theta % 2 == 0";
+    assert!(shown.contains(expected), "{shown}");
+}
+
+#[test]
+fn what_is_passed_on_keeps_the_bounds_that_its_source_gives_it() {
+    let system = |most: u8| {
+        format!(
+            "atom type Source() data int n = 1 export port V put(n) place A initial to A \
+             on put from A to A do {{ if (n < {most}) then n = n + 1; else n = 1; fi }} end \
+             atom type Relay() data int x = 1 export port V get(x), put(x) place A, B initial to A \
+             on get from A to B on put from B to A invariant small provided (x < 10) end \
+             atom type Sink() data int x = 1, y = 0 export port V get(x) place A initial to A \
+             on get from A to A do {{ y = 100 / x; }} end \
+             connector type Pass(V a, V b) define a b on a b down {{ b.v = a.v; }} end \
+             compound type Top() component Source s() component Relay r1(), r2() component Sink k() \
+             connector Pass a(s.put, r1.get), b(r1.put, r2.get), c(r2.put, k.get) end"
+        )
+    };
+    let shown = invariants(&system(7));
+    assert!(shown.contains("r1: r1.x >= 1 && r1.x <= 7  (and 1 like it)"), "{shown}");
+    assert_holds(&system(10), "assertion", false);
+}
+
+#[test]
+fn what_generators_write_is_read() {
+    let system = "atomic type T extern data int n place A, B initial to A on p from A to B \
+                  on from B to A export port P p is export port P q is end";
+    let top = format!("{system} compound type Top() component T t connector One c(t.p) end");
+    let ended = package(&top).run(&["verify", "m.bip", "--top", "Top"]);
+    assert!(ended.code == 0 && ended.stdout.contains("its own `extern data`"), "{ended:?}");
+}

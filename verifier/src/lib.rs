@@ -18,6 +18,7 @@ mod solver;
 mod system;
 
 pub use certify::{Acceptance, Certificate, Refusal};
+pub use engine::{Invariant, InvariantKind, Invariants};
 pub use infer::{Inference, Promise};
 pub use plan::{Assumption, Key, Obligation, Phase, Plan};
 pub use schedule::{

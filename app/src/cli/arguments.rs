@@ -60,6 +60,9 @@ pub struct Verify {
     /// Of a BIP system, count a state that can only loop to itself as a deadlock
     #[arg(long)]
     pub strict: bool,
+    /// Of a BIP system, show the invariants that the proofs use
+    #[arg(long)]
+    pub invariants: bool,
     /// Use no stored results
     #[arg(long)]
     pub no_cache: bool,

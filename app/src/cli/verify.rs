@@ -40,7 +40,7 @@ pub fn run(arguments: &Verify) -> Result<u8, Failure> {
     };
     print(&match arguments.json {
         true => report::json(&finished),
-        false => report::terminal(&finished, arguments.verbose),
+        false => report::terminal(&finished, arguments.verbose, arguments.invariants),
     })?;
     Ok(match finished.verdict {
         Verdict::Proved => 0,

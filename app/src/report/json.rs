@@ -5,7 +5,7 @@ use tenon_core::network::Blocked;
 use tenon_core::program::Event;
 use tenon_core::run::{Step, Trace};
 use tenon_core::source::Origin;
-use tenon_verifier::{Obligation, Outcome};
+use tenon_verifier::{Invariants, Obligation, Outcome};
 
 use super::{Finished, Locator};
 
@@ -16,6 +16,8 @@ pub const VERSION: u32 = 1;
 pub fn json(run: &Finished<'_>) -> String {
     let assumptions: Vec<_> = run.plan.assumptions().iter().map(|it| &it.text).collect();
     let checks: Vec<_> = run.checks().map(|(it, outcome)| check(run, it, outcome)).collect();
+    let invariants: Map<_, _> =
+        run.invariants().into_iter().map(|(of, all)| (of.to_owned(), invariants(all))).collect();
     let object = json!({
         "version": VERSION,
         "verdict": run.verdict,
@@ -23,8 +25,16 @@ pub fn json(run: &Finished<'_>) -> String {
         "seconds": run.seconds,
         "assumptions": assumptions,
         "checks": checks,
+        "invariants": invariants,
     });
     object.to_string()
+}
+
+fn invariants(all: &Invariants) -> Value {
+    let told = all.told.iter().map(
+        |it| json!({"kind": it.kind, "text": super::invariants::text(all, it), "alike": it.alike}),
+    );
+    json!({"told": told.collect::<Vec<_>>(), "untold": all.untold})
 }
 
 fn check(run: &Finished<'_>, obligation: &Obligation, outcome: &Outcome) -> Value {

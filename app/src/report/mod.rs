@@ -1,6 +1,7 @@
 //! Results and faults as text, for terminals and for scripts.
 
 mod faults;
+pub mod invariants;
 mod json;
 pub mod simulation;
 mod terminal;
@@ -8,9 +9,10 @@ mod terminal;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 use tenon_core::source::{Origin, Position, read_text};
 use tenon_project::store;
-use tenon_verifier::{Obligation, Outcome, Plan, Report, Verdict};
+use tenon_verifier::{Invariants, Obligation, Outcome, Plan, Report, Verdict};
 
 pub use faults::{diagnostics, error};
 pub use json::json;
@@ -31,6 +33,14 @@ impl Finished<'_> {
     fn checks(&self) -> impl Iterator<Item = (&Obligation, &Outcome)> {
         let all = self.plan.obligations().iter().zip(&self.report.checks);
         all.filter_map(|(obligation, outcome)| Some((obligation, outcome.as_ref()?)))
+    }
+
+    /// Each network whose proofs use invariants, with these.
+    fn invariants(&self) -> IndexMap<&str, &Invariants> {
+        let used = self
+            .checks()
+            .filter_map(|(it, outcome)| Some((&*it.component, outcome.invariants.as_deref()?)));
+        used.filter(|it| !it.1.told.is_empty()).collect()
     }
 }
 

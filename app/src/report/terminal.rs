@@ -17,8 +17,8 @@ const DETAIL: &str = "               ";
 /// A longer trace shows only this many steps at each end, unless all is asked for.
 const TRACE_END: usize = 30;
 
-/// The checks by phase, the open assumptions, and the overall verdict.
-pub fn terminal(run: &Finished<'_>, verbose: bool) -> String {
+/// The checks by phase, the open assumptions, the `invariants` if wanted, and the overall verdict.
+pub fn terminal(run: &Finished<'_>, verbose: bool, invariants: bool) -> String {
     let mut lines = vec![];
     for phase in [Phase::Vertical, Phase::Horizontal] {
         let mut checks: Vec<_> = run.checks().filter(|(it, _)| it.phase == phase).collect();
@@ -39,6 +39,11 @@ pub fn terminal(run: &Finished<'_>, verbose: bool) -> String {
     if !run.plan.assumptions().is_empty() {
         lines.push(format!("{BOLD}Open assumptions{BOLD:#}"));
         lines.extend(run.plan.assumptions().iter().map(|it| format!("  {}", plain(&it.text))));
+        lines.push(String::new());
+    }
+    for (component, all) in run.invariants().into_iter().filter(|_| invariants) {
+        lines.push(format!("{BOLD}Invariants of {}{BOLD:#}", plain(component)));
+        lines.extend(super::invariants::lines(all).iter().map(|it| format!("  {}", plain(it))));
         lines.push(String::new());
     }
     let summary = match counted(run.checks().map(|it| it.1.verdict), |it| it.to_string()) {

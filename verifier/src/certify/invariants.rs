@@ -155,8 +155,9 @@ impl<'a> Invariants<'a> {
     }
 
     fn add_components(&mut self, program: &Program, linked: &Linked) -> Result<(), Fault> {
-        let (mut program, mut left) = (program.clone(), ENGINE_WORK);
-        let propose = |solver: &mut _, shape: &_| local::invariant(solver, shape, &mut left);
+        let mut program = program.clone();
+        let propose =
+            |solver: &mut _, shapes: &[&_]| local::invariants(solver, shapes, ENGINE_WORK);
         let local = local_invariants(&mut program, linked, ENGINE_WORK, propose)?;
         let blank = |it: &Part| Component {
             behaviour: it.behaviour,

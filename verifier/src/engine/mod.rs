@@ -16,6 +16,7 @@ use crate::Fault;
 use crate::check::{Counterexample, Proof};
 use crate::claim::Problem;
 use crate::solver::Work;
+pub use network::{Invariant, InvariantKind, Invariants};
 
 /// Who found something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +77,9 @@ pub enum Finding {
     Suspect(Counterexample, u32),
     /// It holds for this many rounds of each loop, or steps of a running component.
     HoldsFor(u32),
+    /// The proofs of its claim that are not by search use these invariants. It says nothing of
+    /// the goal itself.
+    Uses(Box<Invariants>),
     /// This job cannot decide it.
     Undecided,
 }

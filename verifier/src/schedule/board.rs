@@ -9,7 +9,7 @@ use tenon_core::program::{ClauseId, Kind, Sense, Standing};
 use tenon_core::run::Trace;
 
 use crate::check::Proof;
-use crate::engine::{Effort, Engine, Finding, Job, Update};
+use crate::engine::{Effort, Engine, Finding, Invariants, Job, Update};
 use crate::plan::{Obligation, Plan};
 
 /// What is known of one obligation by itself.
@@ -51,6 +51,8 @@ pub struct Board {
     pub entries: Vec<Entry>,
     /// An internal error, which voids the run.
     pub error: Option<String>,
+    /// The invariants of networks, by their claims.
+    pub invariants: FxHashMap<usize, Arc<Invariants>>,
     index: FxHashMap<(usize, ClauseId), usize>,
     queue: BTreeSet<Job>,
     running: usize,
@@ -79,6 +81,7 @@ impl Board {
         Self {
             entries: vec![Entry::default(); plan.obligations().len()],
             error: None,
+            invariants: FxHashMap::default(),
             index: plan.obligations().iter().map(|it| (it.claim, it.clause)).zip(0..).collect(),
             queue: jobs.into_iter().map(job).collect(),
             running: 0,
@@ -107,6 +110,10 @@ impl Board {
 
     /// Takes in news from `job`.
     pub fn record(&mut self, job: &Job, update: Update, spent: Duration) {
+        if let Finding::Uses(invariants) = update.finding {
+            self.invariants.insert(job.claim, invariants.into());
+            return;
+        }
         let entry = &mut self.entries[self.index[&(job.claim, update.goal)]];
         entry.spent += spent;
         (entry.settled, entry.engine) = (update.settled, update.engine);
@@ -125,7 +132,7 @@ impl Board {
             (Finding::HoldsFor(rounds), known @ Knowledge::Nothing) => {
                 *known = Knowledge::HoldsFor(rounds)
             }
-            (Finding::HoldsFor(_) | Finding::Undecided, _) => {}
+            (Finding::HoldsFor(_) | Finding::Uses(_) | Finding::Undecided, _) => {}
         }
     }
 

@@ -10,6 +10,7 @@ use tenon_core::run::Trace;
 
 use super::board::{Board, Knowledge, needs};
 use crate::check::Proof;
+use crate::engine::{Engine, Invariants};
 use crate::plan::{Obligation, Phase, Plan};
 
 /// How many of the essential checks of a network each of its proofs names.
@@ -59,6 +60,8 @@ pub struct Outcome {
     pub unlisted: usize,
     /// The open assumptions that its proof uses.
     pub assumptions: Vec<String>,
+    /// The invariants of a network that its proof was given.
+    pub invariants: Option<Arc<Invariants>>,
     /// The run that breaks it, if it is refuted or weak; or the witness that it asks for.
     pub trace: Option<Arc<Trace>>,
 }
@@ -113,6 +116,7 @@ impl Judge<'_> {
             rests_on: vec![],
             unlisted: 0,
             assumptions: vec![],
+            invariants: None,
             trace: None,
         })?;
         let is_sanity = obligation.kind == Kind::Sanity;
@@ -148,6 +152,9 @@ impl Judge<'_> {
                 (Verdict::Weak, weakness(obligation, trace, *calls))
             }
             Knowledge::Holds(proofs) => {
+                let invariants = self.board.invariants.get(&obligation.claim);
+                outcome.invariants =
+                    invariants.filter(|_| entry.engine != Engine::Explicit).cloned();
                 self.add_premises(
                     index,
                     self.established[index].unwrap_or(&proofs[0]),

@@ -68,7 +68,12 @@ impl Sat {
             return Ok(known);
         }
         let unfit = || Fault("a formula cannot be bit-blasted".into());
-        let gate = self.blaster.bits(terms, formula).ok_or_else(unfit)?[0];
+        let node = terms.node(formula);
+        let atom = if node.op == Op::Not { node.operands()[0] } else { formula };
+        let gate = match terms.variable_of(atom) {
+            Some(_) => formula,
+            None => self.blaster.bits(terms, formula).ok_or_else(unfit)?[0],
+        };
         let Self { solver, variables, overhead, .. } = self;
         let literal = bottom_up(terms, gate, &mut self.literals, |terms, term, operands| {
             let op = terms.node(term).op;

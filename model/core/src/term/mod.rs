@@ -79,12 +79,14 @@ pub struct Terms {
     nodes: IndexSet<Node, FxBuildHasher>,
     constants: IndexSet<Value, FxBuildHasher>,
     variables: Vec<Variable>,
+    /// For each variable its term, or `false` until that is made. It spares a look-up by hash.
+    readings: Vec<Term>,
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        let mut terms =
-            Self { nodes: IndexSet::default(), constants: IndexSet::default(), variables: vec![] };
+        let (nodes, constants, variables, readings) = Default::default();
+        let mut terms = Self { nodes, constants, variables, readings };
         terms.constant(Value::Bool(false));
         terms.constant(Value::Bool(true));
         terms
@@ -95,6 +97,7 @@ impl Terms {
     /// Makes a new variable.
     pub fn declare(&mut self, name: impl Into<String>, ty: Type) -> Var {
         self.variables.push(Variable { name: name.into(), ty });
+        self.readings.push(Term::FALSE);
         Var(self.variables.len() as u32 - 1)
     }
 
@@ -128,7 +131,11 @@ impl Terms {
 
     /// The term that reads `var`.
     pub fn var(&mut self, var: Var) -> Term {
-        self.intern(Op::Var(var), self.variable(var).ty.sort(), &[])
+        if self.readings[var.index()] == Term::FALSE {
+            let sort = self.variable(var).ty.sort();
+            self.readings[var.index()] = self.intern(Op::Var(var), sort, &[]);
+        }
+        self.readings[var.index()]
     }
 
     /// The term for a scalar `value`. Arrays are built with [`Op::Fill`] and [`Op::Store`].

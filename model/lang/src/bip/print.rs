@@ -31,8 +31,12 @@ fn action(introducer: &str, statements: &[Statement]) -> impl Display {
 }
 
 fn data(f: &mut Formatter, variables: &[Variable]) -> Result {
-    let export = |it: &Variable| if it.exported { "export " } else { "" };
-    variables.iter().try_for_each(|it| writeln!(f, "    {}data {it}", export(it)))
+    let mark = |it: &Variable| match (it.exported, it.external) {
+        (true, _) => "export ",
+        (_, true) => "extern ",
+        _ => "",
+    };
+    variables.iter().try_for_each(|it| writeln!(f, "    {}data {it}", mark(it)))
 }
 
 /// Ports that are declared together, and so merged.

@@ -64,6 +64,8 @@ pub struct Variable {
     pub constant: bool,
     /// Whether the priorities of compounds may read it.
     pub exported: bool,
+    /// Whether it is marked `extern`, as BIP1 allows.
+    pub external: bool,
     /// For an integer of a drawn machine, the least and greatest value that it claims to have.
     pub range: Option<Box<[Expr; 2]>>,
     /// For such an integer, the names by which traces show it.

@@ -45,17 +45,16 @@ impl<'a> Facts<'a> {
         Ok(())
     }
 
-    /// How many there are.
-    pub fn count(&self) -> usize {
-        self.accepted.len()
+    /// All of them.
+    pub fn accepted(&self) -> &[Fact] {
+        &self.accepted
     }
 
     /// Disjunctions that follow from the facts. If `known` of them have been stated before, then
     /// only from the others; otherwise also that each sequential part is in one place.
     pub fn clauses(&self, terms: &mut Terms, known: Option<usize>) -> Vec<Vec<Term>> {
         let mut clauses = vec![];
-        for part in self.net.network.parts.iter().filter(|it| known.is_none() && it.is_sequential())
-        {
+        for part in self.net.parts.iter().filter(|it| known.is_none() && it.is_sequential()) {
             let places: Vec<_> = part.places.iter().map(|&it| terms.var(it)).collect();
             clauses.extend(one_place(terms, &places));
         }

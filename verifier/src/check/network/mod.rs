@@ -28,7 +28,7 @@ pub use explore::explore;
 pub use facts::{Fact, Facts};
 pub use graph::{Decision, decide_by_graph};
 pub use islands::live_island;
-pub use local::{Lemmas, MOVE_BUDGET, local_invariants};
+pub use local::{Lemmas, MOVE_BUDGET, local_invariants, sides};
 pub use net::{Net, Share};
 pub use query::{Marking, Query, Reply};
 pub use runner::{Procedures, Run, Runner};

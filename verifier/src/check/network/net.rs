@@ -1,6 +1,8 @@
 //! A network without its data: a Petri net that has at least the network's runs.
 
-use tenon_core::network::{Move, Network};
+use std::mem::replace;
+
+use tenon_core::network::{Move, Network, Part};
 use tenon_core::term::{Terms, Var};
 
 /// The share of one part in a transition: it makes one of these moves.
@@ -37,6 +39,11 @@ pub struct Place {
 pub struct Net<'a> {
     /// The network.
     pub network: &'a Network,
+    /// Its parts, with neighbours close together whatever the order of their declarations. Each
+    /// pass over a large net then finds most of what it needs in the processor's cache.
+    pub parts: Vec<&'a Part>,
+    /// The positions of its actions, in the same way.
+    pub actions: Vec<usize>,
     /// The actions that can fire, and each internal move by itself.
     pub transitions: Vec<Vec<Share<'a>>>,
     /// How many equations there are.
@@ -49,7 +56,8 @@ impl<'a> Net<'a> {
     /// The net of `network`, whose variables are in `terms`.
     pub fn new(network: &'a Network, terms: &Terms) -> Self {
         let places = vec![Place::default(); terms.variable_count()];
-        let mut net = Self { network, transitions: vec![], equations: 0, places };
+        let (parts, actions) = breadth_first(network);
+        let mut net = Self { network, parts, actions, transitions: vec![], equations: 0, places };
         for part in &network.parts {
             let is_safe = part.is_sequential();
             part.places.iter().for_each(|it| net.places[it.index()].is_safe = is_safe);
@@ -58,7 +66,7 @@ impl<'a> Net<'a> {
                 net.add(vec![Share { all: internal, picks: &[0], optional: false }]);
             }
         }
-        for action in &network.actions {
+        for action in net.actions.clone().into_iter().map(|at| &network.actions[at]) {
             if action.roles.iter().all(|role| role.optional || !role.moves.is_empty()) {
                 let shares = action.roles.iter().map(|role| Share {
                     all: &network.parts[role.part].moves,
@@ -72,8 +80,8 @@ impl<'a> Net<'a> {
     }
 
     /// All places.
-    pub fn places(&self) -> impl Iterator<Item = Var> + use<'a> {
-        self.network.parts.iter().flat_map(|part| &part.places).copied()
+    pub fn places(&self) -> impl Iterator<Item = Var> {
+        self.parts.iter().flat_map(|part| &part.places).copied()
     }
 
     /// A table with an entry for the position of each place.
@@ -111,6 +119,35 @@ impl<'a> Net<'a> {
             places.iter().for_each(|it| self.places[it.index()].balances.push((equation, sign)));
         }
     }
+}
+
+/// The parts and the positions of the actions, each as a search along the roles meets them.
+fn breadth_first(network: &Network) -> (Vec<&Part>, Vec<usize>) {
+    let roles = network.actions.iter().enumerate();
+    let roles = roles.flat_map(|(at, action)| action.roles.iter().map(move |it| (it.part, at)));
+    let mut roles: Vec<_> = roles.collect();
+    roles.sort_unstable();
+    let mut starts = vec![0; network.parts.len() + 1];
+    roles.iter().for_each(|it| starts[it.0 + 1] += 1);
+    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+    let (mut is_met, mut is_listed) =
+        (vec![false; starts.len()], vec![false; network.actions.len()]);
+    let (mut parts, mut actions, mut next) = (vec![], vec![], 0);
+    for root in 0..network.parts.len() {
+        parts.extend((!replace(&mut is_met[root], true)).then_some(root));
+        while let Some(&part) = parts.get(next) {
+            for &(_, action) in &roles[starts[part]..starts[part + 1]] {
+                if !replace(&mut is_listed[action], true) {
+                    let partners = network.actions[action].roles.iter().map(|it| it.part);
+                    parts.extend(partners.filter(|&it| !replace(&mut is_met[it], true)));
+                    actions.push(action);
+                }
+            }
+            next += 1;
+        }
+    }
+    actions.extend((0..is_listed.len()).filter(|&it| !is_listed[it]));
+    (parts.into_iter().map(|at| &network.parts[at]).collect(), actions)
 }
 
 impl std::ops::Index<Var> for Net<'_> {

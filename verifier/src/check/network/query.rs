@@ -12,7 +12,7 @@ use tenon_core::term::{Op, Term, Terms, Type, Value, Var};
 
 use super::bounds::as_booleans;
 use super::home::Home;
-use super::{Facts, Lemmas, proof};
+use super::{Facts, Lemmas, Net, proof};
 use crate::Fault;
 use crate::check::Proof;
 use crate::claim::Linked;
@@ -33,8 +33,9 @@ pub enum Reply {
 pub struct Query<'a> {
     linked: &'a Linked,
     session: Session,
-    /// Each goal, with what is true where it fails.
-    goals: Vec<(ClauseId, Term)>,
+    /// Each goal, with the cases in which it fails that have not been ruled out. Many small
+    /// questions cost far less than one about a wide disjunction.
+    goals: Vec<(ClauseId, Vec<Term>)>,
     /// How many facts it has been told.
     known: Option<usize>,
 }
@@ -43,20 +44,21 @@ impl<'a> Query<'a> {
     /// The query for the deadlock clause. There is none if a step might never end.
     pub fn deadlock(
         program: &Program,
-        linked: &'a Linked,
+        (linked, net): (&'a Linked, &Net<'_>),
         lemmas: &Lemmas,
     ) -> Result<Option<Self>, Fault> {
         if may_diverge(linked) {
             return Ok(None);
         }
-        let (network, actions) = (&linked.network, 0..linked.network.actions.len());
+        let (network, actions) = (&linked.network, net.actions.iter().copied());
         let mut program = Cow::Borrowed(program);
         let changes = actions.clone().filter(|_| network.strict);
         let changes: Vec<_> = changes.map(|it| network.change(program.to_mut(), it)).collect();
         let mut terms = program.terms.clone();
         let mut clauses: Vec<_> = actions.map(|it| disabled(&mut terms, network, it)).collect();
         clauses.iter_mut().zip(changes).for_each(|(it, change)| it.push(terms.not(change.surely)));
-        Self::new(linked, lemmas, terms, clauses, vec![(network.deadlock, Term::TRUE)]).map(Some)
+        Self::new(linked, lemmas, terms, clauses, vec![(network.deadlock, vec![Term::TRUE])])
+            .map(Some)
     }
 
     /// The query for the progress clause: whether the actions that drain the network can leave it
@@ -74,14 +76,14 @@ impl<'a> Query<'a> {
         };
         let mut terms = program.terms.clone();
         let draining = home.draining(network).into_iter();
-        let mut clauses: Vec<_> = draining.map(|it| disabled(&mut terms, network, it)).collect();
+        let clauses = draining.map(|it| disabled(&mut terms, network, it)).collect();
         let differs = |(var, value): &(Var, Value)| {
             let (now, there) = (terms.var(*var), terms.constant(value.clone()));
             let same = terms.equal(now, there);
             terms.not(same)
         };
-        clauses.push(home.values.iter().map(differs).collect());
-        Self::new(linked, lemmas, terms, clauses, vec![(goal, Term::TRUE)]).map(Some)
+        let cases = home.values.iter().map(differs).collect();
+        Self::new(linked, lemmas, terms, clauses, vec![(goal, cases)]).map(Some)
     }
 
     /// The query for those of `goals` that are invariants of the network, if there are any.
@@ -97,7 +99,8 @@ impl<'a> Query<'a> {
             return Ok(None);
         }
         let mut terms = program.terms.clone();
-        let goals = wanted.into_iter().map(|&it| (it, terms.not(program[it].condition))).collect();
+        let goals =
+            wanted.into_iter().map(|&it| (it, vec![terms.not(program[it].condition)])).collect();
         Self::new(linked, lemmas, terms, vec![], goals).map(Some)
     }
 
@@ -106,17 +109,17 @@ impl<'a> Query<'a> {
         lemmas: &Lemmas,
         mut terms: Terms,
         mut clauses: Vec<Vec<Term>>,
-        mut goals: Vec<(ClauseId, Term)>,
+        mut goals: Vec<(ClauseId, Vec<Term>)>,
     ) -> Result<Self, Fault> {
         clauses.extend(lemmas.terms().iter().map(|&it| terms.flatten(Op::Or, it)));
-        let parts = |terms: &Terms, clauses: &[Vec<Term>], goals: &[(ClauseId, Term)]| {
-            terms.post_order(clauses.iter().flatten().copied().chain(goals.iter().map(|it| it.1)))
+        let parts = |terms: &Terms, clauses: &[Vec<Term>], goals: &[(ClauseId, Vec<Term>)]| {
+            terms.post_order(clauses.iter().chain(goals.iter().map(|it| &it.1)).flatten().copied())
         };
         let mut all = parts(&terms, &clauses, &goals);
         let restated =
             as_booleans(&mut terms, &all).or_else(|| Some((unbounded(&mut terms, &all)?, vec![])));
         if let Some((mut substitution, order)) = restated {
-            let roots = clauses.iter_mut().flatten().chain(goals.iter_mut().map(|it| &mut it.1));
+            let roots = clauses.iter_mut().chain(goals.iter_mut().map(|it| &mut it.1)).flatten();
             roots.for_each(|it| *it = substitution.apply(&mut terms, *it));
             clauses.extend(order);
             all = parts(&terms, &clauses, &goals);
@@ -141,9 +144,16 @@ impl<'a> Query<'a> {
         facts: &Facts<'_>,
         meter: &mut dyn Meter,
     ) -> Result<Reply, Halt> {
-        let clauses = facts.clauses(&mut self.session.terms, self.known.replace(facts.count()));
+        let clauses =
+            facts.clauses(&mut self.session.terms, self.known.replace(facts.accepted().len()));
         add(&mut self.session, clauses)?;
-        if !self.session.is_satisfiable(&[self.goals[at].1], &[], meter)? {
+        let cases = &mut self.goals[at].1;
+        while let Some(&case) = cases.last()
+            && !self.session.is_satisfiable(&[case], &[], meter)?
+        {
+            cases.pop();
+        }
+        if cases.is_empty() {
             return Ok(Reply::Proved(proof(self.linked, vec![])));
         }
         let is_marked = |&place: &Var| {

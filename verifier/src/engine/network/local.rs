@@ -3,133 +3,109 @@
 
 use std::collections::BTreeSet;
 
-use num_bigint::BigInt;
-use rustc_hash::FxHashSet;
-use tenon_core::term::{Op, Sort, Term, Terms, Value};
+use tenon_core::term::Term;
 
+use super::guess::{self, Ladder, constants};
 use crate::Fault;
-use crate::check::network::{MOVE_BUDGET, Shape};
-use crate::solver::{Answer, Solver, Work};
+use crate::check::network::{MOVE_BUDGET, Shape, sides};
+use crate::solver::{Answer, Solver, Substitution, Work};
 
 /// About what one query costs.
 const QUERY_WORK: Work = 2000;
-/// More guesses than this would cost too many queries.
-const MOST_LADDERS: usize = 2000;
+/// How many constants of other parts the bounds of a part's data are also drawn from.
+const MOST_PASSED: usize = 48;
 
-/// Pairs of places are guessed about only in parts of at most this many.
-const MOST_PLACES: usize = 256;
-
-/// Ever stronger guesses; only the last is in force.
-type Ladder = Vec<Term>;
-
-/// An inductive invariant of `shape`, unless the work runs out.
-pub fn invariant(
+/// An invariant for each of `shapes`, which all together are inductive; none where work ran out.
+pub fn invariants(
     solver: &mut Solver,
-    shape: &Shape,
+    shapes: &[&Shape],
+    mut allowance: Work,
+) -> Result<Vec<Option<Term>>, Fault> {
+    let mut links = vec![vec![]; shapes.len()];
+    for (at, shape) in shapes.iter().enumerate() {
+        shape.sides.iter().for_each(|&side| links[side].push(at));
+    }
+    // A value may be passed on, so its bounds may be written in any part that is joined to others.
+    let is_joined = |at: usize| !links[at].is_empty() || !shapes[at].sides.is_empty();
+    let joined = (0..shapes.len()).filter(|&it| is_joined(it));
+    let passed: BTreeSet<_> = joined.flat_map(|it| constants(&solver.terms, shapes[it])).collect();
+    let mut guesses = vec![None; shapes.len()];
+    let mut pending = BTreeSet::from_iter(0..shapes.len());
+    let mut fresh = 0;
+    while let Some(at) = pending.pop_first() {
+        if at == fresh {
+            let more = passed.iter().take(if is_joined(at) { MOST_PASSED } else { 0 });
+            let is_part = shapes[at].sides.is_empty();
+            let guess = || {
+                if is_part { guess::ladders(&mut solver.terms, shapes[at], more) } else { vec![] }
+            };
+            (guesses[at], fresh) = ((allowance > 0).then(guess), fresh + 1);
+        }
+        let sides = sides(shapes, at);
+        let count = |guesses: &[Option<Vec<Ladder>>], side: usize| {
+            guesses[side].iter().flatten().map(Vec::len).sum::<usize>()
+        };
+        let before: Vec<_> = sides.iter().map(|it| (it.0, count(&guesses, it.0))).collect();
+        if !weaken(solver, (shapes[at], sides), &mut guesses, &mut allowance)? {
+            before.iter().for_each(|it| guesses[it.0] = None);
+        }
+        for (side, _) in before.into_iter().filter(|it| it.1 != count(&guesses, it.0)) {
+            pending.extend(links[side].iter().chain([&side]).filter(|&&it| it != at));
+        }
+    }
+    Ok(guesses.iter().map(|it| Some(solver.terms.all(in_force(it.as_ref()?)))).collect())
+}
+
+fn in_force(ladders: &[Ladder]) -> impl Iterator<Item = Term> {
+    ladders.iter().filter_map(|it| it.last().copied())
+}
+
+/// Drops guesses about `sides` until each change of `shape` keeps the rest; says whether it got there.
+fn weaken(
+    solver: &mut Solver,
+    (shape, mut sides): (&Shape, Vec<(usize, Substitution)>),
+    guesses: &mut [Option<Vec<Ladder>>],
     allowance: &mut Work,
-) -> Result<Option<Term>, Fault> {
-    let mut ladders = if *allowance > 0 { guesses(&mut solver.terms, shape) } else { vec![] };
+) -> Result<bool, Fault> {
     let (mut kept_by, mut at) = (0, 0);
-    loop {
-        let terms = &mut solver.terms;
-        let invariant = terms.all(ladders.iter().filter_map(|it| it.last().copied()));
-        if kept_by == shape.changes.len() {
-            return Ok(Some(invariant));
+    while kept_by < shape.changes.len() {
+        let (terms, mut conjuncts) = (&mut solver.terms, vec![]);
+        for (side, renaming) in &mut sides {
+            let own = guesses[*side].iter().flat_map(|it| in_force(it));
+            conjuncts.extend(own.map(|it| renaming.apply(terms, it)));
+        }
+        let (mut after, invariant) = (shape.changes[at].after(shape), terms.all(conjuncts.clone()));
+        let before = shape.before(terms, at, invariant);
+        let changed = |it| Some(after.apply(terms, it)).filter(|&new| new != it);
+        let changed: Vec<_> = conjuncts.into_iter().filter_map(changed).collect();
+        let kept = terms.all(changed);
+        let lost = terms.not(kept);
+        let formula = terms.and(before, lost);
+        if formula == Term::FALSE {
+            (kept_by, at) = (kept_by + 1, (at + 1) % shape.changes.len());
+            continue;
         }
         *allowance = allowance.saturating_sub(QUERY_WORK);
         if *allowance == 0 {
-            return Ok(None);
+            return Ok(false);
         }
-        let mut after = shape.changes[at].after(shape);
-        let (before, kept) = (shape.before(terms, at, invariant), after.apply(terms, invariant));
-        let lost = terms.not(kept);
-        let formula = terms.and(before, lost);
         match solver.check(formula, MOVE_BUDGET)? {
-            Answer::Unknown => return Ok(None),
+            Answer::Unknown => return Ok(false),
             Answer::Unsatisfiable => (kept_by, at) = (kept_by + 1, (at + 1) % shape.changes.len()),
             Answer::Satisfiable(model) => {
                 let (terms, mut value) = (&mut solver.terms, model.valuation());
-                let mut is_lost = |guess: &mut Term| {
-                    let kept = after.apply(terms, *guess);
-                    !value(terms, kept).is_true()
-                };
-                ladders
-                    .iter_mut()
-                    .for_each(|ladder| while ladder.pop_if(&mut is_lost).is_some() {});
+                for (side, renaming) in &mut sides {
+                    let mut is_lost = |guess: &mut Term| {
+                        let guess = renaming.apply(terms, *guess);
+                        let kept = after.apply(terms, guess);
+                        !value(terms, kept).is_true()
+                    };
+                    let ladders = guesses[*side].iter_mut().flatten();
+                    ladders.for_each(|ladder| while ladder.pop_if(&mut is_lost).is_some() {});
+                }
                 kept_by = 0;
             }
         }
     }
-}
-
-/// For each place: that it is never marked, and what may hold whenever it is.
-fn guesses(terms: &mut Terms, shape: &Shape) -> Vec<Ladder> {
-    let (places, data) = shape.variables.split_at(shape.places);
-    let changes = shape.changes.iter();
-    let roots = changes.flat_map(|it| it.next.iter().chain(&it.failures).chain([&it.enabled]));
-    let (mut constants, mut claims) = (BTreeSet::from([BigInt::ZERO]), vec![vec![Term::FALSE]]);
-    for term in terms.post_order(roots.copied()) {
-        let node = terms.node(term);
-        if let Some(Value::Int(number)) = terms.value(term) {
-            constants.extend([number - 1, number.clone(), number + 1]);
-        } else if let (Op::Lt | Op::Le | Op::Eq, &[a, b]) = (node.op, node.operands())
-            && matches!(terms.sort(a), Sort::Int | Sort::Real)
-            && terms.variables_in([term]).into_iter().all(|it| data.contains(&terms.var(it)))
-        {
-            claims.extend([(a, b), (b, a)].map(|(a, b)| vec![terms.le(a, b), terms.lt(a, b)]));
-        }
-    }
-    let constants: Vec<_> = constants.into_iter().map(|it| terms.int(it)).collect();
-    for &variable in data {
-        match terms.sort(variable) {
-            Sort::Bool => claims.extend([vec![variable], vec![terms.not(variable)]]),
-            Sort::Int => {
-                claims.push(constants.iter().map(|&it| terms.le(it, variable)).collect());
-                claims.push(constants.iter().rev().map(|&it| terms.le(variable, it)).collect());
-            }
-            _ => {}
-        }
-    }
-    let cases = claims.iter().flat_map(|claim| places.iter().map(move |&place| (place, claim)));
-    let at_place = |(place, claim): (Term, &Ladder)| {
-        claim.iter().map(|&it| terms.implies(place, it)).collect()
-    };
-    let mut ladders: Vec<_> = cases.take(MOST_LADDERS).map(at_place).collect();
-    if shape.known == Term::TRUE && places.len() <= MOST_PLACES {
-        for [one, other] in exclusions(terms, shape).into_iter().take(MOST_LADDERS) {
-            let both = terms.and(one, other);
-            ladders.push(vec![terms.not(both)]);
-        }
-    }
-    ladders
-}
-
-/// The pairs of places that no move can mark together, judged pair by pair.
-fn exclusions(terms: &Terms, shape: &Shape) -> Vec<[Term; 2]> {
-    let places = &shape.variables[..shape.places];
-    let such =
-        |test: &dyn Fn(usize) -> bool| (0..places.len()).filter(|&it| test(it)).collect::<Vec<_>>();
-    let mut together = FxHashSet::default();
-    loop {
-        let before = together.len();
-        for change in &shape.changes {
-            let needs = terms.flatten(Op::And, change.enabled);
-            let from = such(&|it| needs.contains(&places[it]));
-            let fits = |place: usize| from.iter().all(|&it| together.contains(&(place, it)));
-            if from.iter().all(|&it| fits(it)) {
-                let to = such(&|it| change.next[it] == Term::TRUE);
-                let stay = such(&|it| change.next[it] == places[it] && fits(it));
-                for &one in &to {
-                    together.extend(to.iter().chain(&stay).flat_map(|&it| [(one, it), (it, one)]));
-                }
-            }
-        }
-        if together.len() == before {
-            let pairs = (0..places.len()).flat_map(|one| (0..one).map(move |other| (one, other)));
-            return pairs
-                .filter(|it| !together.contains(it))
-                .map(|it| [places[it.0], places[it.1]])
-                .collect();
-        }
-    }
+    Ok(true)
 }

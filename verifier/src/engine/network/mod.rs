@@ -2,9 +2,11 @@
 //! D-Finder does (Bensalem, Bozga, Nguyen and Sifakis); by explicit search; and by the portfolio.
 
 mod dive;
+mod guess;
 pub mod linear;
 pub mod local;
 mod progress;
+mod summary;
 #[cfg(test)]
 mod tests;
 pub mod traps;
@@ -21,6 +23,7 @@ use crate::check::Counterexample;
 use crate::check::network::{self, Facts, Lemmas, Marking, Net, Procedures, Query, Reply, Run};
 use crate::claim::{Claim, Linked, Problem};
 use crate::solver::{Halt, Meter, Work};
+pub use summary::{Invariant, InvariantKind, Invariants};
 
 /// What each stage may do for the smallest network.
 const BASE_WORK: Work = 400_000;
@@ -56,6 +59,7 @@ pub fn work(
     case.ask_again()?;
     case.decide_progress()?;
     case.decide_by_graph()?;
+    case.summarise();
     case.hand_over(cores)
 }
 
@@ -77,6 +81,8 @@ struct Case<'a> {
     suspects: FxHashMap<ClauseId, Marking>,
     /// Whether the latest queries ran out of work.
     is_starved: bool,
+    /// Whether a proof has used the facts or the lemmas.
+    is_used: bool,
     publish: &'a mut dyn FnMut(Update),
 }
 
@@ -90,7 +96,7 @@ impl<'a> Case<'a> {
     ) -> Self {
         let open = job.goals.iter().copied().collect();
         let (mut program, facts) = (Cow::Borrowed(&problem.program), Facts::new(net));
-        let (lemmas, suspects, is_starved, dead_end) = Default::default();
+        let (lemmas, suspects, is_starved, is_used, dead_end) = Default::default();
         let network = &linked.network;
         let is_unclear = network.strict
             && (0..network.actions.len())
@@ -111,6 +117,7 @@ impl<'a> Case<'a> {
             dead_end,
             suspects,
             is_starved,
+            is_used,
             publish,
         }
     }
@@ -138,8 +145,9 @@ impl<'a> Case<'a> {
         if self.open.is_empty() {
             return Ok(());
         }
-        let (allowance, mut left) = (self.allowance(), self.allowance());
-        let propose = |solver: &mut _, shape: &_| local::invariant(solver, shape, &mut left);
+        let allowance = self.allowance();
+        let propose =
+            |solver: &mut _, shapes: &[&_]| local::invariants(solver, shapes, 2 * allowance);
         let local =
             network::local_invariants(self.program.to_mut(), self.linked, allowance, propose)?;
         for goal in self.open_goals().into_iter().filter(|it| local.safe.contains(it)) {
@@ -167,7 +175,10 @@ impl<'a> Case<'a> {
     fn ask(&mut self, times: Work) -> Result<(), Fault> {
         self.is_starved = false;
         if self.open.contains(&self.linked.network.deadlock) {
-            self.refine(Query::deadlock(&self.program, self.linked, &self.lemmas)?, times)?;
+            self.refine(
+                Query::deadlock(&self.program, (self.linked, self.facts.net), &self.lemmas)?,
+                times,
+            )?;
         }
         self.refine(Query::invariants(&self.program, self.linked, &self.lemmas, &self.open)?, times)
     }
@@ -276,8 +287,20 @@ impl<'a> Case<'a> {
         Ok(())
     }
 
+    /// Tells the invariants, if a proof has used them or still may.
+    fn summarise(&mut self) {
+        if let Some(&goal) = self.job.goals.first()
+            && (self.is_used || !self.open.is_empty())
+        {
+            let invariants = summary::of(&self.program.terms, &self.facts, &self.lemmas);
+            let finding = Finding::Uses(Box::new(invariants));
+            (self.publish)(Update { goal, finding, settled: false, engine: Engine::Structure });
+        }
+    }
+
     fn tell(&mut self, goal: ClauseId, engine: Engine, finding: Finding) {
         self.open.remove(&goal);
+        self.is_used |= engine == Engine::Structure;
         (self.publish)(Update { goal, finding, settled: true, engine });
     }
 }

@@ -35,6 +35,10 @@ impl<'a> Lowering<'a, '_> {
     ) -> Fallible<Interface<'a>> {
         let (tree, mut data) = (ty.tree, vec![]);
         for variable in &tree.data {
+            if variable.external {
+                let text = "each instance has its own `extern data`, which no other code changes";
+                self.assume(text.to_owned(), variable.name.site);
+            }
             let slot =
                 self.declare(within(&name, &variable.name.text), ty.variables.0[slots.len()]);
             if let Slot::Variable(var) = slot {

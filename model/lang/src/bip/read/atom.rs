@@ -2,7 +2,7 @@
 
 use super::parser::Parser;
 use crate::bip::fault::Fallible;
-use crate::bip::tree::{Atom, Invariant, Name, Port, Priority, Side, Transition};
+use crate::bip::tree::{Atom, Invariant, Name, Port, Priority, Side, Transition, Variable};
 
 impl Parser<'_> {
     pub fn atom(&mut self, name: Name) -> Fallible<Atom> {
@@ -17,6 +17,11 @@ impl Parser<'_> {
             } else if exported {
                 return Err(self.expected("`port` or `data`"));
             } else if self.eat("extern") {
+                if self.eat("data") {
+                    let external = |it| Variable { external: true, ..it };
+                    atom.data.extend(self.data(false)?.into_iter().map(external));
+                    continue;
+                }
                 let what = self.peek();
                 return Err(site.fault(format!(
                     "`extern {what}` is not supported: it lives in code outside the model"
@@ -46,6 +51,10 @@ impl Parser<'_> {
         let ty = self.path()?;
         let ports = self.several(|it| Ok((it.name()?, it.list(Self::path)?)))?;
         let merged = if exported { self.after("as", Self::name)? } else { None };
+        // A generator of BIP1 writes `is` where there is no inner port to name.
+        if exported && self.peek() == "is" && matches!(self.second(), "export" | "end") {
+            self.advance();
+        }
         let port = |(name, data): (Name, _)| {
             let export = exported.then(|| merged.as_ref().unwrap_or(&name).clone());
             Port { name, ty: ty.clone(), data, export }
@@ -55,7 +64,8 @@ impl Parser<'_> {
 
     fn transition(&mut self) -> Fallible<Transition> {
         let site = self.here();
-        let port = (self.advance() == "on").then(|| self.name()).transpose()?;
+        let has_port = self.advance() == "on" && self.peek() != "from";
+        let port = has_port.then(|| self.name()).transpose()?;
         self.expect("from")?;
         let from = self.several(Self::name)?;
         self.expect("to")?;

@@ -92,8 +92,11 @@ fn invariants_of_parts_prove_what_depends_on_data() {
 fn a_false_invariant_of_a_part_is_rejected() {
     let plan = counting_philosophers(2, 4).plan();
     let is_accepted = |most: u32| {
-        let propose = |solver: &mut crate::solver::Solver, shape: &network::Shape| {
-            Ok(Some(solver.terms.within(shape.variables[shape.places], 0, most)))
+        let propose = |solver: &mut crate::solver::Solver, shapes: &[&network::Shape]| {
+            Ok(shapes
+                .iter()
+                .map(|it| Some(solver.terms.within(it.variables[it.places], 0, most)))
+                .collect())
         };
         network::local_invariants(&mut plan.problem.program.clone(), linked(&plan), 1000, propose)
             .is_ok()

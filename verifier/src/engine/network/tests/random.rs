@@ -199,6 +199,27 @@ fn structure_proves_only_what_holds() {
 }
 
 #[test]
+fn every_state_meets_the_invariants_of_the_parts() {
+    let mut count = 0;
+    for seed in 0..200 {
+        let plan = random(seed);
+        let (mut program, variables) =
+            (plan.problem.program.clone(), &plan.problem.claims[0].state);
+        let propose = |solver: &mut _, shapes: &[&_]| local::invariants(solver, shapes, BASE_WORK);
+        let local = network::local_invariants(&mut program, linked(&plan), BASE_WORK, propose);
+        let lemmas = local.unwrap().lemmas;
+        let all = lemmas.examples().iter().flat_map(|it| &it.1).chain(lemmas.terms());
+        let mut interpreter = Interpreter::new(&program, |_: &Variable| None);
+        for state in exhaust(&plan).0 {
+            variables.iter().zip(state).for_each(|(&var, value)| interpreter.set(var, value));
+            assert!(all.clone().all(|&it| interpreter.value(it).is_true()), "seed {seed}");
+        }
+        count += all.count();
+    }
+    assert!(count > 1000, "{count}");
+}
+
+#[test]
 fn an_island_proves_only_what_holds() {
     let [proofs, ..] = agreement(400, |case| {
         case.prove_by_island();
