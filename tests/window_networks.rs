@@ -41,7 +41,8 @@ fn draw_client_and_server(user: &mut User) {
     user.place("Design Client", (-220.0, 0.0));
     user.place("Design Server", (220.0, 0.0));
     user.join("Port client.ask", "Port server.accept");
-    user.join("Port client.hear", "Port server.answer");
+    // The name of a port takes the line as well as its dot does.
+    user.drag("Port client.hear", user.centre("Port server.answer") + Vec2::new(30.0, 0.0));
 }
 
 fn sample(name: &str, text: &str) -> (Folder, User) {

@@ -160,7 +160,12 @@ impl Tokens {
                     let one = one.map(|it| {
                         format!("{}: {} {}", it.below, it.standing.places.join(", "), data(it))
                     });
-                    vec![counts.join(", "), one.unwrap_or_default().trim_end().to_owned()]
+                    let (first, rest) =
+                        counts.split_at(counts.len().div_ceil(2).max(2).min(counts.len()));
+                    match one {
+                        Some(one) => vec![counts.join(", "), one.trim_end().to_owned()],
+                        None => vec![first.join(", "), rest.join(", ")],
+                    }
                 }
             };
             lines.retain(|it| !it.is_empty());

@@ -44,13 +44,14 @@ pub fn place(
 
 fn automatic(machine: &Machine, sizes: &[Vec2], edges: &[Edge]) -> Vec<Pos2> {
     let mut next = vec![vec![]; sizes.len()];
-    for edge in edges {
-        for (&from, &to) in edge.from.iter().flat_map(|a| edge.to.iter().map(move |b| (a, b))) {
-            next[from].push(to);
-        }
+    for Edge { from, to, .. } in edges {
+        // The label of a fork or a join needs room of its own, as a place does.
+        let hub = (from.len() > 1 || to.len() > 1).then_some(next.len());
+        next.extend(hub.map(|_| to.clone()));
+        from.iter().for_each(|&it| next[it].extend(hub.as_ref().or(to.first())));
     }
     let order = walk(machine, &next);
-    let mut points = vec![Vec2::ZERO; sizes.len()];
+    let mut points = vec![Vec2::ZERO; next.len()];
     let (count, columns) = (order.len() as f32, order.len().isqrt().max(1));
     for (rank, &place) in order.iter().enumerate() {
         let (row, column) = (rank / columns, rank % columns);
@@ -65,7 +66,7 @@ fn automatic(machine: &Machine, sizes: &[Vec2], edges: &[Edge]) -> Vec<Pos2> {
         relax(&mut points, &distances(&next));
         align(&mut points, first, unit);
     }
-    points.into_iter().map(|it| (it * unit).to_pos2()).collect()
+    points.into_iter().take(sizes.len()).map(|it| (it * unit).to_pos2()).collect()
 }
 
 /// The room for one place and the label of a transition to the next.
@@ -82,7 +83,7 @@ fn unit(sizes: &[Vec2], edges: &[Edge]) -> Vec2 {
 /// The places in the order of a depth-first search from the initial ones.
 fn walk(machine: &Machine, next: &[Vec<usize>]) -> Vec<usize> {
     let mut pending: Vec<_> = (0..next.len()).rev().collect();
-    pending.sort_by_key(|&it| machine.places[it].initial);
+    pending.sort_by_key(|&it| machine.places.get_index(it).is_some_and(|it| it.1.initial));
     let (mut order, mut seen) = (vec![], vec![false; next.len()]);
     while let Some(place) = pending.pop() {
         if !std::mem::replace(&mut seen[place], true) {

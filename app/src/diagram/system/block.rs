@@ -102,7 +102,7 @@ impl Block {
 
     /// The size of the room that it needs.
     pub fn footprint(&self) -> Vec2 {
-        let stack = if self.is_array { 2.0 * STACK } else { 0.0 };
+        let stack = if self.is_array { 4.0 * STACK } else { 0.0 };
         let gap = 12.0 + stack + if self.is_instance() { STATE } else { 0.0 };
         self.rect.size() + vec2(2.0 * self.margin, gap)
     }

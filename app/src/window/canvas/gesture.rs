@@ -104,6 +104,8 @@ impl<'a> Pointer<'a> {
         let (response, design) = (self.response, view.focus.design());
         let at = response.ctx.pointer_interact_pos().unwrap_or_default();
         let under = self.part_at(at).filter(|_| response.contains_pointer());
+        let is_joining_ports = matches!(gesture, Some(Gesture::Join(Element::Port(_), _)));
+        let under = under.map(|it| self.port_in(it, at).filter(|_| is_joining_ports).unwrap_or(it));
         let assemble = |assembly| Edit::Assemble(design.to_owned(), assembly);
         if response.drag_started() {
             *gesture = Some(self.start(view));
@@ -146,6 +148,15 @@ impl<'a> Pointer<'a> {
 
     fn part_at(&self, point: Pos2) -> Option<&'a Part> {
         self.diagram.hit(self.transform.inverse() * point, (4.0 / self.transform.scaling).min(12.0))
+    }
+
+    /// The port of the instance `part` whose row is at `point`, which is easier to hit than its dot.
+    fn port_in(&self, part: &Part, point: Pos2) -> Option<&'a Part> {
+        let (owner, y) = (part.element.instance()?, (self.transform.inverse() * point).y);
+        self.diagram.parts.iter().find(|it| {
+            matches!(&it.element, Element::Port(port) if port.owner == *owner)
+                && (it.anchor.y - y).abs() <= 11.0
+        })
     }
 
     fn start(&self, view: &mut View) -> Gesture {

@@ -95,30 +95,13 @@ impl Canvas {
         let hovered = pointer.handle(&mut self.gesture, camera, view);
 
         let selected = view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
-        let problems = view.session.problems().iter().rev().filter_map(|problem| {
-            let Origin::Project(place) = &problem.origin else { return None };
-            Some((Element::at(place, design)?, problem.message.as_str()))
-        });
-        // An end that names no instance has no wire, so its hub shows the problem too.
-        let problems = problems.flat_map(|(element, message)| {
-            let hub = match &element {
-                Element::End(name, _) => Some(Element::Drawn(Drawn::Interaction, name.clone())),
-                _ => None,
-            };
-            hub.into_iter().chain([element]).map(move |it| (it, message))
-        });
-        let first = view.session.problems().first().filter(|_| view.document.designs.len() == 1);
-        let whole = place::design(design);
-        let own = view.session.problems_within(&whole).next().or(first);
         let lighting = self.drawing.lighting.as_ref();
         let scene = Scene {
             view,
             diagram,
             transform,
             selected,
-            problems: problems
-                .chain(own.map(|it| (Element::Design, it.message.as_str())))
-                .collect(),
+            problems: problems(view),
             hovered,
             lighting,
             tokens,
@@ -129,6 +112,39 @@ impl Canvas {
         describe(ui, &response, &scene);
         self.drawing.marks.chooser(ui, view, screen);
     }
+}
+
+/// The first problem of each element of the open design. An instance in a system has its design's.
+fn problems<'a>(view: &View<'a>) -> HashMap<Element, &'a str> {
+    let design = view.focus.design();
+    let problems = view.session.problems().iter().rev().filter_map(|problem| {
+        let Origin::Project(place) = &problem.origin else { return None };
+        Some((Element::at(place, design)?, problem.message.as_str()))
+    });
+    // An end that names no instance has no wire, so its hub shows the problem too.
+    let problems = problems.flat_map(|(element, message)| {
+        let hub = match &element {
+            Element::End(name, _) => Some(Element::Drawn(Drawn::Interaction, name.clone())),
+            _ => None,
+        };
+        hub.into_iter().chain([element]).map(move |it| (it, message))
+    });
+    let members = view.document.designs.get(design).and_then(|it| it.system());
+    let faulty: HashMap<_, _> = (view.session.problems().iter().rev())
+        .filter_map(|problem| {
+            let Origin::Project(place) = &problem.origin else { return None };
+            Some((place::design_of(place)?, problem.message.as_str()))
+        })
+        .collect();
+    let members = members.into_iter().filter(|_| !faulty.is_empty()).flat_map(|it| &it.instances);
+    let inherited = members.filter_map(|(name, it)| {
+        Some((Element::Drawn(Drawn::Member, name.clone()), *faulty.get(&*it.design)?))
+    });
+    let problems = inherited.chain(problems);
+    let first = view.session.problems().first().filter(|_| view.document.designs.len() == 1);
+    let whole = place::design(design);
+    let own = view.session.problems_within(&whole).next().or(first);
+    problems.chain(own.map(|it| (Element::Design, it.message.as_str()))).collect()
 }
 
 fn first_steps(design: &Design) -> &'static str {

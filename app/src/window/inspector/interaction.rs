@@ -24,7 +24,13 @@ pub fn show(ui: &mut Ui, view: &mut View, design: &str, system: &System, name: &
     form::name(ui, view, &at, "Interaction name");
     form::text(ui, view, (&at, "each"), ["For each", "once; or i in 0..N-1"], &interaction.each);
     form::text(ui, view, (&at, "guard"), ["Guard", "always"], &interaction.guard);
-    form::text(ui, view, (&at, "transfer"), ["Transfer", "b.x = a.x;"], &interaction.transfer);
+    form::text(
+        ui,
+        view,
+        (&at, "transfer"),
+        ["Transfer", "none; or b.x = a.x;"],
+        &interaction.transfer,
+    );
     section(ui, "Ends", None);
     fields::faults(ui, view, &at.child("ends"));
     for (index, it) in interaction.ends.iter().enumerate() {
@@ -46,13 +52,13 @@ pub fn show(ui: &mut Ui, view: &mut View, design: &str, system: &System, name: &
     let places = ["data", "up", "export"].map(|key| at.child(key));
     form::fold(ui, view, ("Its own data and port", used), &places, |ui, view| {
         shared::data(ui, view, &at, data, false);
-        form::text(ui, view, (&at, "up"), ["Up", "x = a.x + b.x;"], up);
+        form::text(ui, view, (&at, "up"), ["Up", "none; or x = a.x + b.x;"], up);
         offered(ui, view, (design, name), &at.child("export"), interaction);
     });
     let places = ["define", "cases"].map(|key| at.child(key));
     let used = !define.is_empty() || !cases.is_empty();
     form::fold(ui, view, ("Groups and cases", used), &places, |ui, view| {
-        form::text(ui, view, (&at, "define"), ["Groups", "(a b)' c"], define);
+        form::text(ui, view, (&at, "define"), ["Groups", "none; or (a b)' c"], define);
         all_cases(ui, view, &at.child("cases"), interaction);
     });
     Some(())

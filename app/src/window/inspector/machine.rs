@@ -131,7 +131,7 @@ pub fn transition(
         }
     });
     form::text(ui, view, (&at, "guard"), ["Guard", "always"], guard);
-    form::text(ui, view, (&at, "action"), ["Action", "x = x + 1;"], action);
+    form::text(ui, view, (&at, "action"), ["Action", "none; or x = x + 1;"], action);
     form::list(ui, view, (&at, "from"), ["From", "places"], from);
     form::list(ui, view, (&at, "to"), ["To", "places"], to);
     hint(ui, "Drag from a place to this label, or from the label to a place, to join or fork.");

@@ -69,7 +69,7 @@ pub fn priorities<'a>(
         form::text(ui, view, (place, "high"), ["Goes first", what], high);
         form::text(ui, view, (place, "guard"), ["Only if", "always"], guard);
         if in_system || !each.is_empty() {
-            form::text(ui, view, (place, "each"), ["For each", "i in 0..N-2"], each);
+            form::text(ui, view, (place, "each"), ["For each", "once; or i in 0..N-2"], each);
         }
     });
 }

@@ -88,7 +88,7 @@ pub fn port(ui: &mut Ui, view: &mut View, design: &str, (owner, port): (&str, &s
         for (icon, label, sketch) in [
             (icons::EXPORT, format!("Export {port}"), Sketch::Export(None, socket())),
             (
-                icons::DOT_OUTLINE,
+                icons::LIGHTNING,
                 format!("Let {port} fire alone"),
                 Sketch::Interaction(vec![socket()]),
             ),

@@ -58,7 +58,7 @@ impl Shelves {
                 fields::fault_line(ui, &format!("{place}: {}", fault.message));
             }
             ui.add_space(8.0);
-            hint(ui, "Drag a design or a connector to the canvas.");
+            hint(ui, "Drag a design to the canvas.");
         });
     }
 
@@ -145,7 +145,7 @@ fn shapes(ui: &mut Ui, view: &mut View) {
         if response.double_clicked() {
             view.send(Build::Drop(Part::Place, None));
         }
-        hint(ui, "Drag it to the canvas, or double-click there. Then drag from the dot under it.");
+        hint(ui, "Drag from the dot under a place to draw a transition.");
     } else if open.is_some_and(|it| it.system().is_some()) {
         section(ui, "Interactions", None);
         hint(

@@ -117,7 +117,7 @@ pub fn row(ui: &mut Ui, name: &str, selected: bool, content: impl FnOnce(&mut Ui
 /// A list that draws only the rows in sight, and can scroll to the row of index `reveal`.
 pub fn rows(ui: &mut Ui, count: usize, reveal: Option<usize>, mut row: impl FnMut(&mut Ui, usize)) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let mut area = egui::ScrollArea::vertical().auto_shrink(false);
+    let mut area = egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(ROW);
     if let Some(index) = reveal {
         let most = (count as f32 * ROW - ui.available_height()).max(0.0);
         let centred = (index as f32 + 0.5) * ROW - ui.available_height() / 2.0;

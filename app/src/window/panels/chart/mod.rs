@@ -19,7 +19,7 @@ use crate::window::widgets::ROW;
 /// The width of the numbers of the steps.
 const NUMBERS: f32 = 74.0;
 /// About the width of a letter of a name.
-const LETTER: f32 = 6.8;
+const LETTER: f32 = 7.4;
 
 /// What the chart remembers between frames.
 #[derive(Default)]
@@ -86,7 +86,7 @@ impl Chart {
             let title = action.max(9) + if chronicle.folds.is_empty() { 0 } else { 12 };
             self.gutter = NUMBERS + 26.0 + LETTER * title.min(30) as f32;
             let name = chronicle.parts.iter().map(String::len).max().unwrap_or(0);
-            self.least_lane = 16.0 + LETTER * name.clamp(7, 24) as f32;
+            self.least_lane = 10.0 + LETTER * name.clamp(7, 24) as f32;
             let mut parts = vec![0; chronicle.lanes.len()];
             chronicle.lanes.iter().enumerate().for_each(|(part, &lane)| parts[lane] = part);
             self.parts = parts.into();
