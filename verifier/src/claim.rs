@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tenon_core::network::Network;
 use tenon_core::program::{ClauseId, Data, ProcedureId, Program};
+use tenon_core::temporal::Temporal;
 use tenon_core::term::{Term, Type, Var};
 
 /// A program whose calls have all been resolved to bodies, and the claims about it.
@@ -41,6 +42,18 @@ pub struct Claim {
     pub interface: Option<Interface>,
     /// If the claim is about a network: that. The procedures of `proof` then have no bodies.
     pub network: Option<Linked>,
+    /// If that network sees called components by their contracts: the same with their implementations.
+    pub real_network: Option<Linked>,
+    /// If the claim is about temporal contracts: those, with the calls of their behaviours resolved.
+    pub temporal: Option<Temporal>,
+}
+
+impl Claim {
+    /// A claim about `proof` that has no goals yet.
+    pub fn of(proof: Harness) -> Self {
+        let (real, goals, state, interface, network, real_network, temporal) = Default::default();
+        Self { proof, real, goals, state, interface, network, real_network, temporal }
+    }
 }
 
 /// A network whose calls have been resolved, with what planning has learnt of its procedures.

@@ -22,7 +22,7 @@ pub use engine::{Invariant, InvariantKind, Invariants};
 pub use infer::{Inference, Promise};
 pub use plan::{Assumption, Key, Obligation, Phase, Plan};
 pub use schedule::{
-    Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, certify, infer, serve,
+    Breaker, Cycle, Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, certify, infer, serve,
 };
 
 /// A fault of Tenon itself, such as evidence that fails its re-check. It is never a verdict.

@@ -112,3 +112,11 @@ pub fn distinct<T: Copy + Eq + std::hash::Hash>(items: impl IntoIterator<Item = 
 pub fn written_by(program: &Program, roots: &[ProcedureId]) -> Vec<Var> {
     written(&blocks(program, roots.iter().flat_map(|&it| body(program, it)), Follow::All))
 }
+
+/// What `blocks` call.
+pub fn callees(blocks: &[&Block]) -> impl Iterator<Item = ProcedureId> {
+    statements(blocks).filter_map(|statement| match statement {
+        Statement::Call(call) => Some(call.callee),
+        _ => None,
+    })
+}

@@ -1,7 +1,7 @@
 //! What a system is and means. This crate knows no language, no solver and no window.
 //!
 //! A module imports only those before it: [`source`], [`term`], [`program`], [`network`],
-//! [`system`], [`run`], [`simulate`].
+//! [`temporal`], [`system`], [`run`], [`simulate`].
 
 pub mod network;
 pub mod program;
@@ -9,4 +9,5 @@ pub mod run;
 pub mod simulate;
 pub mod source;
 pub mod system;
+pub mod temporal;
 pub mod term;

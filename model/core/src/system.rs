@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::network::Network;
 use crate::program::{ClauseId, Named, ProcedureId, Program};
+use crate::temporal::Temporal;
 use crate::term::{Term, Var};
 
 /// Everything that the readers hand to the verifier.
@@ -44,6 +45,8 @@ pub struct Component {
     pub exact_step: Option<ProcedureId>,
     /// If it is made of parts that move together: these, in place of `initialise` and `step`.
     pub network: Option<Network>,
+    /// Its temporal contracts, or those of its parts that it has to establish.
+    pub temporal: Option<Temporal>,
 }
 
 /// An entry point of a component.

@@ -5,4 +5,5 @@ pub mod c;
 pub mod contract;
 pub mod lustre;
 pub mod syntax;
+pub mod temporal;
 pub mod verilog;

@@ -3,6 +3,7 @@
 
 pub mod network;
 mod running;
+pub mod temporal;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -22,9 +23,20 @@ pub struct Proof {
     given: Vec<ClauseId>,
     relied: Vec<ClauseId>,
     on_essentials: bool,
+    strict: Vec<ClauseId>,
 }
 
 impl Proof {
+    fn empty() -> Self {
+        Self { given: vec![], relied: vec![], on_essentials: false, strict: vec![] }
+    }
+
+    /// The premises that it assumes of the step that it checks, or of the whole run. The others it
+    /// assumes only of what came earlier.
+    pub fn strict(&self) -> impl Iterator<Item = ClauseId> {
+        self.strict.iter().copied()
+    }
+
     /// The premises that another proof might do without.
     pub fn given(&self) -> &[ClauseId] {
         &self.given
@@ -76,7 +88,12 @@ pub fn complete_unwinding(
     let siblings: FxHashSet<_> = claim.goals.iter().copied().collect();
     let proof = |&goal: &ClauseId| {
         let (given, relied) = unrolling.premises(goal, &siblings);
-        Proof { given: given.to_vec(), relied: relied.to_vec(), on_essentials: false }
+        Proof {
+            given: given.to_vec(),
+            relied: relied.to_vec(),
+            on_essentials: false,
+            strict: vec![],
+        }
     };
     Ok(goals.iter().map(proof).collect())
 }

@@ -59,6 +59,7 @@ impl<'a> Checker<'a> {
             given: self.machine.given.clone(),
             relied: self.machine.relied.clone(),
             on_essentials: false,
+            strict: vec![],
         })
     }
 

@@ -7,10 +7,12 @@ pub mod network;
 mod pdr;
 mod portfolio;
 mod search;
+mod temporal;
 mod unwind;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tenon_core::program::ClauseId;
+use tenon_core::program::{ClauseId, Kind};
 
 use crate::Fault;
 use crate::check::{Counterexample, Proof};
@@ -29,13 +31,22 @@ pub enum Engine {
     Explicit,
     Simulation,
     Structure,
+    Contract,
 }
 
 impl Engine {
     /// Its name in reports.
     pub fn name(self) -> &'static str {
-        ["bmc", "k-induction", "invariants", "pdr", "explicit", "simulation", "structure"]
-            [self as usize]
+        [
+            "bmc",
+            "k-induction",
+            "invariants",
+            "pdr",
+            "explicit",
+            "simulation",
+            "structure",
+            "contract",
+        ][self as usize]
     }
 }
 
@@ -64,6 +75,11 @@ pub struct Job {
     pub goals: Vec<ClauseId>,
     /// If any, the job only seeks proofs that do without these premises.
     pub excluded: Vec<ClauseId>,
+    /// If any, it only seeks proofs that assume these premises of earlier steps alone.
+    pub delayed: Vec<ClauseId>,
+    /// If it seeks a first mover, the number of the cycle. It then asks whether on each run one of
+    /// the goals holds.
+    pub cycle: Option<usize>,
 }
 
 /// What is known of a goal.
@@ -104,11 +120,63 @@ pub fn work(
     cores: usize,
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
-    if let Some(linked) = &problem.claims[job.claim].network {
-        return network::work(problem, linked, job, cores, publish);
+    let claim = &problem.claims[job.claim];
+    if let Some(temporal) = &claim.temporal {
+        return temporal::work(problem, temporal, job, cores, publish);
     }
-    match problem.claims[job.claim].proof.repeats {
-        true => portfolio::work(problem, job, cores, publish),
-        false => unwind::work(problem, job, cores, publish),
+    match (&claim.network, &claim.real_network) {
+        (Some(only), None) => network::work(problem, only, job, cores, publish),
+        (Some(by_contracts), Some(real)) => {
+            // A deep failure is far easier to find where calls have one result.
+            let mut rest = job.clone();
+            network::search(problem, real, job, &mut |update| {
+                rest.goals.retain(|&goal| goal != update.goal);
+                publish(update);
+            })?;
+            confirming(problem, &rest, publish, |is_real, job, publish| {
+                network::work(
+                    problem,
+                    if is_real { real } else { by_contracts },
+                    job,
+                    cores,
+                    publish,
+                )
+            })
+        }
+        _ if claim.proof.repeats => portfolio::work(problem, job, cores, publish),
+        _ => unwind::work(problem, job, cores, publish),
     }
+}
+
+/// Lets `run` work on a model that allows too many runs, and then, for the goals that fail there,
+/// on the real one.
+fn confirming(
+    problem: &Problem,
+    job: &Job,
+    publish: &mut dyn FnMut(Update),
+    run: impl Fn(bool, &Job, &mut dyn FnMut(Update)) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let mut suspects = FxHashMap::default();
+    run(false, job, &mut |update| match update.finding {
+        Finding::Fails(run) if problem.program[update.goal].kind != Kind::Sanity => {
+            suspects.insert(update.goal, run.clone());
+            publish(Update { finding: Finding::Suspect(run, 0), settled: false, ..update });
+        }
+        _ => publish(update),
+    })?;
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let job = Job {
+        goals: job.goals.iter().copied().filter(|it| suspects.contains_key(it)).collect(),
+        ..job.clone()
+    };
+    run(true, &job, &mut |update| match update.finding {
+        Finding::Fails(_) => publish(update),
+        _ if update.settled => publish(Update {
+            finding: Finding::Suspect(suspects[&update.goal].clone(), 0),
+            ..update
+        }),
+        _ => {}
+    })
 }

@@ -54,6 +54,7 @@ impl Linker<'_> {
         let mut claims: Vec<_> = initial.into_iter().chain(operations).collect();
         claims.extend(component.step.map(|step| self.running_claim(component, step)));
         claims.extend(component.network.as_ref().map(|it| self.network_claim(component, it)));
+        claims.extend(component.temporal.as_ref().map(|it| self.temporal_claim(component, it)));
         claims
     }
 
@@ -90,7 +91,7 @@ impl Linker<'_> {
         let proof = self.harness(setup, step, false);
 
         let mut draft = self.draft(component, proof);
-        if !component.state.is_empty() || self.is_inexact(proof.step) {
+        if !component.state.is_empty() || self.has_inexact(&[proof.step]) {
             draft.claim.real = Some(self.real_harness(component, operation));
         }
         draft.claim.goals.retain(|&goal| interface.as_ref().is_none_or(|it| it.entered != goal));
@@ -107,14 +108,7 @@ impl Linker<'_> {
         let mut goals = reach::checks(&reach::blocks(program, roots(), Follow::Own));
         goals.sort_by_key(|&goal| program[goal].kind);
         Drafted {
-            claim: Claim {
-                proof,
-                real: None,
-                goals,
-                state: vec![],
-                interface: None,
-                network: None,
-            },
+            claim: Claim { goals, ..Claim::of(proof) },
             component,
             operation: String::new(),
             procedure: None,
@@ -124,10 +118,11 @@ impl Linker<'_> {
         }
     }
 
-    fn is_inexact(&self, step: ProcedureId) -> bool {
-        let blocks = reach::blocks(&self.program, reach::body(&self.program, step), Follow::Own);
-        reach::statements(&blocks)
-            .any(|it| matches!(it, Statement::Call(call) if self.inexact.contains(&call.callee)))
+    /// Whether `roots` call something that allows runs which no implementation has.
+    pub(super) fn has_inexact(&self, roots: &[ProcedureId]) -> bool {
+        let bodies = roots.iter().flat_map(|&it| reach::body(&self.program, it));
+        let blocks = reach::blocks(&self.program, bodies, Follow::Own);
+        reach::callees(&blocks).any(|it| self.inexact.contains(&it))
     }
 
     /// From the initial state, each step calls `operation` with its checks, or any other without.

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 use tenon_core::network::{Move, Network};
 use tenon_core::program::{Block, ClauseId, Exit, ProcedureId, Program, Standing, Statement};
+use tenon_core::temporal::{Method, Temporal};
 use tenon_core::term::{Op, Term, Var};
 
 use crate::claim::Claim;
@@ -27,7 +28,8 @@ pub fn keys(program: &Program, claim: &Claim) -> Vec<Key> {
         writer.procedure(harness.setup);
         writer.procedure(harness.step);
     }
-    claim.network.iter().for_each(|linked| writer.network(&linked.network));
+    claim.network.iter().chain(&claim.real_network).for_each(|it| writer.network(&it.network));
+    claim.temporal.iter().for_each(|temporal| writer.temporal(temporal));
     let mut next = 0;
     while let Some(&procedure) = writer.names.procedures.get_index(next) {
         program[procedure].locals.iter().for_each(|&var| writer.variable(var));
@@ -152,6 +154,24 @@ impl Writer<'_> {
         network.invariants.iter().for_each(|&clause| self.check(clause));
         self.bytes.write_u8(b'.');
         self.check(network.deadlock);
+    }
+
+    fn temporal(&mut self, temporal: &Temporal) {
+        (&temporal.goals.len(), &temporal.premises, &temporal.environment).hash(&mut self.bytes);
+        for watch in &temporal.watches {
+            self.check(watch.clause);
+            let standing = self.program[watch.clause].standing;
+            (std::mem::discriminant(&watch.demand), watch.demand.terms().len(), standing)
+                .hash(&mut self.bytes);
+            watch.demand.terms().into_iter().for_each(|it| self.term(it));
+            self.assignments(&watch.moves);
+        }
+        for (at, method) in &temporal.goals {
+            (at, std::mem::discriminant(method)).hash(&mut self.bytes);
+            if let Method::Stated(premises) | Method::Granted(_, premises) = method {
+                premises.iter().for_each(|it| (it.watch, it.delayed).hash(&mut self.bytes));
+            }
+        }
     }
 
     fn transition(&mut self, made: &Move) {

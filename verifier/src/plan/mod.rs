@@ -7,6 +7,7 @@ mod loops;
 mod network;
 mod observe;
 mod running;
+mod temporal;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -38,6 +39,10 @@ pub struct Obligation {
     pub design: String,
     /// The design with its parameters.
     pub component: String,
+    /// The component that states the clause. For an assumption of a part, that is the part.
+    pub owner: String,
+    /// The condition of the composition rule that it is, such as `C1`; empty for none.
+    pub condition: String,
     /// The operation; empty for a check of the initial state.
     pub operation: String,
     /// The name of the clause.
@@ -153,6 +158,9 @@ impl Plan {
     ) {
         let (first, goals) = (self.obligations.len(), &draft.claim.goals);
         let index: FxHashMap<_, _> = goals.iter().copied().zip(first..).collect();
+        let temporal = draft.claim.temporal.as_ref();
+        let watches = temporal.iter().flat_map(|it| &it.watches);
+        let owners: FxHashMap<_, _> = watches.map(|it| (it.clause, &it.owner)).collect();
         for (&goal, key) in goals.iter().zip(key::keys(program, &draft.claim)) {
             let clause = &program[goal];
             let mut id = format!("{}/{}", draft.title(), clause.name);
@@ -168,6 +176,8 @@ impl Plan {
                 id,
                 design: draft.component.design.clone(),
                 component: draft.component.name.clone(),
+                owner: owners.get(&goal).map_or(&draft.component.name, |it| it).clone(),
+                condition: temporal.map(|it| it.condition.clone()).unwrap_or_default(),
                 operation: draft.operation.clone(),
                 name: clause.name.clone(),
                 text: clause.text.clone(),

@@ -25,8 +25,9 @@ impl Plan {
     /// an abstract operation gives values that its contracts allow.
     pub fn simulator(&self, component: &str, seed: u64) -> Option<Result<Simulator, Refusal>> {
         let mut claims = self.subjects.iter().zip(&self.problem.claims);
-        let linked =
-            claims.find_map(|(of, it)| it.network.as_ref().filter(|_| of.0 == component))?;
+        let linked = claims.find_map(|(of, it)| {
+            it.real_network.as_ref().or(it.network.as_ref()).filter(|_| of.0 == component)
+        })?;
         Some(Simulator::new(self.problem.program.clone(), linked.network.clone(), seed))
     }
 }
@@ -38,6 +39,28 @@ impl Linker<'_> {
         component: &'c Component,
         network: &Network,
     ) -> Drafted<'c> {
+        let (real, roots) = self.linked_network(network, Policy::Real);
+        let returns = self.terminations(&roots);
+        let mut draft = self.draft_network(component, real, &roots);
+        let bodies = roots.iter().flat_map(|&it| reach::body(&self.program, it));
+        let own = reach::blocks(&self.program, bodies, Follow::Own);
+        if reach::statements(&own)
+            .any(|it| matches!(it, Statement::Call(call) if call.instance.is_some()))
+        {
+            let (network, roots) = self.linked_network(network, Policy::Proof);
+            let real = draft.claim.network;
+            let state = draft.claim.state;
+            draft = self.draft_network(component, network, &roots);
+            draft.claim.real_network = real;
+            draft.claim.state = reach::distinct(draft.claim.state.into_iter().chain(state));
+            draft.claim.network.iter_mut().for_each(|it| it.relied.extend(&returns));
+            draft.premises.extend(returns);
+        }
+        draft
+    }
+
+    /// `network` with its calls resolved, and its effects and transfers.
+    fn linked_network(&mut self, network: &Network, policy: Policy) -> (Network, Vec<ProcedureId>) {
         let mut network = network.clone();
         let mut roots = vec![];
         let moves = network.parts.iter_mut().flat_map(|part| {
@@ -45,11 +68,20 @@ impl Linker<'_> {
         });
         let transfers = network.actions.iter_mut().map(|action| &mut action.transfer);
         for procedure in moves.map(|it| &mut it.effect).chain(transfers).flatten() {
-            *procedure = self.link(*procedure, Policy::Real);
+            *procedure = self.link(*procedure, policy);
             roots.push(*procedure);
         }
+        (network, reach::distinct(roots))
+    }
+
+    fn draft_network<'c>(
+        &mut self,
+        component: &'c Component,
+        network: Network,
+        roots: &[ProcedureId],
+    ) -> Drafted<'c> {
         let unbuilt = self.program.add_procedure(Procedure::new("network"));
-        let (program, roots) = (&self.program, reach::distinct(roots));
+        let program = &self.program;
 
         let statements = network.clauses().chain(network.progress).map(Statement::Check).collect();
         let inspection = Block { statements, ..Block::default() };
@@ -59,10 +91,7 @@ impl Linker<'_> {
         };
         let (mut goals, all) = (reach::checks(&blocks(Follow::Own)), blocks(Follow::All));
         goals.sort_by_key(|&goal| program[goal].kind);
-        let callees = reach::statements(&all).filter_map(|statement| match statement {
-            Statement::Call(call) => Some(call.callee),
-            _ => None,
-        });
+        let callees = reach::callees(&all);
         let places = network.parts.iter().flat_map(|part| &part.places).copied();
         let state = reach::distinct(places.clone().chain(reach::written(&all)));
         let data = network.parts.iter().flat_map(|part| &part.data).flat_map(|it| it.1.leaves());
@@ -83,11 +112,21 @@ impl Linker<'_> {
             network,
         };
         let proof = Harness { setup: unbuilt, step: unbuilt, repeats: true };
-        let claim =
-            Claim { proof, real: None, goals, state, interface: None, network: Some(linked) };
+        let claim = Claim { goals, state, network: Some(linked), ..Claim::of(proof) };
         let (operation, sanity) = (String::new(), FxHashMap::default());
         Drafted { claim, component, operation, procedure: None, premises, entered: None, sanity }
     }
+}
+
+/// Whether a call of `procedure` may run for ever, end the run, or do what only a contract describes.
+pub fn may_not_return(program: &Program, procedure: ProcedureId) -> bool {
+    let blocks = reach::blocks(program, reach::body(program, procedure), Follow::All);
+    let mut all = reach::callees(&blocks).chain([procedure]);
+    let recurs = |it| {
+        reach::callees(&reach::blocks(program, reach::body(program, it), Follow::All))
+            .any(|other| other == it)
+    };
+    blocks.iter().any(|it| may_stop(it)) || all.any(|it| has_loop(program, it) || recurs(it))
 }
 
 fn has_loop(program: &Program, procedure: ProcedureId) -> bool {

@@ -3,7 +3,7 @@
 use tenon_core::program::{Builder, Call, ClauseId, ProcedureId, Statement};
 use tenon_core::source::{Origin, Place};
 use tenon_core::system::Component;
-use tenon_core::term::{Term, Type};
+use tenon_core::term::{Term, Terms, Type, Var};
 
 use super::harness::Drafted;
 use super::link::{Linker, Policy};
@@ -11,7 +11,7 @@ use crate::claim::Harness;
 use crate::reach::{self, Follow};
 
 /// Assumptions are sane if they allow a run of this many steps.
-const SANE_STEPS: usize = 64;
+pub const SANE_STEPS: usize = 64;
 
 impl Linker<'_> {
     /// The claim about all runs of `component`.
@@ -53,17 +53,21 @@ impl Linker<'_> {
 
     /// Ends `body` with the sanity goal that a run can be long.
     fn long_run(&mut self, body: &mut Builder, origin: Origin) -> ClauseId {
-        let terms = &mut self.program.terms;
-        let mut passed = Term::TRUE;
-        let mut shift = vec![];
-        for _ in 1..SANE_STEPS {
-            let later = terms.declare("passed", Type::BOOL);
-            shift.push((later, std::mem::replace(&mut passed, terms.var(later))));
-        }
+        let (passed, shift) = passed(&mut self.program.terms);
         let text = format!("the assumptions allow a run of {SANE_STEPS} steps");
         let goal = self.sanity_goal("sanity:assumptions", &text, origin, passed);
         body.push(Statement::Check(goal));
         body.push(Statement::Assign(shift));
         goal
     }
+}
+
+/// That the steps so far are as many as [`SANE_STEPS`], with the moves of the registers that count them.
+pub fn passed(terms: &mut Terms) -> (Term, Vec<(Var, Term)>) {
+    let (mut passed, mut shift) = (Term::TRUE, vec![]);
+    for _ in 1..SANE_STEPS {
+        let later = terms.declare("passed", Type::BOOL);
+        shift.push((later, std::mem::replace(&mut passed, terms.var(later))));
+    }
+    (passed, shift)
 }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use tenon_core::program::{ClauseId, Kind, Sense, Standing};
+use tenon_core::program::{ClauseId, Kind, Sense};
 use tenon_core::run::Trace;
 
+use super::retry::{self, Limits};
+use super::support::Mover;
 use crate::check::Proof;
 use crate::engine::{Effort, Engine, Finding, Invariants, Job, Update};
 use crate::plan::{Obligation, Plan};
@@ -41,8 +43,8 @@ pub struct Entry {
     pub engine: Engine,
     /// The time spent on it.
     pub spent: Duration,
-    /// The premises that the latest attempt did without.
-    excluded: Vec<ClauseId>,
+    /// What the latest attempt was held to.
+    pub limits: Limits,
 }
 
 /// The state of a run.
@@ -53,6 +55,8 @@ pub struct Board {
     pub error: Option<String>,
     /// The invariants of networks, by their claims.
     pub invariants: FxHashMap<usize, Arc<Invariants>>,
+    /// The cycles for which a first mover has been sought.
+    pub movers: Vec<Mover>,
     index: FxHashMap<(usize, ClauseId), usize>,
     queue: BTreeSet<Job>,
     running: usize,
@@ -76,12 +80,13 @@ impl Board {
             let is_endless =
                 is_alone && is_check(&goals) && plan.problem.claims[claim].proof.repeats;
             let effort = if is_endless { Effort::GREATEST } else { Effort::default() };
-            Job { effort, claim, goals, excluded: vec![] }
+            Job { effort, claim, goals, ..Job::default() }
         };
         Self {
             entries: vec![Entry::default(); plan.obligations().len()],
             error: None,
             invariants: FxHashMap::default(),
+            movers: vec![],
             index: plan.obligations().iter().map(|it| (it.claim, it.clause)).zip(0..).collect(),
             queue: jobs.into_iter().map(job).collect(),
             running: 0,
@@ -114,13 +119,21 @@ impl Board {
             self.invariants.insert(job.claim, invariants.into());
             return;
         }
+        if let Some(cycle) = job.cycle {
+            if let Finding::Holds(proof) = update.finding {
+                self.movers[cycle].proof.get_or_insert(proof);
+            }
+            return;
+        }
         let entry = &mut self.entries[self.index[&(job.claim, update.goal)]];
         entry.spent += spent;
         (entry.settled, entry.engine) = (update.settled, update.engine);
         match (update.finding, &mut entry.knowledge) {
             (Finding::Holds(proof), Knowledge::Holds(proofs)) => proofs.push(proof),
             // A sanity goal may be reached once unproved contracts no longer stand in its way.
-            (Finding::Fails(_), Knowledge::Holds(_)) if job.excluded.is_empty() => {
+            (Finding::Fails(_), Knowledge::Holds(_))
+                if job.excluded.is_empty() && job.delayed.is_empty() =>
+            {
                 self.fail("a goal both holds and fails".into())
             }
             (Finding::Holds(proof), known) => *known = Knowledge::Holds(vec![proof]),
@@ -138,6 +151,7 @@ impl Board {
 
     /// Ends `job`, and queues what it left open with more effort.
     pub fn complete(&mut self, plan: &Plan, mut job: Job, spent: Duration) {
+        job.goals.retain(|_| job.cycle.is_none());
         job.goals.retain(|&goal| !self.entries[self.index[&(job.claim, goal)]].settled);
         for &goal in &job.goals {
             self.entries[self.index[&(job.claim, goal)]].spent += spent / job.goals.len() as u32;
@@ -153,12 +167,12 @@ impl Board {
 
     /// Ends `job`, and leaves its open goals for `reason`.
     pub fn abandon(&mut self, plan: &Plan, job: Job, reason: &'static str) {
-        for goal in job.goals {
+        for goal in job.goals.into_iter().filter(|_| job.cycle.is_none()) {
             self.entries[self.index[&(job.claim, goal)]].interrupt(reason);
         }
         self.running -= 1;
         if self.is_finished() {
-            self.retry_without_unproved(plan);
+            self.try_again(plan);
         }
     }
 
@@ -175,76 +189,30 @@ impl Board {
         self.end("an internal error ended the run");
     }
 
-    /// For each obligation, a proof of it whose premises are all established in turn.
-    ///
-    /// Premises are used only for what happened earlier in a run, so a cycle of them is an
-    /// induction: this is the greatest such set.
-    pub fn established(&self, plan: &Plan) -> Vec<Option<&Proof>> {
-        let mut proofs = vec![];
-        let mut users = vec![vec![]; self.entries.len()];
-        let mut users_of_essentials = vec![vec![]; plan.problem.claims.len()];
-        let mut standing = vec![0; self.entries.len()];
-        for (index, entry) in self.entries.iter().enumerate() {
-            let Knowledge::Holds(own) = &entry.knowledge else { continue };
-            for proof in own {
-                let needs =
-                    proof.premises().map(|it| needs(plan, it, index)).collect::<Option<Vec<_>>>();
-                let Some(needs) = needs else { continue };
-                needs.into_iter().flatten().for_each(|needed| users[needed].push(proofs.len()));
-                if proof.rests_on_essentials() {
-                    users_of_essentials[plan.obligations()[index].claim].push(proofs.len());
-                }
-                proofs.push(Some((index, proof)));
-                standing[index] += 1;
+    /// Queues what may still establish more.
+    fn try_again(&mut self, plan: &Plan) {
+        let mut jobs = retry::other_proofs(plan, self);
+        for job in &jobs {
+            for &goal in &job.goals {
+                let entry = &mut self.entries[self.index[&(job.claim, goal)]];
+                (entry.settled, entry.limits) =
+                    (false, (job.excluded.clone(), job.delayed.clone()));
             }
         }
-        let mut fallen: Vec<_> =
-            (0..standing.len()).filter(|&index| standing[index] == 0).collect();
-        while let Some(index) = fallen.pop() {
-            if plan.is_essential(index) {
-                users[index].append(&mut users_of_essentials[plan.obligations()[index].claim]);
-            }
-            for (owner, _) in users[index].iter().filter_map(|&user| proofs[user].take()) {
-                standing[owner] -= 1;
-                fallen.extend((standing[owner] == 0).then_some(owner));
-            }
+        if jobs.is_empty() {
+            let movers;
+            (movers, jobs) = retry::first_movers(plan, self);
+            self.movers.extend(movers);
         }
-        let mut established = vec![None; self.entries.len()];
-        proofs.into_iter().flatten().for_each(|(index, proof)| established[index] = Some(proof));
-        established
-    }
-
-    /// A proof assumes every contract in reach. Where some are not proved, it may not need them.
-    fn retry_without_unproved(&mut self, plan: &Plan) {
-        let established = self.established(plan);
-        let mut jobs: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (index, (entry, obligation)) in self.entries.iter().zip(plan.obligations()).enumerate()
-        {
-            let Knowledge::Holds(proofs) = &entry.knowledge else { continue };
-            let is_unproved = |premise: &ClauseId| {
-                needs(plan, *premise, index)
-                    .is_none_or(|all| all.iter().any(|&it| established[it].is_none()))
-            };
-            let excluded: Vec<_> = proofs[0].given().iter().copied().filter(is_unproved).collect();
-            let is_new = !excluded.is_empty() && excluded != entry.excluded;
-            if is_new && established[index].is_none() {
-                jobs.entry((obligation.claim, excluded)).or_default().push(obligation.clause);
-            }
-        }
-        for ((claim, excluded), goals) in jobs {
-            for &goal in &goals {
-                let entry = &mut self.entries[self.index[&(claim, goal)]];
-                (entry.settled, entry.excluded) = (false, excluded.clone());
-            }
-            self.queue.insert(Job { effort: Effort::default(), claim, goals, excluded });
-        }
+        self.queue.extend(jobs);
     }
 }
 
 /// The clause of `obligation`, if it needs a job of its own because its system differs.
 fn apart(plan: &Plan, obligation: &Obligation) -> Option<ClauseId> {
+    let claim = &plan.problem.claims[obligation.claim];
     let differs = obligation.kind == Kind::Sanity || obligation.sense == Sense::Recurring;
-    (differs && plan.problem.claims[obligation.claim].proof.repeats).then_some(obligation.clause)
+    (claim.temporal.is_some() || (differs && claim.proof.repeats)).then_some(obligation.clause)
 }
 
 impl Entry {
@@ -253,11 +221,4 @@ impl Entry {
             (self.settled, self.interrupted) = (true, Some(reason));
         }
     }
-}
-
-/// The obligations that `premise` stands for in a proof of the one at `index`: none for an open
-/// assumption, and `None` if nothing establishes it.
-pub fn needs(plan: &Plan, premise: ClauseId, index: usize) -> Option<Vec<usize>> {
-    let all = plan.establishing(premise, plan.obligations()[index].claim);
-    (!all.is_empty() || plan.problem.program[premise].standing == Standing::Open).then_some(all)
 }

@@ -2,7 +2,10 @@
 
 mod board;
 mod certify;
+mod cycles;
 mod report;
+mod retry;
+mod support;
 mod worker;
 
 use std::path::PathBuf;
@@ -15,6 +18,7 @@ use crate::infer::Inference;
 use crate::plan::Plan;
 use board::Board;
 pub use certify::certify;
+pub use cycles::{Breaker, Cycle};
 pub use report::{Outcome, Report, Verdict};
 use worker::{Process, Reply, Request, Worker};
 pub use worker::{WORKER_ARGUMENT, serve};

@@ -8,7 +8,9 @@ use serde::Serialize;
 use tenon_core::program::{Event, Kind, Sense, Standing};
 use tenon_core::run::Trace;
 
-use super::board::{Board, Knowledge, needs};
+use super::board::{Board, Knowledge};
+use super::cycles::{self, Breaker, Cycle};
+use super::support::{Support, all_needs, needs};
 use crate::check::Proof;
 use crate::engine::{Engine, Invariants};
 use crate::plan::{Obligation, Phase, Plan};
@@ -55,6 +57,8 @@ pub struct Outcome {
     pub seconds: f64,
     /// The indices of the obligations that its proof uses.
     pub rests_on: Vec<usize>,
+    /// Those of them that a temporal proof assumes only up to the step before the one that it checks.
+    pub delayed: Vec<usize>,
     /// How many more it uses. Of the essential checks of a large network only some are listed,
     /// first those that are not proved.
     pub unlisted: usize,
@@ -71,6 +75,8 @@ pub struct Outcome {
 pub struct Report {
     /// One for each obligation of the plan, absent while it is pending.
     pub checks: Vec<Option<Outcome>>,
+    /// The cycles among their proofs, once the run has finished.
+    pub cycles: Vec<Cycle>,
     /// An internal error, which voids the run.
     pub error: Option<String>,
 }
@@ -84,16 +90,18 @@ impl Report {
     }
 
     pub(super) fn of(plan: &Plan, board: &Board) -> Self {
-        let established = board.established(plan);
+        let support = Support::of(plan, board);
+        let cycles = if board.is_finished() { cycles::of(plan, board, &support) } else { vec![] };
+        let established = support.established;
         let mut essentials = vec![vec![]; plan.problem.claims.len()];
         for index in (0..established.len()).filter(|&it| plan.is_essential(it)) {
             essentials[plan.obligations()[index].claim].push(index);
         }
         let holds = |&it: &usize| matches!(board.entries[it].knowledge, Knowledge::Holds(_));
         essentials.iter_mut().for_each(|it| it.sort_by_key(holds));
-        let judge = Judge { plan, board, established, essentials };
+        let judge = Judge { plan, board, established, essentials, cycles: &cycles };
         let checks = (0..board.entries.len()).map(|index| judge.outcome(index)).collect();
-        Self { checks, error: board.error.clone() }
+        Self { checks, cycles, error: board.error.clone() }
     }
 }
 
@@ -103,6 +111,7 @@ struct Judge<'a> {
     established: Vec<Option<&'a Proof>>,
     /// For each claim, its essential obligations; first those that do not hold by themselves.
     essentials: Vec<Vec<usize>>,
+    cycles: &'a [Cycle],
 }
 
 impl Judge<'_> {
@@ -114,13 +123,14 @@ impl Judge<'_> {
             engine: entry.engine.name(),
             seconds: entry.spent.as_secs_f64(),
             rests_on: vec![],
+            delayed: vec![],
             unlisted: 0,
             assumptions: vec![],
             invariants: None,
             trace: None,
         })?;
         let is_sanity = obligation.kind == Kind::Sanity;
-        let wants_witness = obligation.sense == Sense::Violable;
+        let wants_witness = is_sanity || obligation.sense == Sense::Violable;
         let is_running = self.plan.problem.claims[obligation.claim].proof.repeats;
         let unit = if is_running { "steps" } else { "rounds of each loop" };
         (outcome.verdict, outcome.reason) = match &entry.knowledge {
@@ -182,6 +192,11 @@ impl Judge<'_> {
             }
         }
         outcome.rests_on = rests_on.into_iter().filter(|&other| other != index).collect();
+        if self.plan.problem.claims[self.plan.obligations()[index].claim].temporal.is_some() {
+            let strict = all_needs(self.plan, proof.strict(), index).unwrap_or_default();
+            outcome.delayed =
+                outcome.rests_on.iter().copied().filter(|it| !strict.contains(it)).collect();
+        }
     }
 
     /// The verdict of an obligation that holds by itself, once that can be told.
@@ -209,6 +224,14 @@ impl Judge<'_> {
         if self.established[index].is_some() {
             return Some((Verdict::Proved, String::new()));
         }
+        let is_unsound = |it: &&Cycle| it.breaker == Breaker::Unsound && it.checks.contains(&index);
+        if let Some(cycle) = self.cycles.iter().find(is_unsound) {
+            let members = listed(cycle.checks.iter().map(|&it| obligations[it].id.clone()));
+            return Some((
+                Verdict::Unknown,
+                format!("an unsound cycle of {members}: {}", cycle.reason),
+            ));
+        }
         let open = outcome.rests_on.iter().filter(|&&other| self.established[other].is_none());
         let open = listed(open.map(|&other| obligations[other].id.clone()));
         let more = if outcome.unlisted > 0 { ", among others" } else { "" };
@@ -229,6 +252,15 @@ fn weakness(obligation: &Obligation, trace: &Trace, calls: u32) -> String {
     let mut seen = BTreeSet::new();
     let callees = listed(callees.filter(|callee| seen.insert(callee.clone())));
     let advice = match obligation.phase {
+        _ if obligation.kind == Kind::Temporal && !callees.is_empty() => {
+            format!("the contracts of {callees}")
+        }
+        Phase::Horizontal if !obligation.condition.is_empty() => {
+            "the guarantees of the parts".to_owned()
+        }
+        Phase::Vertical if !obligation.condition.is_empty() => {
+            "the clauses that it is stated to need".to_owned()
+        }
         _ if trace.steps.iter().any(|step| step.event == Event::Tick) => {
             "the contracts of the parts that have no body".to_owned()
         }
@@ -246,7 +278,8 @@ fn weakness(obligation: &Obligation, trace: &Trace, calls: u32) -> String {
     format!("{search}; strengthen {advice}")
 }
 
-fn listed(names: impl Iterator<Item = String>) -> String {
+/// Some names, and how many more there are.
+pub fn listed(names: impl Iterator<Item = String>) -> String {
     const SHOWN: usize = 6;
     let names: Vec<_> = names.collect();
     match names.len().saturating_sub(SHOWN) {

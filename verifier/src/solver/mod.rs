@@ -33,7 +33,8 @@ pub use linear::{Constraint, Linear, Relation, rational};
 pub use project::{Otherwise, project};
 use rewrite::Restated;
 pub use rewrite::{Substitution, bottom_up, copy};
-pub use session::{Halt, Meter, Queries, Session, Unmetered, Work};
+pub use session::{Allowance, Halt, Meter, Queries, Session, Unmetered, Work};
+pub use to_bits::in_bits;
 pub use to_integers::Integers;
 
 /// A limit on one query, in Z3's units of work, so that it ends alike on every machine.

@@ -53,6 +53,24 @@ impl Meter for Unmetered {
     }
 }
 
+/// The work that is left.
+pub struct Allowance(pub Work);
+
+impl Meter for Allowance {
+    fn quantum(&self) -> Work {
+        self.0
+    }
+
+    fn prepay(&mut self, work: Work) {
+        self.0 = self.0.saturating_sub(work);
+    }
+
+    fn spend(&mut self, work: Work) -> Result<(), Halt> {
+        self.prepay(work);
+        if self.0 == 0 { Err(Halt::Stopped) } else { Ok(()) }
+    }
+}
+
 /// What a session is tuned for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Queries {

@@ -23,6 +23,17 @@ pub fn restate(terms: &mut Terms, formula: Term) -> Restated {
     }
 }
 
+/// `term` without the integers that stand for bit-vectors, if it is a formula with no other.
+pub fn in_bits(terms: &mut Terms, term: Term) -> Term {
+    let parts = terms.post_order([term]);
+    let mut integers = parts.iter().filter(|&&it| terms.sort(it) == Sort::Int).peekable();
+    let is_free = |&it: &Term| terms.variable_of(it).is_some();
+    if terms.sort(term) != Sort::Bool || integers.peek().is_none() || integers.any(is_free) {
+        return term;
+    }
+    restate(terms, term).formula
+}
+
 /// The integer terms that arithmetic or comparison links to one without bounds, or to a real.
 fn unbounded_integers(terms: &Terms, formula: Term, intervals: &mut Intervals) -> FxHashSet<Term> {
     let is_linked = |term: &Term| terms.sort(*term) == Sort::Int && terms.value(*term).is_none();

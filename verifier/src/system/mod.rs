@@ -5,6 +5,7 @@ mod frames;
 mod liveness;
 mod machine;
 mod parcel;
+mod watched;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -16,6 +17,7 @@ pub use cut::cut_at_loops;
 pub use frames::{Frames, Start};
 pub use machine::Machine;
 pub use parcel::Parcel;
+pub use watched::Question;
 
 /// A variable of the state.
 #[derive(Clone, Copy, Debug)]

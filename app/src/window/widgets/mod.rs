@@ -141,6 +141,7 @@ pub fn kind_of(design: &Design) -> (&'static str, &'static str) {
         Some(Implementation::Composite(_)) => (icons::TREE_STRUCTURE, "Composite"),
         Some(Implementation::Machine(_)) => (icons::FLOW_ARROW, "State machine"),
         Some(Implementation::System(_)) => (icons::GRAPH, "System"),
+        Some(Implementation::Bridge(_)) => (icons::BRIDGE, "Bridge"),
     }
 }
 

@@ -95,6 +95,11 @@ impl Program {
         ProcedureId(self.procedures.len() as u32 - 1)
     }
 
+    /// Whether `clause` is one of its own, and not of a copy that has grown since.
+    pub fn has(&self, clause: ClauseId) -> bool {
+        (clause.0 as usize) < self.clauses.len()
+    }
+
     /// Adds a clause.
     pub fn add_clause(&mut self, clause: Clause) -> ClauseId {
         self.clauses.push(clause);

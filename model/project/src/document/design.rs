@@ -4,7 +4,9 @@ use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Composite, Instance, LustreSource, Machine, System, Table, VerilogSource, is_default};
+use super::{
+    Bridge, Composite, Instance, LustreSource, Machine, System, Table, VerilogSource, is_default,
+};
 
 /// A reusable component.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,6 +30,18 @@ pub struct Design {
     /// What callers can ask of it.
     #[serde(skip_serializing_if = "is_default")]
     pub operations: Table<Operation>,
+    /// For abstract hardware, the signals that it reads, with their types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inputs: Table<String>,
+    /// For abstract hardware, the signals that it drives, with their types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub outputs: Table<String>,
+    /// What it needs of its surroundings, over whole runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub assumptions: Table<Property>,
+    /// What it then promises, over whole runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub guarantees: Table<Property>,
     /// With none, the design is abstract and does whatever its contracts allow.
     #[serde(skip_serializing_if = "is_default")]
     pub implementation: Option<Implementation>,
@@ -80,6 +94,19 @@ impl Design {
             Some(Implementation::System(system)) => Some(system),
             _ => None,
         }
+    }
+
+    /// Its tables, if it is a bridge.
+    pub fn bridge(&self) -> Option<&Bridge> {
+        match &self.implementation {
+            Some(Implementation::Bridge(bridge)) => Some(bridge),
+            _ => None,
+        }
+    }
+
+    /// Whether it has assumptions or guarantees.
+    pub fn has_temporal_contracts(&self) -> bool {
+        !self.assumptions.is_empty() || !self.guarantees.is_empty()
     }
 
     /// Its instances, if it is of a kind that has any.
@@ -149,7 +176,8 @@ impl Design {
     /// Whether it runs by itself instead of being called.
     pub fn is_running(&self) -> bool {
         match self.implementation {
-            Some(Implementation::Verilog(_)) => true,
+            None => !self.inputs.is_empty() || !self.outputs.is_empty(),
+            Some(Implementation::Verilog(_) | Implementation::Bridge(_)) => true,
             Some(Implementation::Lustre(_)) => self.operations.is_empty(),
             _ => self.has_ports(),
         }
@@ -172,6 +200,8 @@ pub enum Implementation {
     Machine(Machine),
     /// Running instances, joined by interactions.
     System(System),
+    /// A bridge between hardware and software.
+    Bridge(Bridge),
 }
 
 impl Implementation {
@@ -184,6 +214,7 @@ impl Implementation {
             Self::Lustre(_) => "lustre",
             Self::Machine(_) => "machine",
             Self::System(_) => "system",
+            Self::Bridge(_) => "bridge",
         }
     }
 }
@@ -286,4 +317,20 @@ pub struct Cost {
     /// The greatest time.
     #[serde(skip_serializing_if = "is_default")]
     pub max: String,
+}
+
+/// A temporal contract.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Property {
+    /// The id of the requirement that it comes from.
+    #[serde(skip_serializing_if = "is_default")]
+    pub requirement: String,
+    /// Templates, with `;` between them, such as `After(request) Eventually(grant)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holds: String,
+    /// The contracts that its proof is to use, such as `idle` or `timer.ticks`; `prev(idle)` allows
+    /// one only up to the previous step. With none, Tenon finds them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub needs: Vec<String>,
 }

@@ -18,6 +18,18 @@ pub struct Machine {
     /// Through these it takes part in steps.
     #[serde(skip_serializing_if = "is_default")]
     pub ports: Table<Port>,
+    /// The messages that it takes from its queue.
+    #[serde(skip_serializing_if = "is_default")]
+    pub receives: Table<Message>,
+    /// The messages that its actions may `send`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sends: Table<Message>,
+    /// How many messages its queue holds; 4, if empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub queue: String,
+    /// Whether it has no places, and does whatever its contracts allow.
+    #[serde(rename = "abstract", skip_serializing_if = "is_default")]
+    pub is_abstract: bool,
     /// Its places.
     #[serde(skip_serializing_if = "is_default")]
     pub places: Table<MachinePlace>,
@@ -45,9 +57,12 @@ pub struct Variable {
     /// Its first value.
     #[serde(skip_serializing_if = "is_default")]
     pub initial: String,
-    /// Whether the priorities of a system may read it.
+    /// Whether wires, and the priorities of a system, may read it.
     #[serde(skip_serializing_if = "is_default")]
     pub exported: bool,
+    /// Whether a wire sets it in each step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: bool,
     /// Whether it keeps its first value.
     #[serde(skip_serializing_if = "is_default")]
     pub constant: bool,
@@ -68,6 +83,15 @@ pub struct Port {
     pub outside: String,
 }
 
+/// A kind of message.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Message {
+    /// What it carries, with the types.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fields: Table<String>,
+}
+
 /// A place of a machine.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -75,6 +99,12 @@ pub struct MachinePlace {
     /// Whether it is marked at the start.
     #[serde(skip_serializing_if = "is_default")]
     pub initial: bool,
+    /// Statements that run whenever it is entered, after those of the transition.
+    #[serde(skip_serializing_if = "is_default")]
+    pub entry: String,
+    /// The messages that are dropped here if no transition takes them. Any other cannot happen here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignore: Vec<String>,
 }
 
 /// A move from some places to others.
@@ -87,7 +117,8 @@ pub struct Transition {
     /// The places that it marks.
     #[serde(skip_serializing_if = "is_default")]
     pub to: Vec<String>,
-    /// Its port. With none it is internal, and is taken as soon as it is enabled.
+    /// Its port, or the message that it takes. With neither it is internal, and is taken as soon as
+    /// it is enabled; in a machine with messages it is then a step of its own.
     #[serde(skip_serializing_if = "is_default")]
     pub on: String,
     /// When it may fire; always, if empty.
@@ -129,6 +160,11 @@ pub struct Invariant {
 }
 
 impl Machine {
+    /// Whether it is an object that sends or receives messages.
+    pub fn has_messages(&self) -> bool {
+        !self.receives.is_empty() || !self.sends.is_empty()
+    }
+
     /// Each port that is not private, after its name outside. Merged ports share that name.
     pub fn exported_ports(&self) -> impl Iterator<Item = (&str, &Port)> {
         let exported = self.ports.iter().filter(|it| !it.1.private);

@@ -1,9 +1,11 @@
 //! The content of a `.tenon` file. Names refer to things, and types and expressions are the text
 //! that the user typed, so a half-finished project is a valid document.
 
+mod bridge;
 mod composite;
 mod design;
 mod machine;
+mod pins;
 mod running;
 mod system;
 
@@ -13,15 +15,19 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use bridge::{Bridge, Interrupt, Register, Trigger};
 pub use composite::{Channel, Composite, Connector, ConnectorKind, Instance, Link};
 pub use design::{
-    CSource, Contract, Cost, Design, Implementation, Operation, Predicate, StateVariable,
+    CSource, Contract, Cost, Design, Implementation, Operation, Predicate, Property, StateVariable,
 };
 pub use machine::{
-    Invariant, Machine, MachinePlace, Port, Priority, Transition, Variable, field_names,
+    Invariant, Machine, MachinePlace, Message, Port, Priority, Transition, Variable, field_names,
 };
+pub use pins::{Lane, PinKind};
 pub use running::{LustreSource, VerilogSource};
-pub use system::{Case, Checks, End, Export, Interaction, System, owner_and_member};
+pub use system::{
+    Case, Checks, End, Export, Fairness, Interaction, System, Wire, owner_and_member,
+};
 
 /// The format version that this build writes.
 pub const FORMAT_VERSION: u32 = 1;

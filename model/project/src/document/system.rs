@@ -10,18 +10,24 @@ use super::{Document, Instance, Priority, Table, Variable, field_names, is_defau
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct System {
-    /// Its machines and systems.
+    /// Its machines, hardware, bridges and systems.
     #[serde(skip_serializing_if = "is_default")]
     pub instances: Table<Instance>,
     /// The ways in which their ports fire together.
     #[serde(skip_serializing_if = "is_default")]
     pub interactions: Table<Interaction>,
+    /// The ways that signals, variables and messages take.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wires: Vec<Wire>,
     /// Between its interactions.
     #[serde(skip_serializing_if = "is_default")]
     pub priorities: Table<Priority>,
     /// Its own ports, each with the inner ports that it stands for, such as `fork[0].take`.
     #[serde(skip_serializing_if = "is_default")]
     pub ports: Table<Vec<String>>,
+    /// Its own pins, each with the inner pin that it stands for, such as `timer.tick`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pins: Table<String>,
     /// The variables that it exports, each with its source, such as `tank.level`.
     #[serde(skip_serializing_if = "is_default")]
     pub data: Table<String>,
@@ -118,6 +124,40 @@ pub struct Checks {
     /// Whether a state that can only loop to itself counts as a deadlock.
     #[serde(skip_serializing_if = "is_default")]
     pub strict: bool,
+    /// Which runs count for liveness.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fairness: Fairness,
+    /// Whether temporal contracts are checked on the whole system, and not by parts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub whole: bool,
+}
+
+/// What the scheduler owes each object and each interaction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Fairness {
+    /// Nothing.
+    None,
+    /// One that stays enabled fires.
+    #[default]
+    Weak,
+    /// One that is enabled again and again fires.
+    Strong,
+}
+
+/// Takes an output to an input, or a message to its receiver.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Wire {
+    /// One wire for each value of these indices, as in `i in 0..N-1`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub each: String,
+    /// Such as `timer.tick` or `sensor[i].Output`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from: String,
+    /// Such as `bridge.clock`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub to: String,
 }
 
 impl System {

@@ -63,7 +63,7 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
             let places = &mut machine(document, name)?.places;
             let new = fresh_name("state", |it| places.contains_key(it) || is_taken(it));
             let initial = !places.values().any(|it| it.initial);
-            places.insert(new.clone(), MachinePlace { initial });
+            places.insert(new.clone(), MachinePlace { initial, ..MachinePlace::default() });
             drawn(Drawn::Place, &new)
         }
         Sketch::Transition(ends) => {

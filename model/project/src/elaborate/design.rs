@@ -145,6 +145,7 @@ pub fn lower(
         step: None,
         exact_step: None,
         network: None,
+        temporal: None,
         name: variant.name.clone(),
         design: variant.design_name.to_owned(),
         composite: design.composite().is_some(),

@@ -114,5 +114,5 @@ pub fn explain(program: &Program, linked: &Linked, Counterexample(trace): &mut C
 
 /// A proof that rests on these clauses, and on all that the network's procedures rely on.
 fn proof(linked: &Linked, given: Vec<ClauseId>) -> Proof {
-    Proof { given, relied: linked.relied.clone(), on_essentials: true }
+    Proof { given, relied: linked.relied.clone(), on_essentials: true, strict: vec![] }
 }

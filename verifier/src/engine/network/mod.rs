@@ -22,7 +22,7 @@ use crate::Fault;
 use crate::check::Counterexample;
 use crate::check::network::{self, Facts, Lemmas, Marking, Net, Procedures, Query, Reply, Run};
 use crate::claim::{Claim, Linked, Problem};
-use crate::solver::{Halt, Meter, Work};
+use crate::solver::{Allowance, Halt, Work};
 pub use summary::{Invariant, InvariantKind, Invariants};
 
 /// What each stage may do for the smallest network.
@@ -43,14 +43,7 @@ pub fn work(
     publish: &mut dyn FnMut(Update),
 ) -> Result<(), Fault> {
     let net = Net::new(&linked.network, &problem.program.terms);
-    let publish = &mut |mut update: Update| {
-        if let Finding::Fails(run) = &mut update.finding
-            && problem.program[update.goal].kind == Kind::Deadlock
-        {
-            network::explain(&problem.program, linked, run);
-        }
-        publish(update);
-    };
+    let publish = &mut |update| publish(explained(problem, linked, update));
     let mut case = Case::new(problem, linked, job, &net, publish);
     case.prove_by_places()?;
     case.prove_by_parts()?;
@@ -61,6 +54,31 @@ pub fn work(
     case.decide_by_graph()?;
     case.summarise();
     case.hand_over(cores)
+}
+
+/// Tells `publish` of the failures that a search of the states finds, and of nothing else.
+pub fn search(
+    problem: &Problem,
+    linked: &Linked,
+    job: &Job,
+    publish: &mut dyn FnMut(Update),
+) -> Result<(), Fault> {
+    let publish = &mut |update: Update| {
+        if let Finding::Fails(_) = update.finding {
+            publish(explained(problem, linked, update));
+        }
+    };
+    let net = Net::new(&linked.network, &problem.program.terms);
+    Case::new(problem, linked, job, &net, publish).search()
+}
+
+fn explained(problem: &Problem, linked: &Linked, mut update: Update) -> Update {
+    if let Finding::Fails(run) = &mut update.finding
+        && problem.program[update.goal].kind == Kind::Deadlock
+    {
+        network::explain(&problem.program, linked, run);
+    }
+    update
 }
 
 /// A job on its way through the stages.
@@ -302,23 +320,5 @@ impl<'a> Case<'a> {
         self.open.remove(&goal);
         self.is_used |= engine == Engine::Structure;
         (self.publish)(Update { goal, finding, settled: true, engine });
-    }
-}
-
-/// The work that is left.
-struct Allowance(Work);
-
-impl Meter for Allowance {
-    fn quantum(&self) -> Work {
-        self.0
-    }
-
-    fn prepay(&mut self, work: Work) {
-        self.0 = self.0.saturating_sub(work);
-    }
-
-    fn spend(&mut self, work: Work) -> Result<(), Halt> {
-        self.prepay(work);
-        if self.0 == 0 { Err(Halt::Stopped) } else { Ok(()) }
     }
 }

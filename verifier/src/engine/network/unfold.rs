@@ -37,6 +37,8 @@ pub fn unfold(mut program: Program, claim: &Claim, linked: &Linked, lemma: Term)
             .collect(),
         interface: None,
         network: None,
+        real_network: None,
+        temporal: None,
     };
     Problem { program, claims: vec![claim] }
 }

@@ -9,8 +9,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::thread;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tenon_core::program::{ClauseId, Kind};
+use rustc_hash::FxHashSet;
+use tenon_core::program::ClauseId;
 use tenon_core::term::{Term, Var};
 
 use super::{Effort, Engine, Finding, Job, Update, bmc, induction, invariants, pdr, search};
@@ -67,29 +67,8 @@ pub fn work(
     };
     let claim = &problem.claims[job.claim];
     let Some(real) = claim.real else { return run(claim.proof, job, publish) };
-    // The proof's harness allows too many runs, so a failure counts only once the real one has it.
-    let mut suspects = FxHashMap::default();
-    run(claim.proof, job, &mut |update| match update.finding {
-        Finding::Fails(run) if problem.program[update.goal].kind != Kind::Sanity => {
-            suspects.insert(update.goal, run.clone());
-            publish(Update { finding: Finding::Suspect(run, 0), settled: false, ..update });
-        }
-        _ => publish(update),
-    })?;
-    if suspects.is_empty() {
-        return Ok(());
-    }
-    let job = Job {
-        goals: job.goals.iter().copied().filter(|it| suspects.contains_key(it)).collect(),
-        ..job.clone()
-    };
-    run(real, &job, &mut |update| match update.finding {
-        Finding::Fails(_) => publish(update),
-        _ if update.settled => publish(Update {
-            finding: Finding::Suspect(suspects[&update.goal].clone(), 0),
-            ..update
-        }),
-        _ => {}
+    super::confirming(problem, job, publish, |is_real, job, publish| {
+        run(if is_real { real } else { claim.proof }, job, publish)
     })
 }
 

@@ -127,6 +127,8 @@ impl Case {
             state: [&state[..], &chosen].concat(),
             interface: None,
             network: None,
+            real_network: None,
+            temporal: None,
         };
         Self {
             problem: Problem { program, claims: vec![claim] },

@@ -3,7 +3,7 @@
 use tenon_lang::bip::tree::{self, Atom};
 
 use super::{code, optional, priorities, table, texts, variables};
-use crate::document::{Invariant, Machine, MachinePlace, Port, Table, Transition};
+use crate::document::{Invariant, Machine, MachinePlace, Port, Transition};
 
 pub fn machine(atom: &Atom) -> Machine {
     let port = |it: &tree::Port| {
@@ -16,7 +16,7 @@ pub fn machine(atom: &Atom) -> Machine {
     };
     let place = |name: &tree::Name| {
         let initial = atom.initial.to.iter().any(|it| it.text == name.text);
-        (name.text.clone(), MachinePlace { initial })
+        (name.text.clone(), MachinePlace { initial, ..MachinePlace::default() })
     };
     let transition = |it: &tree::Transition| Transition {
         from: texts(&it.from),
@@ -30,12 +30,12 @@ pub fn machine(atom: &Atom) -> Machine {
         .map(|it| (&it.name, Invariant { at: texts(&it.places), holds: it.condition.to_string() }));
     Machine {
         data: variables(&atom.data),
-        instances: Table::new(),
         ports: atom.ports.iter().map(port).collect(),
         places: atom.places.iter().map(place).collect(),
         start: code(&atom.initial.action),
         transitions: atom.transitions.iter().map(transition).collect(),
         priorities: priorities(&atom.priorities),
         invariants: table(invariants),
+        ..Machine::default()
     }
 }

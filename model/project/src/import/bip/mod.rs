@@ -183,6 +183,7 @@ fn variables(data: &[tree::Variable]) -> Table<Variable> {
         initial: optional(&it.value),
         exported: it.exported,
         constant: it.constant,
+        input: false,
     };
     data.iter().map(|it| (it.name.text.clone(), variable(it))).collect()
 }

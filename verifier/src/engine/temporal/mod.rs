@@ -1,0 +1,184 @@
+//! Decides a temporal goal from as few premises as it needs, each assumed as late as it can be.
+//! A failure counts only once a real run has it.
+
+mod select;
+
+use tenon_core::program::{Event, Kind, Sense};
+use tenon_core::temporal::{Demand, Method, Premise, Temporal};
+
+use super::{Effort, Engine, Finding, Job, Update, portfolio};
+use crate::Fault;
+use crate::check::{self, Counterexample};
+use crate::claim::Problem;
+use crate::encode::Subject;
+use crate::system::Question;
+
+/// The length of the runs by which premises are first chosen.
+const FIRST_DEPTH: usize = 10;
+/// Beyond this length, all premises are assumed.
+const LAST_DEPTH: usize = 600;
+/// The most effort that goes into a real run for a failure by parts.
+const CONFIRMING: Effort = Effort(2);
+
+/// Works on `job` with up to `cores` cores, and tells `publish` each finding as it comes.
+pub fn work(
+    problem: &Problem,
+    temporal: &Temporal,
+    job: &Job,
+    cores: usize,
+    publish: &mut dyn FnMut(Update),
+) -> Result<(), Fault> {
+    let (program, goals) = (&problem.program, &job.goals[..]);
+    let question = Question { program, temporal, behaviour: temporal.behaviour, goals };
+    let own = temporal.goals.iter().find(|it| [temporal.watches[it.0].clause] == goals);
+    let method = own.filter(|_| job.cycle.is_none()).map_or(&Method::Any, |it| &it.1);
+    let mut case = Case { question, job, cores, publish };
+    if let Some(proof) = check::temporal::granted(temporal, method) {
+        case.settle(Engine::Contract, Finding::Holds(proof));
+        return Ok(());
+    }
+    if *method == Method::Whole || program[goals[0]].sense == Sense::Violable {
+        let real = Question { behaviour: temporal.real, ..question };
+        let found = case.decide(real, &case.usable(&temporal.environment), true)?;
+        found.into_iter().for_each(|(engine, finding)| case.settle(engine, finding));
+        return Ok(());
+    }
+    let mut usable = case.usable(&temporal.premises);
+    if let (Method::FromOthers, Some(goal)) = (method, question.watches().next()) {
+        usable.retain(|it| temporal.watches[it.watch].owner != goal.owner);
+    }
+    let found = match method {
+        Method::Stated(stated) => case.by_parts(stated, &usable)?,
+        _ => case.by_parts(&[], &usable)?,
+    };
+    match found {
+        Some((engine, Finding::Fails(run))) => case.confirm(engine, run, method),
+        other => Ok(other.into_iter().for_each(|(engine, finding)| case.settle(engine, finding))),
+    }
+}
+
+type Found = Option<(Engine, Finding)>;
+
+struct Case<'a> {
+    question: Question<'a>,
+    job: &'a Job,
+    cores: usize,
+    publish: &'a mut dyn FnMut(Update),
+}
+
+impl Case<'_> {
+    /// Those of `watches` that this job may assume, as early as it may. Safety never rests on liveness.
+    fn usable(&self, watches: &[usize]) -> Vec<Premise> {
+        let Question { program, temporal, goals, .. } = self.question;
+        let is_liveness = program[goals[0]].sense == Sense::Recurring;
+        let usable = |&watch: &usize| {
+            let it = &temporal.watches[watch];
+            let is_barred = self.job.excluded.contains(&it.clause) || goals.contains(&it.clause);
+            let fits =
+                matches!(it.demand, Demand::Safe(_)) || (is_liveness && it.demand.is_liveness());
+            (fits && !is_barred)
+                .then(|| Premise { watch, delayed: self.job.delayed.contains(&it.clause) })
+        };
+        watches.iter().filter_map(usable).collect()
+    }
+
+    /// A proof from some of `usable`, or else a run that all of them allow. If premises are
+    /// `stated`, a proof has all of those and of the rest only open ones.
+    fn by_parts(&mut self, stated: &[Premise], usable: &[Premise]) -> Result<Found, Fault> {
+        let question = self.question;
+        let usable = select::permitted(&question, stated, usable);
+        let mut at_once = usable.iter().filter(|it| !it.delayed && stated.is_empty());
+        if let Some(proof) = at_once.find_map(|it| check::temporal::restated(&question, it.watch)) {
+            return Ok(Some((Engine::Contract, Finding::Holds(proof))));
+        }
+        let mut depth = FIRST_DEPTH;
+        while depth <= LAST_DEPTH && !usable.is_empty() {
+            let Some(mut chosen) = select::sufficient(&question, &usable, depth, self.job.effort)?
+            else {
+                break;
+            };
+            let unused =
+                stated.iter().filter(|it| chosen.iter().all(|other| other.watch != it.watch));
+            let unused = unused.filter(|it| usable.iter().any(|other| other.watch == it.watch));
+            chosen.extend(unused.map(|it| Premise { delayed: true, ..*it }).collect::<Vec<_>>());
+            match self.decide(question, &chosen, true)? {
+                Some((_, Finding::Fails(run))) if chosen != usable => {
+                    depth = (ticks(&run) + 2).max(depth + depth / 2)
+                }
+                found => return Ok(found),
+            }
+        }
+        self.decide(question, &usable, true)
+    }
+
+    /// Looks for a real run that breaks the goal, as `run` does by parts.
+    fn confirm(
+        &mut self,
+        engine: Engine,
+        run: Counterexample,
+        method: &Method,
+    ) -> Result<(), Fault> {
+        let Question { temporal, program, goals, .. } = self.question;
+        let is_retry = !self.job.excluded.is_empty() || !self.job.delayed.is_empty();
+        let is_exact =
+            temporal.real == temporal.behaviour && temporal.premises == temporal.environment;
+        if is_exact && !is_retry && self.job.cycle.is_none() && !matches!(method, Method::Stated(_))
+        {
+            self.settle(engine, Finding::Fails(run));
+            return Ok(());
+        }
+        // An assumption that rests on what is not proved is left conditional.
+        let is_own = self.question.watches().any(|it| it.owner == temporal.owner);
+        if self.job.cycle.is_some() || (is_retry && (is_exact || !is_own)) {
+            self.settle(engine, Finding::Undecided);
+            return Ok(());
+        }
+        let suspect = if is_retry { Finding::Undecided } else { Finding::Suspect(run, 0) };
+        (self.publish)(Update { goal: goals[0], finding: suspect.clone(), settled: false, engine });
+        let all = temporal.environment.iter().map(|&watch| Premise { watch, delayed: false });
+        let is_liveness = program[goals[0]].sense == Sense::Recurring;
+        let all: Vec<_> = all
+            .filter(|it| is_liveness || !temporal.watches[it.watch].demand.is_liveness())
+            .collect();
+        match self.decide(Question { behaviour: temporal.real, ..self.question }, &all, false)? {
+            Some((engine, real @ Finding::Fails(_))) => self.settle(engine, real),
+            None if self.job.effort < CONFIRMING => {}
+            _ => self.settle(engine, suspect),
+        }
+        Ok(())
+    }
+
+    /// What the portfolio finds of `question` under `premises`. It tells of its progress if it `reports`.
+    fn decide(
+        &mut self,
+        question: Question<'_>,
+        premises: &[Premise],
+        reports: bool,
+    ) -> Result<Found, Fault> {
+        let watched = question.under(premises, false);
+        let (program, harness, goals) = (&watched.program, watched.harness, &question.goals[..1]);
+        let subject = Subject { program, harness, goals, excluded: &[], results: &[] };
+        let effort = if reports { self.job.effort } else { self.job.effort.min(CONFIRMING) };
+        let mut found = None;
+        portfolio::decide(subject, subject, &watched.state, effort, self.cores, &mut |update| {
+            match update.finding {
+                Finding::Holds(proof) => {
+                    let proof = check::temporal::under(&question, premises, proof);
+                    found = Some((update.engine, Finding::Holds(proof)));
+                }
+                Finding::Fails(_) => found = Some((update.engine, update.finding)),
+                _ if reports && program[goals[0]].kind != Kind::Sanity => (self.publish)(update),
+                _ => {}
+            }
+        })?;
+        Ok(found)
+    }
+
+    fn settle(&mut self, engine: Engine, finding: Finding) {
+        (self.publish)(Update { goal: self.job.goals[0], finding, settled: true, engine });
+    }
+}
+
+fn ticks(run: &Counterexample) -> usize {
+    run.trace().steps.iter().filter(|it| it.event == Event::Tick).count()
+}

@@ -1,0 +1,188 @@
+//! A behaviour with the monitors of one goal and of some premises, as a harness.
+
+use indexmap::IndexMap;
+use tenon_core::program::{
+    Builder, Call, Clause, ClauseId, Procedure, ProcedureId, Program, Sense, Standing, Statement,
+};
+use tenon_core::temporal::{Behaviour, Demand, Premise, Temporal, Watch};
+use tenon_core::term::{Term, Type, Var};
+
+use crate::claim::Harness;
+use crate::reach::{self, Follow};
+
+/// A question about a behaviour.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    /// The program.
+    pub program: &'a Program,
+    /// The watches.
+    pub temporal: &'a Temporal,
+    /// What runs.
+    pub behaviour: Behaviour,
+    /// One clause, which has a watch or is checked within the behaviour. Or else liveness clauses,
+    /// of which one must hold on each run.
+    pub goals: &'a [ClauseId],
+}
+
+/// A question as a program of its own, in which the first goal stands for all.
+pub struct Watched {
+    /// The program.
+    pub program: Program,
+    /// What runs.
+    pub harness: Harness,
+    /// All variables that change.
+    pub state: Vec<Var>,
+    /// If the premises are switchable: for each, the constant that says whether it is assumed.
+    pub switches: Vec<Var>,
+}
+
+impl Question<'_> {
+    /// The watches of the goals.
+    pub fn watches(&self) -> impl Iterator<Item = &Watch> {
+        self.temporal.watches.iter().filter(|it| self.goals.contains(&it.clause))
+    }
+
+    /// The question under `premises`, each of which the set-up switches on or off if they are `switchable`.
+    pub fn under(&self, premises: &[Premise], switchable: bool) -> Watched {
+        let mut program = self.program.clone();
+        let (mut setup, mut step) = (Builder::default(), Builder::default());
+        setup.call(Call::plain(self.behaviour.setup));
+        let demand = self.run(&mut program, &mut setup, &mut step);
+
+        let (mut switches, mut late, mut moves) = (vec![], vec![], IndexMap::new());
+        for premise in premises {
+            let watch = &self.temporal.watches[premise.watch];
+            let switch = switchable.then(|| program.terms.declare("assumed", Type::BOOL));
+            switches.extend(switch.inspect(|&it| setup.push(Statement::Havoc(it))));
+            let on = switch.map_or(Term::TRUE, |it| program.terms.var(it));
+            let statements = assume(&mut program, watch, on);
+            match premise.delayed {
+                true => late.extend(statements),
+                false => statements.into_iter().for_each(|it| step.push(it)),
+            }
+            moves.extend(watch.moves.iter().copied());
+        }
+        for &(at, _) in &self.temporal.goals {
+            let clause = self.temporal.watches[at].clause;
+            if program[clause].standing == Standing::Essential && !self.goals.contains(&clause) {
+                step.push(Statement::Rely(clause));
+            }
+        }
+        check(&mut program, &mut step, self.goals[0], demand);
+        moves.extend(self.watches().flat_map(|it| it.moves.iter().copied()));
+        late.into_iter().for_each(|it| step.push(it));
+        step.push(Statement::Assign(moves.into_iter().collect()));
+
+        let [setup, step] = [setup, step]
+            .map(|it| program.add_procedure(Procedure::with_body("watched", it.graph)));
+        let state = reach::written_by(&program, &[setup, step]);
+        Watched { program, harness: Harness { setup, step, repeats: true }, state, switches }
+    }
+
+    /// Writes a step of the behaviour, and gives what the goals demand at its end.
+    fn run(&self, program: &mut Program, setup: &mut Builder, step: &mut Builder) -> Demand {
+        let mut demands = self.watches().map(|it| it.demand.clone());
+        if let Some(first) = demands.next() {
+            step.call(Call::plain(self.behaviour.step));
+            return demands.fold(first, |one, other| either(program, one, other));
+        }
+        // A check counts only if the premises hold of its whole step, so it waits for the end.
+        let (goal, failed) = (self.goals[0], program.terms.declare("failed", Type::BOOL));
+        defer(program, &[self.behaviour.setup, self.behaviour.step], goal, failed);
+        let (has_failed, sense) = (program.terms.var(failed), program[goal].sense);
+        let holds = program.terms.not(has_failed);
+        if sense != Sense::Always {
+            setup.assign(failed, Term::FALSE);
+            step.assign(failed, Term::FALSE);
+        }
+        step.call(Call::plain(self.behaviour.step));
+        match sense {
+            Sense::Recurring => Demand::Live { given: vec![], then: holds },
+            _ => Demand::Safe(holds),
+        }
+    }
+}
+
+/// That one of two liveness clauses holds.
+fn either(program: &mut Program, one: Demand, other: Demand) -> Demand {
+    match (one, other) {
+        (Demand::Live { given, then }, Demand::Live { given: more, then: or_else }) => {
+            Demand::Live { given: [given, more].concat(), then: program.terms.or(then, or_else) }
+        }
+        (one, _) => one,
+    }
+}
+
+/// The statements that assume `watch` where `on` holds.
+fn assume(program: &mut Program, watch: &Watch, on: Term) -> Vec<Statement> {
+    let terms = &mut program.terms;
+    let (given, mut fair) = match &watch.demand {
+        Demand::Safe(holds) => {
+            return vec![Statement::Given(watch.clause, terms.implies(on, *holds))];
+        }
+        Demand::Reach(_) => return vec![],
+        Demand::Live { given, then } => (given, terms.implies(on, *then)),
+    };
+    // A run may also meet it by guessing the step from which a condition is never true again.
+    let mut statements = vec![];
+    for &condition in given {
+        let [guess, ended] = ["guess", "ended"].map(|it| terms.declare(it, Type::BOOL));
+        let (now, has_ended, is_false) = (terms.var(guess), terms.var(ended), terms.not(condition));
+        statements.push(Statement::Havoc(guess));
+        statements.push(Statement::Assign(vec![(ended, terms.or(has_ended, now))]));
+        statements.push(Statement::Given(watch.clause, terms.implies(has_ended, is_false)));
+        fair = terms.or(fair, has_ended);
+    }
+    statements.push(Statement::Fair(watch.clause, fair));
+    statements
+}
+
+fn check(program: &mut Program, step: &mut Builder, goal: ClauseId, demand: Demand) {
+    let (sense, condition) = match demand {
+        Demand::Safe(holds) => (Sense::Always, holds),
+        Demand::Reach(wanted) => (Sense::Violable, program.terms.not(wanted)),
+        Demand::Live { given, then } => {
+            for condition in given {
+                step.push(Statement::Fair(program.add_clause(program[goal].clone()), condition));
+            }
+            (Sense::Recurring, then)
+        }
+    };
+    program[goal] = Clause { sense, condition, ..program[goal].clone() };
+    step.push(Statement::Check(goal));
+}
+
+/// Makes each check of `goal` within `roots` set `failed` instead.
+fn defer(program: &mut Program, roots: &[ProcedureId], goal: ClauseId, failed: Var) {
+    let blocks =
+        reach::blocks(program, roots.iter().flat_map(|&it| reach::body(program, it)), Follow::All);
+    let procedures = reach::distinct(roots.iter().copied().chain(reach::callees(&blocks)));
+    let (before, holds) = (program.terms.var(failed), program[goal].condition);
+    let fails = program.terms.not(holds);
+    let note = Statement::Assign(vec![(failed, program.terms.or(before, fails))]);
+    program[goal].parts.clear();
+    for procedure in procedures {
+        let Some(mut graph) = program[procedure].body.take() else { continue };
+        for block in &mut graph.blocks {
+            for statement in &mut block.statements {
+                match statement {
+                    Statement::Check(clause) if *clause == goal => *statement = note.clone(),
+                    Statement::Call(call) if call.preconditions.contains(&goal) => {
+                        call.preconditions.retain(|&it| it != goal);
+                        let mut body = Builder::default();
+                        body.push(note.clone());
+                        body.call(Call::plain(call.callee));
+                        call.callee =
+                            program.add_procedure(Procedure::with_body("entry", body.graph));
+                    }
+                    _ => {}
+                }
+            }
+            if block.invariants.contains(&goal) {
+                block.invariants.retain(|&it| it != goal);
+                block.statements.insert(0, note.clone());
+            }
+        }
+        program[procedure].body = Some(graph);
+    }
+}
