@@ -258,7 +258,7 @@ Section Checker.
       try apply both in H as [[H ?]%both ?]; f_equal; auto.
     - now apply Z.eqb_eq.
     - now apply Pos.eqb_eq.
-    - now destruct o, o0.
+    - destruct o, o0; reflexivity || discriminate H.
   Qed.
 
   Fixpoint key (e : expr V) (k : positive) : positive :=

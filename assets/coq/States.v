@@ -185,8 +185,9 @@ Proof.
   induction depth; intros gs l F (g & E%(each F) & S)%Exists_exists; [easy|].
   destruct (existsb (can l) (internal b)) eqn:C; [|eauto using settled].
   apply existsb_exists in C as (m & I & C).
-  destruct (IHdepth (made g m) (make (fun _ => 0) l m)); eauto using settling, made_sound.
-  apply (each E), filter_In. eauto using may_sound.
+  destruct (IHdepth (made g m) (make (fun _ => 0) l m)) as [l' H]; [| now apply made_sound |].
+  - apply (each E), filter_In. exact (conj I (may_sound S C)).
+  - exists l'. exact (settling _ _ _ _ _ I C H).
 Qed.
 
 (** * The network *)
@@ -331,7 +332,7 @@ Section Search.
   Proof.
     intros T (k & v & G & D). exists v. split; [|easy]. revert k G.
     induction set; intros k G; [now destruct k|]. apply both in T as [[H ?]%both ?].
-    destruct k; simpl in G; eauto. now subst.
+    destruct k; simpl in G; [now apply IHset2 with k | now apply IHset1 with k | now subst].
   Qed.
 
   (** Finds at most [size] views. Nothing rests on this: [is_closed] tests the result. *)

@@ -13,6 +13,7 @@ use super::component::Component;
 use super::expr::{Expr, Exprs, ONE, Operator, ZERO};
 use super::model::{Action, Model, Move, Part};
 use super::refute::{Answer, Refutation, refute};
+use super::shorten::shorten;
 use super::terms::{Homes, Reader};
 use crate::Fault;
 use crate::check::network::{Fact, Net, local_invariants};
@@ -58,7 +59,13 @@ impl<'a> Invariants<'a> {
             known.add(Interaction::Balance([(part, weights)].into(), 1));
         }
         let net = Net::new(&linked.network, &program.terms);
-        linear::invariants(&net, ENGINE_WORK).into_iter().for_each(|it| known.admit(it));
+        let weights = |fact| match fact {
+            Fact::Linear(weights) => Some(weights.into_iter().collect()),
+            Fact::Trap(_) => None,
+        };
+        let mut sums: Vec<_> = linear::invariants(&net, ENGINE_WORK).into_iter().filter_map(weights).collect();
+        shorten(&mut sums);
+        sums.into_iter().for_each(|it| known.admit(Fact::Linear(Vec::from_iter(it))));
         let mut refutation = known.refute(&net);
         if refutation.is_none() {
             known.add_components(program, linked)?;

@@ -11,6 +11,7 @@ mod model;
 mod print;
 mod range;
 mod refute;
+mod shorten;
 mod terms;
 mod translate;
 mod views;
