@@ -3,6 +3,7 @@
 mod bad_input;
 mod bip;
 mod c;
+mod certify;
 mod command_line;
 mod engines;
 mod inference;

@@ -75,7 +75,7 @@ impl Session {
     }
 }
 
-fn package_name(stem: &str) -> String {
+pub(super) fn package_name(stem: &str) -> String {
     let name = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
     if name.starts_with(|it: char| it.is_ascii_alphabetic()) {
         name

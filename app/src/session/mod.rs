@@ -3,6 +3,7 @@
 
 mod analysis;
 mod bip;
+mod certification;
 mod chronicle;
 mod files;
 mod folds;
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use bip::Opening;
+pub use certification::Certification;
 pub use chronicle::{Chronicle, Row, Standing, Turn, without_indices};
 pub use files::welcome;
 pub use folds::Fold;
@@ -53,6 +55,8 @@ pub enum Event {
     Read(Result<String, Vec<Diagnostic>>),
     /// A file has been written, as this text says, or could not be.
     Exported(Result<String, Vec<Diagnostic>>),
+    /// Certification has ended; these faults of the project kept it from starting.
+    Certified(Vec<Diagnostic>),
 }
 
 /// One open project.
@@ -67,6 +71,7 @@ pub struct Session {
     writing: Option<bip::Writing>,
     verification: Verification,
     simulation: Option<Simulation>,
+    certification: Option<Certification>,
     wake: Wake,
 }
 
@@ -83,6 +88,7 @@ impl Session {
             writing: None,
             verification: Verification::default(),
             simulation: None,
+            certification: None,
             wake,
         };
         session.reread();
@@ -148,6 +154,7 @@ impl Session {
 
     fn invalidate(&mut self) {
         self.analysis.plan = None;
+        self.judge_certificate();
         self.judge();
         self.analysis.request(self.document().clone(), self.options());
         (self.wake)();

@@ -51,6 +51,7 @@ impl Session {
     /// Ends verification; what is undecided becomes unknown.
     pub fn stop(&mut self) {
         self.verification.wanted = None;
+        self.stop_certifying();
         self.verification.run.iter().for_each(Run::stop);
     }
 
@@ -67,6 +68,7 @@ impl Session {
             || self.reading.is_some()
             || self.writing.is_some()
             || self.is_verifying()
+            || self.is_certifying()
             || inferring
     }
 
@@ -124,7 +126,7 @@ impl Session {
     pub fn poll(&mut self) -> Vec<Event> {
         let events = [self.finish_reading(), self.finish_writing(), self.poll_verification()];
         self.poll_simulation();
-        events.into_iter().flatten().collect()
+        events.into_iter().chain([self.finish_certifying()]).flatten().collect()
     }
 
     fn poll_verification(&mut self) -> Option<Event> {

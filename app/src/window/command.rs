@@ -66,6 +66,7 @@ commands! {
     Stop: "Run", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
     NextFailure: "Run", "Next counterexample", keys(PLAIN, Key::F8), true;
     Simulate: "Run", "Simulate", keys(PLAIN, Key::F6), true;
+    Certify: "Run", "Certify…", keys(PLAIN, Key::F7), true;
     Restart: "Run", "Restart the simulator", keys(Modifiers::SHIFT, Key::F6), true;
     Leap: "Run", "Take 1,000 random steps", keys(PLAIN, Key::R), false;
     Play: "Run", "Play or pause", keys(PLAIN, Key::P), false;

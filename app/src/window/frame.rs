@@ -8,7 +8,7 @@ use super::focus::{Playback, Tab};
 use super::message::{File, Go, Message};
 use super::theme::palette;
 use super::view::View;
-use super::{Notice, Window, dialogs, inspector, panels, source, widgets};
+use super::{Notice, Window, certificate, dialogs, inspector, panels, source, widgets};
 use crate::session::Status;
 
 impl Window {
@@ -114,7 +114,7 @@ fn menu_bar(ui: &mut Ui, view: &mut View, starting: bool) {
         view.tool(ui, icons::ARROW_U_UP_LEFT, Command::Undo);
         view.tool(ui, icons::ARROW_U_UP_RIGHT, Command::Redo);
         ui.separator();
-        let (icon, command) = if view.session.is_verifying() {
+        let (icon, command) = if view.allows(Command::Stop) {
             (icons::STOP, Command::Stop)
         } else {
             (icons::PLAY, Command::Verify)
@@ -132,6 +132,7 @@ fn menu_bar(ui: &mut Ui, view: &mut View, starting: bool) {
                 view.send(Command::Simulate);
             }
         }
+        certificate::show(ui, view);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| summary(ui, view));
     });
 }

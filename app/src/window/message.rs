@@ -142,6 +142,7 @@ pub enum Purpose {
     SaveAs,
     Import,
     Export,
+    Certify,
 }
 
 macro_rules! subjects {

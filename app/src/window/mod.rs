@@ -1,6 +1,7 @@
 //! The window. Each frame draws the state and collects messages; `update` then applies them.
 
 mod canvas;
+mod certificate;
 mod command;
 mod dialogs;
 mod fields;

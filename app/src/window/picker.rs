@@ -38,7 +38,8 @@ impl Picker {
         self.open.is_some()
     }
 
-    /// Opens a dialog in `folder`. A new file is proposed under `name`.
+    /// Opens a dialog in `folder`. A new file is proposed under `name`. A purpose that has no
+    /// extensions asks for a folder.
     pub fn ask(&mut self, purpose: Purpose, folder: PathBuf, name: &str) {
         let (title, kind, extensions): (_, _, &[&str]) = match purpose {
             Purpose::Open => (
@@ -48,17 +49,21 @@ impl Picker {
             ),
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
             Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
+            Purpose::Certify => ("Choose where to put the certificate's folder", "", &[]),
             Purpose::Import => {
                 ("Import a source", "BIP, C, Lustre and Verilog", &["bip", "c", "lus", "v", "sv"])
             }
         };
         let (name, saving) = (
-            format!("{name}.{}", extensions[0]),
+            format!("{name}.{}", extensions.first().unwrap_or(&"")),
             matches!(purpose, Purpose::SaveAs | Purpose::Export),
         );
         let dialog = if self.native {
             Dialog::Native(Some(Job::start(&self.wake, move || {
                 let dialog = rfd::FileDialog::new().set_title(title).set_directory(folder);
+                if extensions.is_empty() {
+                    return dialog.pick_folder();
+                }
                 let dialog = dialog.add_filter(kind, extensions);
                 if saving { dialog.set_file_name(name).save_file() } else { dialog.pick_file() }
             })))
@@ -67,15 +72,21 @@ impl Picker {
                 .title(title)
                 .initial_directory(folder)
                 .default_file_name(&name)
-                .add_file_filter_extensions(kind, extensions.to_vec())
-                .default_file_filter(kind)
                 .anchor(Align2::CENTER_CENTER, [0.0, 0.0])
                 .default_size([720.0, 420.0]);
+            if !extensions.is_empty() {
+                dialog = dialog
+                    .add_file_filter_extensions(kind, extensions.to_vec())
+                    .default_file_filter(kind);
+            }
             let labels = dialog.labels_mut();
             (labels.open_button, labels.save_button) = ("Open".into(), "Save".into());
             labels.cancel_button = "Cancel".into();
             if saving {
                 dialog.save_file()
+            } else if extensions.is_empty() {
+                dialog.labels_mut().open_button = "Choose".into();
+                dialog.pick_directory()
             } else {
                 dialog.pick_file()
             }

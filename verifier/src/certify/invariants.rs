@@ -23,8 +23,6 @@ use crate::solver::Work;
 
 /// What an engine may do.
 const ENGINE_WORK: Work = 20_000_000;
-/// What each stage may do to find refutations.
-const PROOF_WORK: Work = 30_000_000;
 
 /// An invariant of the places of several parts. Both kinds list their places by part.
 pub enum Interaction {
@@ -38,6 +36,8 @@ pub struct Invariants<'a> {
     exprs: &'a mut Exprs,
     model: &'a Model,
     homes: &'a Homes,
+    /// What each stage may do to find refutations.
+    effort: Work,
     /// That each action is disabled.
     disabled: Vec<Expr>,
     /// Each with the parts that it is about.
@@ -46,14 +46,16 @@ pub struct Invariants<'a> {
 }
 
 impl<'a> Invariants<'a> {
-    /// Looks for evidence: first by places alone, and then with the invariants of the parts.
+    /// Looks for evidence: first by places alone, and then perhaps with invariants of the parts.
     pub fn find(
         (program, linked): (&Program, &Linked),
         (exprs, model, homes): (&'a mut Exprs, &'a Model, &'a Homes),
+        by_parts: bool,
+        effort: Work,
     ) -> Result<Option<Evidence>, Fault> {
         let disabled = model.actions.iter().map(|it| disabled(exprs, model, it)).collect();
         let (components, interactions) = Default::default();
-        let mut known = Self { exprs, model, homes, disabled, components, interactions };
+        let mut known = Self { exprs, model, homes, effort, disabled, components, interactions };
         for part in (0..model.parts.len()).filter(|&it| model.behaviour(it).is_sequential()) {
             let weights = (0..model.behaviour(part).places.len()).map(|it| (it, 1)).collect();
             known.add(Interaction::Balance([(part, weights)].into(), 1));
@@ -63,11 +65,12 @@ impl<'a> Invariants<'a> {
             Fact::Linear(weights) => Some(weights.into_iter().collect()),
             Fact::Trap(_) => None,
         };
-        let mut sums: Vec<_> = linear::invariants(&net, ENGINE_WORK).into_iter().filter_map(weights).collect();
+        let mut sums: Vec<_> =
+            linear::invariants(&net, ENGINE_WORK).into_iter().filter_map(weights).collect();
         shorten(&mut sums);
         sums.into_iter().for_each(|it| known.admit(Fact::Linear(Vec::from_iter(it))));
         let mut refutation = known.refute(&net);
-        if refutation.is_none() {
+        if refutation.is_none() && by_parts {
             known.add_components(program, linked)?;
             refutation = known.refute(&net);
         }
@@ -76,7 +79,7 @@ impl<'a> Invariants<'a> {
 
     /// Answers each suspect with traps, until there is no suspect or no trap.
     fn refute(&mut self, net: &Net<'_>) -> Option<Refutation> {
-        let mut allowance = PROOF_WORK;
+        let mut allowance = self.effort;
         loop {
             let hypotheses = self.hypotheses();
             let mut truths = match refute(self.exprs, &hypotheses, &mut allowance) {
@@ -182,7 +185,7 @@ impl<'a> Invariants<'a> {
             let read = Reader::new(&program, self.homes, self.exprs, Some(part)).read(lemma);
             guesses[part].lemmas.extend(read.ok());
         }
-        let (mut weakened, mut allowance) = (FxHashMap::default(), PROOF_WORK);
+        let (mut weakened, mut allowance) = (FxHashMap::default(), self.effort);
         for (part, guess) in guesses.into_iter().enumerate() {
             let component = weakened.entry(guess).or_insert_with_key(|guess: &Component| {
                 let (mut component, behaviour) = (guess.clone(), self.model.behaviour(part));
@@ -196,7 +199,7 @@ impl<'a> Invariants<'a> {
     }
 
     fn evidence(mut self, refutation: Refutation) -> Option<Evidence> {
-        let (used, mut proved, mut allowance) = (refutation.used(), IndexMap::new(), PROOF_WORK);
+        let (used, mut proved, mut allowance) = (refutation.used(), IndexMap::new(), self.effort);
         self.interactions.retain(|expr, _| used.contains(expr));
         for (mut component, mut parts) in std::mem::take(&mut self.components) {
             let mut wanted = BTreeSet::new();

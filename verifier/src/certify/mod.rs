@@ -25,13 +25,16 @@ use crate::claim::Linked;
 use crate::solver::Work;
 use component::{Component, Proofs};
 use expr::Expr;
+use focus::Focus;
 pub use folder::{Acceptance, Certificate};
 use invariants::{Interaction, Invariants};
 use refute::Refutation;
 use views::Closure;
 
-/// What the search of one island may do at first, and at last. Coq takes minutes for the latter.
-const SEARCH_WORK: [Work; 2] = [1_000_000, 60_000_000];
+/// The attempts, in order: whether invariants of the parts are used, and what refutations and then
+/// searches may do. Coq takes minutes for a search that needs all of the last.
+const ATTEMPTS: [(bool, Work, Work); 3] =
+    [(false, 5_000_000, 200_000), (true, 5_000_000, 2_000_000), (true, 1_000_000_000, 60_000_000)];
 
 /// Why there is no certificate.
 #[derive(Clone, Debug)]
@@ -71,21 +74,22 @@ pub fn admit(program: &Program, network: &Network) -> Result<(), Refusal> {
 pub fn build(program: &Program, linked: &Linked) -> Result<Option<Certificate>, Fault> {
     let (mut exprs, model, homes) =
         translate::translate(program, &linked.network).map_err(Fault)?;
-    let by_invariants = Invariants::find((program, linked), (&mut exprs, &model, &homes))?;
-    let (islands, must_be_live) = (focus::islands(&exprs, &model), by_invariants.is_none());
-    // With invariants, a search is needed only to show that cycles of internal moves are left.
-    let islands = if must_be_live { &islands[..] } else { &islands[..1] };
-    let closure = SEARCH_WORK.into_iter().find_map(|mut allowance| {
+    let islands = focus::islands(&exprs, &model);
+    for (by_parts, effort, mut allowance) in ATTEMPTS {
+        let found =
+            Invariants::find((program, linked), (&mut exprs, &model, &homes), by_parts, effort)?;
+        // With invariants, a search is needed only to show that cycles of internal moves are left.
+        let islands = if found.is_none() { &islands[..] } else { &islands[..1] };
         let close =
-            |it: &_| views::close(&exprs, &model, Clone::clone(it), must_be_live, &mut allowance);
-        islands.iter().find_map(close)
-    });
-    Ok(closure.map(|closure| {
-        let evidence = Evidence { closure, ..by_invariants.unwrap_or_default() };
-        let printer = print::Printer::new(&exprs, &model);
-        let (model, summary) = (printer.model(), evidence.summary());
-        Certificate { model, evidence: printer.evidence(&evidence), summary }
-    }))
+            |it: &Focus| views::close(&exprs, &model, it.clone(), found.is_none(), &mut allowance);
+        if let Some(closure) = islands.iter().find_map(close) {
+            let evidence = Evidence { closure, ..found.unwrap_or_default() };
+            let printer = print::Printer::new(&exprs, &model);
+            let (model, summary) = (printer.model(), evidence.summary());
+            return Ok(Some(Certificate { model, evidence: printer.evidence(&evidence), summary }));
+        }
+    }
+    Ok(None)
 }
 
 impl Evidence {

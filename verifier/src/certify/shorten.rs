@@ -18,10 +18,15 @@ pub fn shorten(sums: &mut [Weights]) {
         let sum = &mut sum[0];
         let mut length = usize::MAX;
         while sum.len() < std::mem::replace(&mut length, sum.len()) {
-            let related: BTreeSet<_> = sum.keys().filter_map(|it| users.get(it)).flatten().collect();
+            let related: BTreeSet<_> =
+                sum.keys().filter_map(|it| users.get(it)).flatten().collect();
             for &other in related {
                 for (place, weight) in difference(sum, &smaller[other]).unwrap_or_default() {
-                    if weight == 0 { sum.remove(&place) } else { sum.insert(place, weight) };
+                    if weight == 0 {
+                        sum.remove(&place)
+                    } else {
+                        sum.insert(place, weight)
+                    };
                 }
             }
         }

@@ -22,6 +22,12 @@ pub fn certify(
     let started = Instant::now();
     let is_other = |it: &&mut Component| design.is_some_and(|design| it.design != design);
     model.components.iter_mut().filter(is_other).for_each(|it| it.network = None);
+    // Whether each part can move again is no concern of the theorem.
+    model
+        .components
+        .iter_mut()
+        .filter_map(|it| it.network.as_mut())
+        .for_each(|it| it.progress = None);
     let systems = model.components.iter().filter_map(|it| Some((&*it.name, it.network.as_ref()?)));
     match &Vec::from_iter(systems)[..] {
         [(_, network)] => admit(&model.program, network)?,

@@ -34,6 +34,10 @@ impl Window {
                     with_extension(path, "bip").and_then(|it| self.session.export_bip(design, it));
                 self.alert = started.err();
             }
+            File::Picked(Purpose::Certify, Some(parent)) => {
+                let design = self.focus.network(self.session.document()).cloned();
+                self.session.certify(design.unwrap_or_default(), &parent, self.verifier.clone());
+            }
             File::CancelOpening => self.opening = None,
             File::TypeSource(path, text) => self.session.type_source(&path, text),
             File::SaveSource { path, overwrite } => {

@@ -14,7 +14,7 @@ use tenon_project::edit::{Assembly, Edit, History, Subject, place};
 use super::command::Command;
 use super::focus::Tab;
 use super::message::{Destination, Message, Purpose};
-use super::{Notice, Window};
+use super::{Notice, Window, certificate};
 use crate::session::Event;
 
 /// The seconds that a playing trace stays on a step.
@@ -104,6 +104,14 @@ impl Window {
                 faults.retain(|it| !self.session.problems().contains(it));
                 self.refuse("nothing was exported", faults);
             }
+            Event::Certified(mut faults) => {
+                if !faults.is_empty() {
+                    self.focus.tab = Tab::Problems;
+                }
+                faults.retain(|it| !self.session.problems().contains(it));
+                self.refusals = faults;
+                self.notice = self.session.certification().map(certificate::notice);
+            }
             Event::Read(Err(faults)) => self.refuse("the source was not read", faults),
         }
     }
@@ -123,6 +131,7 @@ impl Window {
             Command::Start => self.starting = true,
             Command::Import => self.pick(Purpose::Import),
             Command::Export => self.pick(Purpose::Export),
+            Command::Certify => self.pick(Purpose::Certify),
             Command::Save => self.save(),
             Command::SaveAs => self.pick(Purpose::SaveAs),
             Command::Quit => self.leave(Destination::Quit),
