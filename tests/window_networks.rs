@@ -141,6 +141,74 @@ fn arrays_are_joined_as_a_ring_and_as_a_broadcast() {
 }
 
 #[test]
+fn a_proof_shows_its_invariants_in_the_names_of_the_drawing() {
+    let (_folder, mut user) = at_table();
+    user.click("Verify");
+    user.click("Table/deadlock is proved");
+    user.sees("Invariants that count marked places");
+    user.sees(".used = phil[");
+    user.sees("and 4 like it");
+}
+
+#[test]
+fn a_system_with_an_exported_port_and_a_priority_becomes_a_part_of_another() {
+    let folder = Folder::with(&[]);
+    let mut user = User::start(&folder, None);
+    user.click("New project");
+    draw_ring(&mut user, "Lamp", [("dark", "light"), ("lit", "dim")]);
+    for (name, part) in [("Room", "Lamp"), ("House", "Room")] {
+        user.click("New design");
+        user.click("New system");
+        user.write(name);
+        user.press(Key::Enter);
+        user.place(&format!("Design {part}"), (-200.0, 0.0));
+        if name == "Room" {
+            user.click("Export light");
+            user.click("Instance lamp");
+            user.click("Let dim fire alone");
+        }
+    }
+    assert_eq!(user.document().top, "House");
+    enter(&mut user, "Array of", "2");
+    user.click("Let light fire alone");
+    user.click("Show House");
+    user.click("Add priority");
+    enter(&mut user, "Waits", "light[0]");
+    enter(&mut user, "Goes first", "light[1]");
+    user.sees("Priorities: light[0] < light[1]");
+
+    user.click("Simulate");
+    user.sees("light[0] cannot fire: a priority");
+    user.click("Fire light[1]: room[1].lamp");
+    user.click("Lifeline room[1].lamp");
+    user.sees("Place lit: marked");
+    user.click("Show Room");
+    user.sees("Shown instance: room[1]");
+    user.sees("Interaction dim: enabled");
+}
+
+#[test]
+fn an_action_calls_a_design_that_was_dropped_on_its_machine() {
+    let doubler = r#"{"tenon": 1, "designs": {"Doubler": {"operations": {"run": {
+        "inputs": {"a": "int"}, "outputs": {"b": "int"}, "contracts": {"doubles": {"post": "b == 2 * a"}}}}}}}"#;
+    let folder = Folder::with(&[("repository/doubler.tenon", doubler)]);
+    let mut user = User::start(&folder, None);
+    user.click("New project");
+    draw_ring(&mut user, "Grower", [("small", "grow"), ("large", "rest")]);
+    user.place("Doubler from My repository", (0.0, 200.0));
+    user.click("Add variable");
+    enter(&mut user, "Initially", "3");
+    for transition in ["large → small on rest", "small → large on grow"] {
+        user.click(&format!("Transition {transition}"));
+        user.click("Private");
+    }
+    enter(&mut user, "Action", "x = doubler.run(x);");
+    user.click("Simulate");
+    user.click("Next step");
+    user.sees("Data: x: int, from 3: 6");
+}
+
+#[test]
 fn a_fault_in_a_guard_is_shown_at_its_field_until_it_is_mended() {
     let (_folder, mut user) = at_table();
     user.double_click("Instance fork");
@@ -273,6 +341,11 @@ fn a_bip_file_opens_as_a_project_that_runs_saves_and_exports_and_is_never_overwr
     user.double_click("Instance sink");
     user.click("Place full");
     enter(&mut user, "Place name", "loaded");
+    user.control(Key::E);
+    user.save_as("relay.bip");
+    user.click("Overwrite");
+    user.sees("export to another file");
+    user.press(Key::Escape);
     user.control(Key::S);
     user.save_as("relay");
     user.control(Key::E);

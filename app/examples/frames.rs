@@ -34,6 +34,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         bench.drag("dragging", instance.center());
     }
     bench.measure("zooming", |frame| vec![Event::Zoom([1.02, 1.0 / 1.02][frame / 30 % 2])]);
+    if bench.find("Description").is_err() {
+        bench.frame(vec![Event::PointerMoved(corner), button(corner, true), button(corner, false)]);
+    }
     let field = bench.find("Description")?.center();
     bench.frame(vec![Event::PointerMoved(field), button(field, true), button(field, false)]);
     bench.measure("typing", |_| vec![Event::Text("a".into())]);

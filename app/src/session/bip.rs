@@ -38,10 +38,11 @@ impl Opening {
 }
 
 impl Session {
-    /// A name for its export, which suits a package and is not that of its own source.
+    /// A name for its export, which suits a package and is not that of a source beside it.
     pub fn export_name(&self) -> String {
-        let is_imported = self.opened_file().is_some_and(|it| has_extension(it, "bip"));
-        package_name(&self.name()) + if is_imported { "_export" } else { "" }
+        let name = package_name(&self.name());
+        let is_taken = self.folder().join(&name).with_added_extension("bip").exists();
+        name + if is_taken { "_export" } else { "" }
     }
 
     /// Starts writing `design` to `file` as BIP2.

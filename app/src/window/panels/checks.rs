@@ -124,7 +124,8 @@ impl Checks {
         }
         let is_routine = |&index: &usize| {
             let kind = results.check(index).0.kind;
-            !matches!(kind, Kind::Contract | Kind::Assertion | Kind::Temporal) && was_proved(index)
+            !matches!(kind, Kind::Contract | Kind::Assertion | Kind::Temporal | Kind::Deadlock)
+                && was_proved(index)
         };
         let (routine, stated): (Vec<_>, Vec<_>) = checks.into_iter().partition(is_routine);
         self.rows.extend(stated.into_iter().map(|index| Row::Check(index, 38.0)));

@@ -5,8 +5,9 @@ use egui_phosphor::regular as icons;
 use tenon_core::program::Sense;
 use tenon_core::source::Origin;
 use tenon_project::edit::place;
-use tenon_verifier::Obligation;
+use tenon_verifier::{InvariantKind, Invariants, Obligation};
 
+use crate::report;
 use crate::session::{Results, Status};
 use crate::window::message::Go;
 use crate::window::theme::palette;
@@ -91,6 +92,7 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
         line(ui, RichText::new(facts).small().weak());
     });
     ui.add(claim);
+    outcome.invariants.iter().for_each(|all| invariants(ui, all));
     if !outcome.rests_on.is_empty() {
         section(ui, "Rests on", None);
     }
@@ -106,6 +108,31 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
         section(ui, "Assumes", None);
     }
     list(ui, &outcome.assumptions, |ui, assumption| drop(ui.monospace(assumption)));
+}
+
+/// The invariants that the proof of a network was given, kind by kind.
+fn invariants(ui: &mut Ui, all: &Invariants) {
+    for told in all.told.chunk_by(|a, b| a.kind == b.kind) {
+        let title = match told[0].kind {
+            InvariantKind::Component => "Invariants of single components",
+            InvariantKind::Linear => "Invariants that count marked places",
+            InvariantKind::Trap => "Traps: one of these places is always marked",
+        };
+        section(ui, title, None);
+        for invariant in told {
+            ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().interact_size.y = 0.0;
+                let text = RichText::new(report::invariants::text(all, invariant)).monospace();
+                ui.add(egui::Label::new(text).selectable(true));
+                if invariant.alike > 0 {
+                    hint(ui, &format!("and {} like it", invariant.alike));
+                }
+            });
+        }
+    }
+    if all.untold > 0 {
+        hint(ui, &format!("and {} more", all.untold));
+    }
 }
 
 /// What leads to the run that a check has.

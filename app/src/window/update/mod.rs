@@ -213,6 +213,12 @@ impl Window {
         focus.selection.take_if(|it| !Subject::of(it).exists_in(document));
         focus.contract.take_if(|it| !Subject::of(it).exists_in(document));
         focus.source.take_if(|path| !self.session.sources().open().contains_key(path));
+        if self.session.simulation().is_some_and(|it| !document.designs.contains_key(&it.design)) {
+            self.session.close_simulation();
+            if self.focus.tab == Tab::Simulator {
+                self.open_simulator();
+            }
+        }
     }
 
     /// Keeps what is in focus there when the thing at `old` gets a new name.

@@ -38,6 +38,7 @@ pub enum Sketch {
     /// Gives it the port of this name, which need not exist yet. With no name it is internal.
     Label(usize, String),
     /// Adds an instance of this design: to a system, or to those that a machine calls.
+    /// What takes in the top design becomes the top.
     Instance(String),
     /// Makes an instance an array of so many, or no array, and keeps its ends in step.
     Count(String, String),
@@ -90,6 +91,9 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
         }
         Sketch::Instance(used) => {
             admit(&before, name, used)?;
+            if document.top == *used {
+                name.clone_into(&mut document.top);
+            }
             let design = Arc::make_mut(&mut document.designs[name]);
             let mut letters = used.chars();
             let stem: String =
