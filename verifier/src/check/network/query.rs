@@ -16,7 +16,10 @@ use super::{Facts, Lemmas, Net, proof};
 use crate::Fault;
 use crate::check::Proof;
 use crate::claim::Linked;
-use crate::solver::{Halt, Meter, Queries, Session, Substitution};
+use crate::solver::{Allowance, Halt, Meter, Queries, Session, Substitution, Work};
+
+/// The work for each of many cases in the first passes over them.
+const GLANCES: [Work; 3] = [40, 40, 1000];
 
 /// The places that are marked.
 pub type Marking = FxHashSet<Var>;
@@ -148,6 +151,20 @@ impl<'a> Query<'a> {
             facts.clauses(&mut self.session.terms, self.known.replace(facts.accepted().len()));
         add(&mut self.session, clauses)?;
         let cases = &mut self.goals[at].1;
+        // What the easy cases teach the solver makes most of the others easy.
+        for limit in GLANCES.into_iter().take(cases.len().saturating_sub(1)) {
+            for at in (0..cases.len()).rev() {
+                let mut glance = Allowance(limit);
+                let answer = self.session.is_satisfiable(&cases[at..=at], &[], &mut glance);
+                meter.spend(limit - glance.0)?;
+                match answer {
+                    Ok(false) => _ = cases.swap_remove(at),
+                    Ok(true) => break,
+                    Err(Halt::Stopped | Halt::GaveUp) => {}
+                    Err(fault) => return Err(fault),
+                }
+            }
+        }
         while let Some(&case) = cases.last()
             && !self.session.is_satisfiable(&[case], &[], meter)?
         {
