@@ -3,6 +3,7 @@
 mod camera;
 mod drawing;
 mod gesture;
+mod joint;
 mod marks;
 mod notes;
 mod paint;

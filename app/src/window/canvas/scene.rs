@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use egui::emath::TSTransform;
 use egui::{Align, Color32, Mesh, Rect, Shape, Stroke, Ui, vec2};
 
-use super::gesture::{Gesture, joint};
+use super::gesture::Gesture;
+use super::joint::joint;
 use super::paint::{Brush, Look};
 use crate::diagram::{Diagram, Element, Figure, Glow, Ink, Lighting, Part, Tokens};
 use crate::window::message;

@@ -89,7 +89,7 @@ impl Panels {
 /// A `share` of a panel, on its right, for the details of what is selected on its left.
 fn aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
     fixed_aside(ui, share, |ui| {
-        drop(egui::ScrollArea::vertical().auto_shrink(false).show(ui, content))
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, content).inner
     });
 }
 

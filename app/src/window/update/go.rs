@@ -2,6 +2,7 @@
 
 use std::iter::successors;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use tenon_core::program::{Event, Sense};
@@ -10,6 +11,7 @@ use tenon_project::document::Document;
 use tenon_project::edit::{History, Subject, place};
 
 use crate::diagram::designs_along;
+use crate::session::Results;
 use crate::window::Window;
 use crate::window::focus::{Playback, Tab};
 use crate::window::message::Go;
@@ -170,10 +172,10 @@ impl Window {
         let Some(trace) = outcome.trace.clone().filter(|trace| !trace.steps.is_empty()) else {
             return;
         };
-        let mut networks = self.session.results().into_iter().flat_map(|it| it.plan.networks());
+        let is_network =
+            |it: &Arc<Results>| it.plan.networks().any(|it| it == obligation.component);
         let playback =
-            Playback::new(obligation, trace, networks.any(|it| it == obligation.component));
-        drop(networks);
+            Playback::new(obligation, trace, self.session.results().is_some_and(is_network));
         let source = self.focus.source.take();
         if !playback.has_calls() {
             self.show_on_canvas(playback.design.clone(), false);
