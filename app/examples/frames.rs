@@ -34,6 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         bench.drag("dragging", instance.center());
     }
     bench.measure("zooming", |frame| vec![Event::Zoom([1.02, 1.0 / 1.02][frame / 30 % 2])]);
+    bench.dependencies()?;
     if bench.find("Description").is_err() {
         bench.frame(vec![Event::PointerMoved(corner), button(corner, true), button(corner, false)]);
     }
@@ -103,6 +104,22 @@ impl Bench {
         ))
     }
 
+    /// Works the dependency view with every check in it, and leaves it again.
+    fn dependencies(&mut self) -> Result<(), String> {
+        for name in ["Dependencies", "Clauses", "Show folded checks"] {
+            let at = self.find(name)?.center();
+            self.frame(vec![Event::PointerMoved(at), button(at, true), button(at, false)]);
+            self.settle();
+        }
+        let graph = self.find("Dependency graph")?;
+        self.drag("graph pan", graph.min + vec2(4.0, 4.0));
+        self.frame(vec![Event::PointerMoved(graph.center())]);
+        self.measure("graph zoom", |frame| vec![Event::Zoom([1.02, 1.0 / 1.02][frame / 30 % 2])]);
+        self.frame(vec![chord(Modifiers::COMMAND, Key::D)]);
+        self.settle();
+        Ok(())
+    }
+
     fn drag(&mut self, name: &str, from: Pos2) {
         self.frame(vec![Event::PointerMoved(from), button(from, true)]);
         self.measure(name, |frame| {
@@ -122,7 +139,11 @@ impl Bench {
 }
 
 fn key(key: Key) -> Event {
-    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE }
+    chord(Modifiers::NONE, key)
+}
+
+fn chord(modifiers: Modifiers, key: Key) -> Event {
+    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
 }
 
 fn button(pos: Pos2, pressed: bool) -> Event {

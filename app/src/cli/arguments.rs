@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use tenon_core::program::Kind;
+
+use crate::diagram::dependency::Level;
 
 /// Draw an embedded system, attach contracts, and verify it.
 #[derive(Debug, Parser)]
@@ -36,7 +38,7 @@ pub enum Command {
     Infer(Infer),
     /// Make an editable project from source files
     Import(Import),
-    /// Write a project in the format that the output's extension names
+    /// Write a system as BIP2 (.bip), or verify and write the dependency graph (.dot, .svg)
     Export(Export),
 }
 
@@ -139,16 +141,34 @@ pub struct Import {
 
 #[derive(Debug, Args)]
 pub struct Export {
-    /// A project, or a BIP file
+    /// A project, or a source file
     pub file: PathBuf,
-    /// The file to write
+    /// The file to write; its extension names the format
     #[arg(long, short, value_name = "OUT")]
     pub output: PathBuf,
     /// Replace it if it exists
     #[arg(long)]
     pub force: bool,
+    /// What a .dot or .svg file shows [default: dependencies]
+    #[arg(long)]
+    pub view: Option<View>,
+    /// What a node of the dependency graph stands for [default: contracts]
+    #[arg(long)]
+    pub level: Option<Level>,
+    /// Give nodes to proved built-in checks, and to assumptions that restate one guarantee
+    #[arg(long)]
+    pub unfold: bool,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+/// What an exported picture shows.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum View {
+    /// What each proof rests on
+    Dependencies,
 }
 
 /// How the input is read.

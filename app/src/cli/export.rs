@@ -1,28 +1,60 @@
 //! `tenon export`.
 
 use std::io::Write;
+use std::sync::Arc;
+use std::time::Instant;
 
+use tenon_core::program::Kind;
 use tenon_project::{export, import, store};
+use tenon_verifier::Plan;
 
-use super::Failure;
-use super::arguments::Export;
+use super::arguments::{Export, View};
 use super::input::Language;
+use super::{Failure, verify};
+use crate::diagram::dependency::{Dependencies, Detail};
+use crate::session::Results;
+use crate::{report, window};
 
-/// Writes the project in the format that the output's extension names.
+/// Writes the project or its dependency graph, in the format that the output's extension names.
 pub fn run(arguments: &Export) -> Result<u8, Failure> {
-    let Export { output, force, .. } = arguments;
+    let Export { output, force, view, level, unfold, .. } = arguments;
     let refuse = |cause: &str| Failure::Usage(format!("{}: {cause}", output.display()));
     if !force && output.symlink_metadata().is_ok() {
         return Err(refuse("the file exists; name another, or replace it with `--force`"));
     }
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let text = match &*extension {
-        "bip" => bip(arguments)?,
-        _ => return Err(refuse("Tenon exports .bip files")),
+    let detail = Detail { level: level.unwrap_or_default(), unfolded: *unfold };
+    let text = match (&*extension, view.unwrap_or(View::Dependencies)) {
+        ("bip", _) if view.is_some() || level.is_some() || *unfold => {
+            return Err(refuse("--view, --level and --unfold are for .dot and .svg files"));
+        }
+        ("bip", _) => bip(arguments)?,
+        ("dot", View::Dependencies) => {
+            report::dot(&Dependencies::new(&verified(arguments)?, detail))
+        }
+        ("svg", View::Dependencies) => window::dependencies_svg(&verified(arguments)?, detail),
+        _ => return Err(refuse("Tenon exports .bip, .dot and .svg files")),
     };
     store::write_atomically(output, text.as_bytes())
         .map_err(|error| refuse(&format!("cannot write: {error}")))?;
     Ok(0)
+}
+
+/// The results of all checks, whose overall verdict goes to standard error.
+fn verified(Export { file, reading, limits, .. }: &Export) -> Result<Results, Failure> {
+    let (started, mut options) = (Instant::now(), limits.options()?);
+    let refuse = |cause: &str| Failure::Usage(format!("{}: {cause}", file.display()));
+    let (files, reading) = ([file.clone()], reading.clone());
+    let read = move || Ok(Arc::new(Plan::new(reading.model(&files)?, &Kind::ALL)));
+    let plan = verify::within(limits.timeout, read)?;
+    let plan = plan.ok_or_else(|| refuse("the time ran out while it was read"))?;
+    if plan.obligations().is_empty() {
+        return Err(refuse("there are no checks"));
+    }
+    options.timeout = options.timeout.saturating_sub(started.elapsed());
+    let report = verify::check(&plan, options)?;
+    _ = writeln!(anstream::stderr(), "note: the overall verdict is {}", report.verdict());
+    Ok(Results::new(plan.clone(), report, Some(&plan)))
 }
 
 fn bip(Export { file, output, reading, .. }: &Export) -> Result<String, Failure> {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use tenon_core::program::Kind;
 use tenon_core::system::Model;
-use tenon_verifier::{Plan, Report, Run, Verdict};
+use tenon_verifier::{Options, Plan, Report, Run, Verdict};
 
 use super::arguments::Verify;
 use super::{Failure, print};
@@ -26,10 +26,7 @@ pub fn run(arguments: &Verify) -> Result<u8, Failure> {
     let in_time = planned.is_some();
     let plan = Arc::new(planned.unwrap_or_default());
     options.timeout = options.timeout.saturating_sub(started.elapsed());
-    let report = watch(&Run::start(plan.clone(), options, || {}));
-    if let Some(error) = &report.error {
-        return Err(Failure::Internal(error.clone()));
-    }
+    let report = check(&plan, options)?;
     let finished = Finished {
         plan: &plan,
         report: &report,
@@ -99,8 +96,9 @@ fn demanding(mut model: Model, progress: bool, strict: bool) -> Result<Model, Fa
     Ok(model)
 }
 
-/// Shows the progress of `run` on a terminal until it ends.
-fn watch(run: &Run) -> Arc<Report> {
+/// Runs `plan` to its end, and shows the progress on a terminal.
+pub fn check(plan: &Arc<Plan>, options: Options) -> Result<Arc<Report>, Failure> {
+    let run = Run::start(plan.clone(), options, || {});
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} checks, {elapsed}");
     let bar = ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()));
     while !run.wait(TICK) {
@@ -111,5 +109,6 @@ fn watch(run: &Run) -> Arc<Report> {
         }
     }
     bar.finish_and_clear();
-    run.report()
+    let report = run.report();
+    report.error.clone().map_or(Ok(report), |error| Err(Failure::Internal(error)))
 }

@@ -76,6 +76,18 @@ pub fn elide(text: &str, limit: usize) -> String {
     line
 }
 
+/// `text` in lines of at most `limit` characters, but for longer words.
+pub fn wrap(text: &str, limit: usize) -> Vec<String> {
+    let mut lines: Vec<String> = vec![];
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|it| it.chars().count() + word.chars().count() < limit) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
 /// Points along the cubic Bézier curve with these control points.
 pub fn bezier([a, b, c, d]: [Pos2; 4]) -> Vec<Pos2> {
     const STEPS: u8 = 24;

@@ -3,6 +3,7 @@
 
 mod channels;
 mod control;
+pub mod dependency;
 mod element;
 mod figure;
 mod interface;
@@ -19,7 +20,7 @@ mod tracks;
 mod waves;
 
 pub use element::Element;
-pub use figure::{Diagram, Figure, Font, Ink, Part, elide};
+pub use figure::{Diagram, Figure, Font, Ink, Part, elide, wrap};
 pub use interface::draw as draw_interface;
 pub use machine::transition_text;
 pub use node::{INPUTS, OUTPUTS, connector_shape};

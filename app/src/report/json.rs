@@ -5,9 +5,10 @@ use tenon_core::network::Blocked;
 use tenon_core::program::Event;
 use tenon_core::run::{Step, Trace};
 use tenon_core::source::Origin;
-use tenon_verifier::{Invariants, Obligation, Outcome};
+use tenon_verifier::{Breaker, Cycle, Invariants, Obligation, Outcome};
 
 use super::{Finished, Locator};
+use crate::session::{cycle_condition, cycle_verdict};
 
 /// The version of the object's format.
 pub const VERSION: u32 = 1;
@@ -25,9 +26,32 @@ pub fn json(run: &Finished<'_>) -> String {
         "seconds": run.seconds,
         "assumptions": assumptions,
         "checks": checks,
+        "cycles": run.report.cycles.iter().map(|it| cycle(run, it)).collect::<Vec<_>>(),
         "invariants": invariants,
     });
     object.to_string()
+}
+
+fn cycle(run: &Finished<'_>, cycle: &Cycle) -> Value {
+    let (breaker, delayed, first_mover): (_, &[_], &[_]) = match &cycle.breaker {
+        Breaker::Delay(edges) => ("delay", edges, &[]),
+        Breaker::FirstMover(premises) => ("first_mover", &[], premises),
+        Breaker::Pending => ("pending", &[], &[]),
+        Breaker::Unsound => ("unsound", &[], &[]),
+    };
+    json!({
+        "members": ids(run, &cycle.checks),
+        "condition": cycle_condition(run.plan, cycle),
+        "breaker": breaker,
+        "delayed": delayed.iter().map(|it| ids(run, &[it.0, it.1])).collect::<Vec<_>>(),
+        "rests_on": ids(run, first_mover),
+        "verdict": cycle_verdict(run.report, cycle),
+        "reason": cycle.reason,
+    })
+}
+
+fn ids<'a>(run: &Finished<'a>, checks: &[usize]) -> Vec<&'a str> {
+    checks.iter().map(|&index| &*run.plan.obligations()[index].id).collect()
 }
 
 fn invariants(all: &Invariants) -> Value {
@@ -38,12 +62,12 @@ fn invariants(all: &Invariants) -> Value {
 }
 
 fn check(run: &Finished<'_>, obligation: &Obligation, outcome: &Outcome) -> Value {
-    let all = run.plan.obligations();
-    let rests_on: Vec<_> = outcome.rests_on.iter().map(|&index| &all[index].id).collect();
     json!({
         "id": obligation.id,
         "kind": obligation.kind,
         "phase": obligation.phase,
+        "owner": obligation.owner,
+        "condition": obligation.condition,
         "text": obligation.text,
         "position": position(&run.locator, &obligation.origin),
         "verdict": outcome.verdict,
@@ -51,7 +75,8 @@ fn check(run: &Finished<'_>, obligation: &Obligation, outcome: &Outcome) -> Valu
         "engine": outcome.engine,
         "seconds": outcome.seconds,
         "cached": false,
-        "rests_on": rests_on,
+        "rests_on": ids(run, &outcome.rests_on),
+        "delayed": ids(run, &outcome.delayed),
         "rests_on_unlisted": outcome.unlisted,
         "assumptions": outcome.assumptions,
         "trace": outcome.trace.as_deref().map(|it| trace(&run.locator, it)),

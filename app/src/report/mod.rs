@@ -1,5 +1,6 @@
 //! Results and faults as text, for terminals and for scripts.
 
+mod dot;
 mod faults;
 pub mod invariants;
 mod json;
@@ -14,6 +15,7 @@ use tenon_core::source::{Origin, Position, read_text};
 use tenon_project::store;
 use tenon_verifier::{Invariants, Obligation, Outcome, Plan, Report, Verdict};
 
+pub use dot::dot;
 pub use faults::{diagnostics, error};
 pub use json::json;
 pub use terminal::terminal;

@@ -9,6 +9,8 @@ use tenon_core::source::Origin;
 use tenon_verifier::{Obligation, Outcome, Phase, Verdict};
 
 use super::{Finished, plain};
+use crate::diagram::wrap;
+use crate::session::{cycle_condition, cycle_title, cycle_verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -36,6 +38,7 @@ pub fn terminal(run: &Finished<'_>, verbose: bool, invariants: bool) -> String {
         }
         lines.push(String::new());
     }
+    lines.extend(cycles(run));
     if !run.plan.assumptions().is_empty() {
         lines.push(format!("{BOLD}Open assumptions{BOLD:#}"));
         lines.extend(run.plan.assumptions().iter().map(|it| format!("  {}", plain(&it.text))));
@@ -53,6 +56,30 @@ pub fn terminal(run: &Finished<'_>, verbose: bool, invariants: bool) -> String {
     };
     lines.push(format!("{}: {summary} ({:.2} s)", badge(run.verdict, 0), run.seconds));
     lines.join("\n")
+}
+
+/// Each cycle among temporal checks, as the condition that must break it.
+fn cycles(run: &Finished<'_>) -> Vec<String> {
+    let mut lines = vec![];
+    for cycle in &run.report.cycles {
+        let condition = cycle_condition(run.plan, cycle);
+        if !condition.is_empty() {
+            let (verdict, title) = (cycle_verdict(run.report, cycle), cycle_title(run.plan, cycle));
+            lines.push(row(verdict, &title, condition));
+            lines.extend(wrap(&plain(&cycle.reason), 85).iter().map(|it| format!("{DETAIL}{it}")));
+        }
+    }
+    if !lines.is_empty() {
+        lines.insert(0, format!("{BOLD}Cycles{BOLD:#}"));
+        lines.push(String::new());
+    }
+    lines
+}
+
+fn row(verdict: Verdict, name: &str, condition: &str) -> String {
+    let condition =
+        if condition.is_empty() { "".into() } else { format!("  {DIM}{condition}{DIM:#}") };
+    format!("  {}  {}{condition}", badge(verdict, 11), plain(name))
 }
 
 fn is_routine(obligation: &Obligation, outcome: &Outcome) -> bool {
@@ -86,7 +113,7 @@ fn check(
     verbose: bool,
     lines: &mut Vec<String>,
 ) {
-    lines.push(format!("  {}  {}", badge(outcome.verdict, 11), plain(&obligation.id)));
+    lines.push(row(outcome.verdict, &obligation.id, &obligation.condition));
     if outcome.verdict == Verdict::Proved {
         return;
     }

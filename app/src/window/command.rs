@@ -46,6 +46,7 @@ commands! {
     Start: "File", "Samples and recent files", None, false;
     Import: "File", "Import a source…", keys(CTRL, Key::I), true;
     Export: "File", "Export BIP…", keys(CTRL, Key::E), true;
+    ExportGraph: "File", "Export the dependency graph…", keys(CTRL_SHIFT, Key::E), true;
     Save: "File", "Save", keys(CTRL, Key::S), true;
     SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
     Quit: "File", "Quit", keys(CTRL, Key::Q), true;
@@ -59,6 +60,7 @@ commands! {
     ZoomIn: "View", "Zoom in", keys(PLAIN, Key::Plus), false;
     ZoomOut: "View", "Zoom out", keys(PLAIN, Key::Minus), false;
     Channels: "View", "Show or hide channels", keys(PLAIN, Key::C), false;
+    Dependencies: "View", "Show or hide the dependency graph", keys(CTRL, Key::D), true;
     Up: "View", "Go to the parent", keys(Modifiers::ALT, Key::ArrowUp), false;
     Sides: "View", "Show or hide side panels", keys(CTRL, Key::B), true;
     Theme: "View", "Light or dark theme", keys(CTRL, Key::T), true;

@@ -10,6 +10,7 @@ use tenon_core::source::{Origin, Place, Position};
 use tenon_project::document::Document;
 use tenon_verifier::Obligation;
 
+use crate::diagram::dependency::Detail;
 use crate::session::{Chronicle, Job};
 
 /// The views of the bottom panel.
@@ -135,6 +136,10 @@ pub struct Focus {
     pub selection: Option<Place>,
     /// The source that is shown in place of the canvas.
     pub source: Option<PathBuf>,
+    /// Whether the dependency graph is shown in place of either.
+    pub shows_graph: bool,
+    /// How much that shows.
+    pub detail: Detail,
     /// What to scroll to, in the next frame only.
     pub reveal: Option<Origin>,
     /// The contract whose dialog is open.

@@ -8,7 +8,9 @@ use super::focus::{Playback, Tab};
 use super::message::{File, Go, Message};
 use super::theme::palette;
 use super::view::View;
-use super::{Notice, Window, certificate, dialogs, inspector, panels, source, widgets};
+use super::{
+    Notice, Window, certificate, dependencies, dialogs, inspector, panels, source, widgets,
+};
 use crate::session::Status;
 
 impl Window {
@@ -60,13 +62,19 @@ impl Window {
                 .show(ui, |ui| {
                     self.panels.results(ui, view, &self.refusals, &self.wake);
                 });
+            if focus.shows_graph {
+                self.graph.refresh(ui, view, &self.wake);
+            }
             if !focus.hide_sides {
                 let left = Panel::left("repository").frame(bar).default_size(226.0);
                 left.size_range(170.0..=400.0).show(ui, |ui| {
                     self.panels.repository.show(ui, view, &self.library.repository);
                 });
                 let right = Panel::right("inspector").frame(plain).default_size(320.0);
-                right.size_range(280.0..=600.0).show(ui, |ui| inspector::show(ui, view));
+                right.size_range(280.0..=600.0).show(ui, |ui| match focus.shows_graph {
+                    true => self.graph.explain(ui, view),
+                    false => inspector::show(ui, view),
+                });
             }
             CentralPanel::default().frame(plain.fill(palette(ui).canvas)).show(ui, |ui| {
                 Panel::top("tabs").frame(bar.inner_margin(Margin::symmetric(8, 4))).show(
@@ -76,6 +84,7 @@ impl Window {
                     },
                 );
                 match &focus.source {
+                    _ if focus.shows_graph => self.graph.show(ui, view),
                     Some(path) => source::show(ui, view, path),
                     None => self.canvas.show(ui, view, &self.wake),
                 }
@@ -187,6 +196,9 @@ fn tabs(ui: &mut Ui, view: &mut View) {
     let mut clicked: Option<Message> = None;
     let tools = |ui: &mut Ui| {
         view.tool(ui, icons::SIDEBAR_SIMPLE, Command::Sides);
+        if focus.shows_graph {
+            return dependencies::tools(ui, view);
+        }
         if focus.source.is_none() && !focus.shows_waves() {
             view.tool(ui, icons::CORNERS_OUT, Command::Fit);
         }
@@ -206,17 +218,22 @@ fn tabs(ui: &mut Ui, view: &mut View) {
                     ui.weak(widgets::caret(false));
                 }
                 let open = focus.source.is_none() && index + 1 == focus.trail.len();
-                let crumb = ui.selectable_label(open, design);
+                let crumb = ui.selectable_label(open && !focus.shows_graph, design);
                 if widgets::named(crumb, &format!("Show {design}")).clicked() {
                     clicked = Some(Go::Crumb(index).into());
                 }
+            }
+            if dependencies::tab(ui, focus.shows_graph) {
+                clicked = Some(Command::Dependencies.into());
             }
             for (path, source) in session.sources().open() {
                 ui.separator();
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let mark = if source.is_modified() { " •" } else { "" };
-                let tab = ui
-                    .selectable_label(focus.source.as_ref() == Some(path), format!("{name}{mark}"));
+                let tab = ui.selectable_label(
+                    focus.source.as_ref() == Some(path) && !focus.shows_graph,
+                    format!("{name}{mark}"),
+                );
                 if tab.on_hover_text(path.display().to_string()).clicked() {
                     clicked = Some(Go::Source(path.clone()).into());
                 }

@@ -8,6 +8,7 @@ use tenon_project::edit::{Edit, Sketch};
 use tenon_project::repository::Entry;
 
 use super::command::Command;
+use super::dependencies::Look;
 use super::focus::Tab;
 use crate::session::Order;
 
@@ -18,6 +19,7 @@ pub enum Message {
     Go(Go),
     File(File),
     Play(Play),
+    Look(Look),
 }
 
 /// A change to the project.
@@ -142,6 +144,7 @@ pub enum Purpose {
     SaveAs,
     Import,
     Export,
+    ExportGraph,
     Certify,
 }
 
@@ -155,7 +158,7 @@ macro_rules! subjects {
     )*};
 }
 
-subjects!(Command, Build, Go, File, Play);
+subjects!(Command, Build, Go, File, Play, Look);
 
 impl From<Edit> for Message {
     fn from(edit: Edit) -> Self {

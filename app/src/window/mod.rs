@@ -3,6 +3,7 @@
 mod canvas;
 mod certificate;
 mod command;
+mod dependencies;
 mod dialogs;
 mod fields;
 mod focus;
@@ -10,6 +11,7 @@ mod frame;
 mod inspector;
 mod message;
 mod panels;
+mod pen;
 mod picker;
 mod run;
 mod source;
@@ -26,6 +28,7 @@ use egui::{Context, Ui, ViewportCommand};
 use tenon_core::source::Diagnostic;
 
 use self::canvas::Canvas;
+pub(crate) use self::dependencies::svg as dependencies_svg;
 use self::focus::Focus;
 use self::message::Destination;
 use self::panels::Panels;
@@ -81,6 +84,7 @@ pub struct Window {
     wake: Wake,
     focus: Focus,
     canvas: Canvas,
+    graph: dependencies::Graph,
     panels: Panels,
     picker: Picker,
     recent: Vec<PathBuf>,
@@ -120,6 +124,7 @@ impl Window {
             wake,
             focus: Focus::default(),
             canvas: Canvas::default(),
+            graph: Default::default(),
             panels: Panels::default(),
             recent,
             starting: true,
@@ -145,7 +150,9 @@ impl Window {
 
     /// Whether anything that it shows is still being worked out.
     pub fn is_busy(&self) -> bool {
-        let drawing = self.canvas.is_busy() && !self.starting && self.focus.source.is_none();
+        let drawing = self.canvas.is_busy() && self.focus.source.is_none();
+        let drawing =
+            !self.starting && if self.focus.shows_graph { self.graph.is_busy() } else { drawing };
         let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
         let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
         drawing || waves || rows || self.opening.is_some() || self.session.is_busy()

@@ -50,13 +50,16 @@ impl Picker {
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
             Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
             Purpose::Certify => ("Choose where to put the certificate's folder", "", &[]),
+            Purpose::ExportGraph => {
+                ("Export the dependency graph as .svg or .dot", "SVG and DOT", &["svg", "dot"])
+            }
             Purpose::Import => {
                 ("Import a source", "BIP, C, Lustre and Verilog", &["bip", "c", "lus", "v", "sv"])
             }
         };
         let (name, saving) = (
             format!("{name}.{}", extensions.first().unwrap_or(&"")),
-            matches!(purpose, Purpose::SaveAs | Purpose::Export),
+            matches!(purpose, Purpose::SaveAs | Purpose::Export | Purpose::ExportGraph),
         );
         let dialog = if self.native {
             Dialog::Native(Some(Job::start(&self.wake, move || {

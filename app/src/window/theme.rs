@@ -31,7 +31,7 @@ const fn hex(rgb: u32) -> Color32 {
     Color32::from_rgb((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
 }
 
-const LIGHT: Palette = Palette {
+pub const LIGHT: Palette = Palette {
     panel: hex(0xf5f6f8),
     canvas: hex(0xfcfcfd),
     raised: hex(0xffffff),

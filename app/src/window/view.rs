@@ -31,6 +31,8 @@ impl View<'_> {
         match command {
             Undo => self.session.history().can_undo(),
             Redo => self.session.history().can_redo(),
+            Rename | Delete | Channels if self.focus.shows_graph => false,
+            ExportGraph => self.session.results().is_some() && !self.session.is_verifying(),
             Rename | Delete => {
                 self.focus.source.is_none()
                     && self.focus.selection.as_ref().is_some_and(|place| !place.keys.is_empty())

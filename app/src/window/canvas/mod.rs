@@ -21,6 +21,7 @@ use tenon_project::edit::place::{self, Drawn};
 pub use self::camera::Camera;
 use self::drawing::Drawing;
 use self::gesture::Gesture;
+pub use self::gesture::steer;
 use self::scene::Scene;
 use super::theme::palette;
 use super::view::View;
@@ -158,7 +159,8 @@ fn first_steps(design: &Design) -> &'static str {
     }
 }
 
-fn advise(ui: &Ui, screen: Rect, text: &str) {
+/// Says what to do, in the middle of an empty `screen`.
+pub fn advise(ui: &Ui, screen: Rect, text: &str) {
     for (index, line) in text.lines().enumerate() {
         let at = screen.center() + egui::vec2(0.0, 24.0 * index as f32 - 12.0);
         ui.painter().text(

@@ -8,9 +8,9 @@ use indexmap::IndexMap;
 use tenon_core::program::Kind;
 use tenon_verifier::{Phase, Plan};
 
-use super::{aside, detail};
+use super::{aside, cycles, detail};
 use crate::diagram::elide;
-use crate::session::{Results, Status};
+use crate::session::{Results, Status, counted, cycle_condition};
 use crate::window::message::Go;
 use crate::window::theme::palette;
 use crate::window::view::View;
@@ -28,6 +28,9 @@ enum Row {
         indent: f32,
     },
     Check(usize, f32),
+    Cycles(usize),
+    /// By its position in the report.
+    Cycle(usize),
 }
 
 /// The rows for some results, and the groups that the user has folded or unfolded.
@@ -58,6 +61,12 @@ impl Checks {
         widgets::rows(ui, self.rows.len(), reveal, |ui, index| match &self.rows[index] {
             Row::Phase(phase, count) => phase_row(ui, *phase, *count),
             Row::Check(check, indent) => check_row(ui, view, results, *check, *indent),
+            Row::Cycles(count) => heading(
+                ui,
+                "Cycles",
+                &format!("{count} among temporal checks, each with what breaks it"),
+            ),
+            Row::Cycle(cycle) => cycles::row(ui, view, results, *cycle),
             Row::Group { key, title, note, status, open, indent } => {
                 let row = widgets::row(ui, &format!("Checks of {key}"), false, |ui| {
                     ui.add_space(*indent);
@@ -105,6 +114,11 @@ impl Checks {
                 self.list_component(results, component, checks, unfold);
             }
         }
+        let cycles = results.report.cycles.iter().enumerate();
+        let temporal = cycles.filter(|it| !cycle_condition(&results.plan, it.1).is_empty());
+        let temporal: Vec<_> = temporal.map(|it| Row::Cycle(it.0)).collect();
+        self.rows.extend((!temporal.is_empty()).then_some(Row::Cycles(temporal.len())));
+        self.rows.extend(temporal);
         self.listed = Some(results.clone());
     }
 
@@ -112,7 +126,7 @@ impl Checks {
         let was_proved =
             |index| results.check(index).1.is_none_or(|it| Status::Done(it.verdict).is_proved());
         let failing = !checks.iter().all(|&index| was_proved(index));
-        let note = counted(checks.len());
+        let note = counted(checks.len(), "check");
         if !self.group(
             name.to_owned(),
             (name, note),
@@ -160,19 +174,19 @@ impl Checks {
     }
 }
 
-fn counted(checks: usize) -> String {
-    format!("{checks} check{}", if checks == 1 { "" } else { "s" })
-}
-
 fn phase_row(ui: &mut Ui, phase: Phase, count: usize) {
     let meaning = match phase {
         Phase::Vertical => "implementations against their contracts",
         Phase::Horizontal => "composites and systems, from their parts",
     };
+    heading(ui, &format!("{phase:?}"), &format!("{} of {meaning}", counted(count, "check")));
+}
+
+fn heading(ui: &mut Ui, title: &str, note: &str) {
     ui.horizontal(|ui| {
         ui.set_height(widgets::ROW);
-        ui.label(widgets::strong(format!("{phase:?}")));
-        line(ui, RichText::new(format!("{} of {meaning}", counted(count))).small().weak());
+        ui.label(widgets::strong(title));
+        line(ui, RichText::new(note).small().weak());
     });
 }
 
@@ -195,6 +209,7 @@ fn check_row(ui: &mut Ui, view: &mut View, results: &Results, index: usize, inde
         widgets::split(ui, right, |ui| {
             ui.add_space(indent);
             badge(ui, status, &obligation.id);
+            cycles::condition(ui, &obligation.condition);
             line(ui, &obligation.name);
             let text = RichText::new(format!(
                 "{}  {}",

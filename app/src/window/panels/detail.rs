@@ -98,8 +98,13 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
     }
     list(ui, &outcome.rests_on, |ui, &premise| {
         let id = &results.check(premise).0.id;
-        let content =
-            |ui: &mut Ui| drop((badge(ui, results.statuses[premise], "Premise"), line(ui, id)));
+        let content = |ui: &mut Ui| {
+            badge(ui, results.statuses[premise], "Premise");
+            line(ui, id);
+            if outcome.delayed.contains(&premise) {
+                line(ui, RichText::new("up to the previous step").small().weak());
+            }
+        };
         if widgets::row(ui, &format!("Rests on {id}"), false, content).clicked() {
             view.send(Go::Check(Some(premise)));
         }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod checks;
+mod cycles;
 mod detail;
 mod problems;
 mod repository;

@@ -38,6 +38,11 @@ impl Window {
                 let design = self.focus.network(self.session.document()).cloned();
                 self.session.certify(design.unwrap_or_default(), &parent, self.verifier.clone());
             }
+            File::Picked(Purpose::ExportGraph, Some(path)) => {
+                let is_dot = path.extension().is_some_and(|it| it == "dot");
+                let file = with_extension(path, if is_dot { "dot" } else { "svg" });
+                self.alert = file.map(|it| self.export_graph(it, is_dot)).err();
+            }
             File::CancelOpening => self.opening = None,
             File::TypeSource(path, text) => self.session.type_source(&path, text),
             File::SaveSource { path, overwrite } => {
@@ -116,6 +121,7 @@ impl Window {
                 (self.session, self.focus, self.canvas) =
                     (session, Focus::default(), Canvas::default());
                 (self.starting, self.notice, self.refusals) = (false, None, vec![]);
+                self.graph = Default::default();
                 self.remember();
                 self.settle();
                 self.open_source_of_shown();

@@ -22,12 +22,19 @@ const STEP_SECONDS: f64 = 0.6;
 
 impl Window {
     pub(super) fn apply(&mut self, context: &Context, message: Message) {
+        if self.steer_graph(&message) {
+            return;
+        }
         let result = match message {
             Message::Command(command) => self.command(context, command),
             Message::Build(build) => self.build(build),
             Message::Go(go) => self.go(go),
             Message::Play(play) => {
                 self.play(play);
+                Ok(())
+            }
+            Message::Look(look) => {
+                self.look(look);
                 Ok(())
             }
             Message::File(file) => {
@@ -132,6 +139,8 @@ impl Window {
             Command::Import => self.pick(Purpose::Import),
             Command::Export => self.pick(Purpose::Export),
             Command::Certify => self.pick(Purpose::Certify),
+            Command::ExportGraph => self.pick(Purpose::ExportGraph),
+            Command::Dependencies => self.focus.shows_graph ^= true,
             Command::Save => self.save(),
             Command::SaveAs => self.pick(Purpose::SaveAs),
             Command::Quit => self.leave(Destination::Quit),

@@ -2,7 +2,7 @@
 
 mod badge;
 
-pub use badge::{badge, colour, paint_badge};
+pub use badge::{badge, badge_shapes, colour, paint_badge};
 use egui::text::LayoutJob;
 use egui::{Align, Button, Frame, Label, Layout, Response, RichText, Sense, Ui, UiBuilder};
 use egui::{WidgetInfo, WidgetText, WidgetType, vec2};

@@ -1,0 +1,24 @@
+//! Writing a file that is made from the results.
+
+use std::path::PathBuf;
+
+use tenon_project::store::write_atomically;
+
+use super::analysis::general;
+use super::{Job, Session};
+
+impl Session {
+    /// Starts making a `text` that shows `what`, and writing it to `file`.
+    pub fn export(
+        &mut self,
+        what: &'static str,
+        file: PathBuf,
+        text: impl FnOnce() -> String + Send + 'static,
+    ) {
+        self.writing = Some(Job::start(&self.wake, move || {
+            write_atomically(&file, text().as_bytes())
+                .map_err(|error| general(format!("cannot write {}: {error}", file.display())))?;
+            Ok(format!("exported {what} to {}", file.display()))
+        }));
+    }
+}
