@@ -51,6 +51,11 @@ const RELAY: &str = "
   compound type Top() component Source source() component Sink sink()
     connector Pass pass(source.put, sink.get) end";
 
+/// As [`RELAY`], with no bound on what is sent, so the invariants must follow the transfer.
+fn endless_relay() -> String {
+    RELAY.replace("(n + 1) % 5", "n + 1").replace("last < 5", "last >= 0")
+}
+
 fn bip(body: &str) -> String {
     format!("{PRELUDE}{body}\nend\n")
 }
@@ -154,6 +159,7 @@ fn each_kind_of_evidence_is_found_and_accepted() {
         (EVEN, "component invariant"),
         (RING, "linear invariant"),
         (RELAY, "searched states"),
+        (&endless_relay(), "component invariants"),
         (forks, "trap"),
         (looping, "searched state"),
         (unknowns, "component invariant"),
@@ -180,7 +186,7 @@ fn each_kind_of_evidence_is_found_and_accepted() {
 fn coq_rejects_a_model_that_has_been_changed_to_deadlock() {
     let changes = [
         (RELAY, "Op Less (Value var_last) (Num 5)", "Op Less (Value var_last) (Num 4)"),
-        (RELAY, "Value (the_source, like_source.var_n)", "Num 9"),
+        (&endless_relay(), "Value (the_source, like_source.var_n)", "Num (-1)"),
         (RING, "do_there;\n    do_back]", "do_there]"),
         (RING, "from := []; to := [in_full]", "from := []; to := [in_empty]"),
         (RING, "unless := Num 0", "unless := Num 1"),

@@ -5,6 +5,8 @@ Require Import Semantics Refutation Invariants States.
 
 Record evidence := Evidence {
   components : list (name * component);
+  (** For each action that transfers data to one of those parts: that it keeps their lemmas. *)
+  transfers : list (list (lesson (name * name)));
   traps : list trap;
   balances : list balance;
   (** The search for a closed set: what it keeps, and limits on its views and on internal moves. *)
@@ -84,6 +86,21 @@ Proof. intro H. induction l; simpl; [easy|]. now rewrite H, IHl. Qed.
 Definition same_pair (v w : name * name) := Pos.eqb (fst v) (fst w) &&& Pos.eqb (snd v) (snd w).
 Definition push_pair (v : name * name) k := push (fst v) (push (snd v) k).
 
+Lemma same_pair_sound v w : same_pair v w = true -> v = w.
+Proof. destruct v, w. unfold same_pair. simpl. now intros [->%Pos.eqb_eq ->%Pos.eqb_eq]%both. Qed.
+
+(** That part [p] meets [c] once the transfer of [a] has run. *)
+Definition kept_expr a '(p, c) : expr (name * name) :=
+  let variables x := lookup_or (Value (p, x)) x (lookup_or [] p (transfer a)) in
+  All (map (plain (fun q => Marked (p, q)) variables) (lemmas c)).
+
+Lemma kept_expr_eval any s a pc :
+  truth (eval any (whole s) (kept_expr a pc)) = forallb (test (received any s a (fst pc))) (lemmas (snd pc)).
+Proof.
+  destruct pc as [p c]. apply truth_all. intro e. unfold test. f_equal. apply subst_eval; try easy.
+  intro x. simpl. unfold assign. unfold lookup_or at 1. now destruct (lookup x _).
+Qed.
+
 Section Certificate.
   Variables (N : network) (E : evidence).
 
@@ -98,15 +115,25 @@ Section Certificate.
     (forall t, In t (traps E) -> Occupied t s) /\ (forall b, In b (balances E) -> Balanced b s)
     /\ Within views s.
 
+  Definition known : list (expr (name * name)) :=
+    flat_map (fun '(p, c) => map (lift p) (lemmas c)) (components E)
+    ++ map trap_expr (traps E) ++ map balance_expr (balances E).
+
+  Definition receivers a := filter (fun pc => if lookup (fst pc) (transfer a) then true else false) (components E).
+
+  (** For each transfer, what holds if it breaks a lemma. *)
+  Definition transfers_fail : list (list (expr (name * name))) :=
+    let facts := map (plain Marked Value) known in
+    map (fun a => Not (All (map (kept_expr a) (receivers a))) :: plain Marked Value (enabled_expr N a) :: facts)
+        (filter (fun a => if receivers a then false else true) (actions N)).
+
   Definition invariants_hold (set : trie view) : bool :=
     forallb (fun '(p, c) => is_component N p c) (components E)
+    &&& refutes_each same_pair push_pair transfers_fail (transfers E)
     &&& forallb (is_trap N) (traps E) &&& forallb (is_balance N) (balances E)
     &&& is_closed N depth (watched E) set.
 
-  Definition deadlock_expr : list (expr (name * name)) :=
-    map (fun a => Not (enabled_expr N a)) (actions N)
-    ++ flat_map (fun '(p, c) => map (lift p) (lemmas c)) (components E)
-    ++ map trap_expr (traps E) ++ map balance_expr (balances E).
+  Definition deadlock_expr := map (fun a => Not (enabled_expr N a)) (actions N) ++ known.
 
   Definition excludes_deadlock set : bool :=
     throughout (fun v => existsb (must_fire N v) (actions N)) set
@@ -123,31 +150,57 @@ Section Certificate.
   Definition check : bool :=
     let set := views in invariants_hold set &&& excludes_deadlock set &&& steps_end set.
 
+  Lemma known_true s : II s -> CI s -> Forall (fun e => test (whole s) e = true) known.
+  Proof.
+    intros (T & B & _) C. repeat (apply Forall_app; split);
+      [apply Forall_flat_map | apply Forall_map | apply Forall_map]; apply Forall_forall.
+    - intros [p c] M%C. apply Forall_map, Forall_forall. intros e I%(each M). now rewrite lift_test.
+    - intros t <-%T. apply truth_either. intros [p places]. apply truth_either. intro. apply truth_b2z.
+    - intros b I%B. unfold test. simpl. rewrite truth_b2z, <- I. apply Z.eqb_eq, eval_sum. intros [p ws].
+      apply eval_sum. intros [q w]. simpl. now rewrite truth_b2z.
+  Qed.
+
+  Lemma transfer_keeps any s a p c : refutes_each same_pair push_pair transfers_fail (transfers E) = true ->
+    II s -> CI s -> In a (actions N) -> enabled N s a = true -> In (p, c) (components E) ->
+    Meets c (received any s a p).
+  Proof.
+    intros R K C A X I. destruct (lookup p (transfer a)) eqn:L.
+    2: { unfold received, lookup_or. rewrite L. specialize (C p c I). now destruct (s p). }
+    assert (J : In (p, c) (receivers a)) by (apply filter_In; simpl; now rewrite L).
+    set (is_kept pc := forallb (test (received any s a (fst pc))) (lemmas (snd pc))).
+    destruct (forallb is_kept (receivers a)) eqn:F; [exact (each F J) | exfalso].
+    eapply (refutes_each_sound _ _ same_pair_sound any (whole s)); [exact R | |].
+    { apply in_map, filter_In. split; [exact A | now destruct (receivers a)]. }
+    constructor; [now rewrite truth_not, (truth_all _ _ _ is_kept), F by apply kept_expr_eval|].
+    apply (Forall_map (plain Marked Value) _ (_ :: _)).
+    apply Forall_impl with (P := fun e => test (whole s) e = true).
+    - intros e T. unfold plain. now rewrite subst_eval with (any := fun _ => 0) (s := whole s).
+    - constructor; [now rewrite enabled_expr_test | now apply known_true].
+  Qed.
+
   Hypothesis checked : check = true.
 
   Theorem invariants_sound s : Reachable N s -> II s /\ CI s.
   Proof.
-    destruct (both _ _ checked) as [[[[[C T]%both B]%both S]%both _]%both _]. intro R. repeat split.
-    - intros t I. exact (trap_sound _ _ _ (each T I) R).
-    - intros b I. exact (balance_sound _ _ _ (each B I) R).
-    - exact (closed_sound _ _ _ _ _ S R).
-    - intros p c I. exact (component_sound _ _ _ _ (each C I) R).
+    destruct (both _ _ checked) as [[[[[[C X]%both T]%both B]%both S]%both _]%both _].
+    assert (K : forall s, Reachable N s -> II s).
+    { intros t R. repeat split; [intros x I .. | exact (closed_sound _ _ _ _ _ S R)].
+      - exact (trap_sound _ _ _ (each T I) R).
+      - exact (balance_sound _ _ _ (each B I) R). }
+    intro R. split; [now apply K|]. induction R as [s H | s s' R IH (a & any & A & G & H)]; intros p c I.
+    - exact (component_first _ _ _ (each C I) _ H).
+    - apply (component_step _ _ _ (each C I) any s a _ R A (H p) (IH p c I)).
+      exact (transfer_keeps _ _ _ _ _ X (K s R) IH A G I).
   Qed.
 
   Theorem exclusion_sound s : II s /\ CI s -> ~ DIS N s.
   Proof.
-    intros [(T & B & W) C] D. destruct (both _ _ checked) as [[_ [L|R]%either]%both _].
-    - destruct (throughout_sound L W) as (v & (a & A & F)%existsb_exists & V).
+    intros [K C] D. destruct (both _ _ checked) as [[_ [L|R]%either]%both _].
+    - destruct (throughout_sound L (proj2 (proj2 K))) as (v & (a & A & F)%existsb_exists & V).
       apply (must_fire_sound _ V) in F. now rewrite D in F.
-    - apply refutes_sound with (any := fun _ => 0) (s := whole s) in R; [easy| |].
-      { intros [] []. unfold same_pair. simpl. now intros [->%Pos.eqb_eq ->%Pos.eqb_eq]%both. }
-      repeat (apply Forall_app; split);
-        [apply Forall_map | apply Forall_flat_map | apply Forall_map | apply Forall_map]; apply Forall_forall.
-      + intros a A%D. rewrite truth_not. apply negb_true_iff. now rewrite <- enabled_expr_test in A.
-      + intros [p c] M%C. apply Forall_map, Forall_forall. intros e I%(each M). now rewrite <- lift_test in I.
-      + intros t <-%T. apply truth_either. intros [p places]. apply truth_either. intro. apply truth_b2z.
-      + intros b I%B. simpl. rewrite truth_b2z, <- I. apply Z.eqb_eq, eval_sum. intros [p ws].
-        apply eval_sum. intros [q w]. simpl. now rewrite truth_b2z.
+    - apply (refutes_sound _ _ same_pair_sound (fun _ => 0) (whole s) _ _ R), Forall_app.
+      split; [apply Forall_map, Forall_forall | exact (known_true _ K C)].
+      intros a A%D. rewrite truth_not. apply negb_true_iff. now rewrite <- enabled_expr_test in A.
   Qed.
 
   Lemma all_ordered p l :

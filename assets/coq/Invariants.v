@@ -1,5 +1,5 @@
-(** Component invariants and interaction invariants (traps and linear place invariants), each with
-    a test that is enough for it to hold in every reachable state. *)
+(** Component invariants and interaction invariants (traps and linear place invariants), with the
+    tests that they must pass. *)
 
 Require Import Semantics Refutation.
 
@@ -60,50 +60,29 @@ Lemma one_place_move {b l m} any l' : sequential b = true -> OnePlace l -> In m 
   can l m = true -> marked l' = marked l -> OnePlace (make any l' m).
 Proof. intros S O I C E. destruct (sequential_move S O I C) as (_ & ? & ?). exists (to m). auto. Qed.
 
-(** What the first move establishes, and the other moves and the transfers keep, always holds. *)
-Lemma local_induction N p (P : local -> Prop) (fixed : name -> bool) :
-  let Like l l' := marked l' = marked l /\ forall x, fixed x = true -> value l' x = value l x in
-  (forall a x, In a (actions N) -> fixed x = true -> lookup x (lookup_or [] p (transfer a)) = None) ->
-  (forall any, P (make any blank (initial (part N p)))) ->
-  (forall l l', Like l l' -> P l -> P l') ->
-  (forall m any l l', In m (later_moves (part N p)) -> can l m = true -> Like l l' -> P l -> P (make any l' m)) ->
-  forall s, Reachable N s -> P (s p).
-Proof.
-  intros Like T F K M.
-  assert (S : forall l l', Settles (part N p) l l' -> P l -> P l').
-  { intros l l' H. apply (settles_keeps _ _ _ _ H). intros m any x I%internal_later C. now apply M. }
-  induction 1 as [s H | s s' _ IH (a & any & A & _ & H)]; specialize (H p).
-  - destruct H. eauto.
-  - assert (L : Like (s p) (received any s a p)).
-    { split; [easy|]. intros x X. simpl. unfold assign. now rewrite T. }
-    unfold Follows in H. destruct (lookup p (roles a)); [|rewrite H; eauto].
-    destruct H as (l & [m any' I%offered_later C|] & H); eauto.
-Qed.
+Lemma one_place_first b any : sequential b = true -> OnePlace (make any blank (initial b)).
+Proof. intros [S _]%andb_prop. eexists. split; [exact S | apply at_initial]. Qed.
 
 Lemma one_place N p s : sequential (part N p) = true -> Reachable N s -> OnePlace (s p).
 Proof.
-  intro S. apply local_induction with (fixed := fun _ => false); try easy.
-  - intro. eexists. split; [|apply at_initial]. now apply andb_prop in S.
-  - intros l l' [E _]. unfold OnePlace, At. now rewrite E.
-  - intros m any l l' I C [E _] O. exact (one_place_move _ _ S O I C E).
+  intro S. assert (K : forall l l', Settles (part N p) l l' -> OnePlace l -> OnePlace l').
+  { intros l l' H. apply (settles_keeps _ _ _ _ H). intros m any x I%internal_later C O.
+    exact (one_place_move _ _ S O I C eq_refl). }
+  induction 1 as [s H | s s' _ IH (a & any & A & _ & H)]; specialize (H p).
+  - destruct H as [any H]. exact (K _ _ H (one_place_first _ _ S)).
+  - unfold Follows in H. destruct (lookup p (roles a)); [|now rewrite H].
+    destruct H as (l & [m any' I%offered_later C|] & H); apply (K _ _ H); [|exact IH].
+    now apply (one_place_move _ _ S IH I C).
 Qed.
 
 (** * Component invariants *)
 
 Record component := Component {
-  inputs : list name; (* the variables that a transfer may set *)
+  inputs : list (name * list name); (* for each port, the variables that a transfer may set *)
   lemmas : list (expr name);
   proofs : list (list (lesson name)) (* for the first move, and then for each later one *) }.
 
 Definition Meets (c : component) (l : local) := forallb (test l) (lemmas c) = true.
-
-Fixpoint ignores (xs : list name) (e : expr name) : bool :=
-  match e with
-  | Value x => negb (among x xs)
-  | Op _ a b => ignores xs a && ignores xs b
-  | If c a b => ignores xs c && ignores xs a && ignores xs b
-  | _ => true
-  end.
 
 Definition plain {V W} (places variables : V -> expr W) := subst places variables (fun _ => Num 0).
 
@@ -118,30 +97,29 @@ Definition broken (c : component) (places variables : name -> expr name) (m : mo
 
 Definition first_fails c m := [broken c (fun _ => Num 0) (fun _ => Num 0) m].
 
-Definition later_fails c (is_sequential : bool) m :=
+(** The guard holds before the variables [xs] are transferred, and the lemmas before and after. *)
+Definition later_fails c (is_sequential : bool) '(xs, m) :=
   let places q := if is_sequential then Num (Z.b2z (among q (from m))) else Marked q in
-  broken c places (fun x => if among x (inputs c) then Any (xI x) else Value x) m
-  :: map (plain places Value) (can_expr m :: lemmas c).
+  let variables x := if among x xs then Any (xI x) else Value x in
+  broken c places variables m
+  :: map (plain places Value) (can_expr m :: lemmas c) ++ map (plain places variables) (lemmas c).
 
-Fixpoint refutes_each (goals : list (list (expr name))) (proofs : list (list (lesson name))) :=
-  match goals, proofs with
-  | [], _ => true
-  | goal :: goals, proof :: proofs => refutes Pos.eqb push goal proof &&& refutes_each goals proofs
-  | _, [] => false
+Definition with_inputs c b : list (list name * move) :=
+  map (fun '(port, m) => (lookup_or [] port (inputs c), m)) (moves b) ++ map (pair []) (internal b).
+
+Definition declares_inputs c p a : bool :=
+  match lookup p (roles a) with
+  | Some r => forallb (fun port => forallb (fun set => among (fst set) (lookup_or [] port (inputs c)))
+                                           (lookup_or [] p (transfer a))) (ports r)
+  | None => true
   end.
 
+(** Whether the moves keep the lemmas. That the transfers do is checked for all parts together. *)
 Definition is_component N p (c : component) : bool :=
   let b := part N p in
-  forallb (fun a => forallb (fun set => among (fst set) (inputs c)) (lookup_or [] p (transfer a))) (actions N)
-  &&& forallb (ignores (inputs c)) (lemmas c)
-  &&& refutes_each (first_fails c (initial b) :: map (later_fails c (sequential b)) (later_moves b)) (proofs c).
-
-Lemma refutes_each_sound goals : forall proofs goal any l, refutes_each goals proofs = true ->
-  In goal goals -> Forall (fun e => truth (eval any l e) = true) goal -> False.
-Proof.
-  induction goals as [|g goals IH]; intros [|proof proofs] goal any l; try easy.
-  intros [R E]%both [<-|I]; [|eauto]. revert R. apply refutes_sound, Pos.eqb_eq.
-Qed.
+  forallb (declares_inputs c p) (actions N) &&&
+  refutes_each Pos.eqb push
+    (first_fails c (initial b) :: map (later_fails c (sequential b)) (with_inputs c b)) (proofs c).
 
 Lemma broken_sound c places variables m any l any' l' :
   (forall q, eval any' l' (places q) = Z.b2z (marked l q)) ->
@@ -156,38 +134,64 @@ Proof.
     + unfold assign. destruct (lookup v _); auto. now apply subst_eval.
 Qed.
 
-Theorem component_sound N p c s : is_component N p c = true -> Reachable N s -> Meets c (s p).
-Proof.
-  intros [[T G]%both R]%both H.
-  enough ((sequential (part N p) = true -> OnePlace (s p)) /\ Meets c (s p)) by easy.
-  revert s H.
-  apply (local_induction N p (fun l => (_ -> OnePlace l) /\ Meets c l) (fun x => negb (among x (inputs c)))).
-  - intros a x A X. destruct (lookup x _) eqn:L; [|easy].
-    apply lookup_in, (each (each T A)) in L. simpl in L. now rewrite L in X.
-  - intro any. split.
-    + intros [S _]%andb_prop. eexists. split; [exact S | apply at_initial].
-    + apply broken_sound with (places := fun _ => Num 0) (variables := fun _ => Num 0) (l' := blank)
-        (any' := fun k => match k with xO k => any k | _ => 0 end); try easy.
-      intro B. eapply refutes_each_sound; [exact R | now left | constructor; [exact B | easy]].
-  - intros l l' [E X] [O M]. split; [unfold OnePlace, At; now rewrite E|].
-    apply forallb_forall. intros e I. rewrite <- (each M I). unfold test. f_equal.
-    apply (each G) in I. clear M.
-    induction e; simpl in *; rewrite ?E; auto; repeat (apply andb_prop in I as [I ?]);
-      now rewrite IHe1, IHe2, ?IHe3.
-  - intros m any l l' I C [E X] [O M]. split; [intro S; exact (one_place_move _ _ S (O S) I C E)|].
+Section Component.
+  Variables (N : network) (p : name) (c : component).
+  Hypothesis checked : is_component N p c = true.
+  Let b := part N p.
+  Let Good l := (sequential b = true -> OnePlace l) /\ Meets c l.
+
+  Lemma move_keeps xs m any l l' : In (xs, m) (with_inputs c b) -> In m (later_moves b) ->
+    can l m = true -> marked l' = marked l -> (forall x, among x xs = false -> value l' x = value l x) ->
+    Good l -> Meets c l' -> Good (make any l' m).
+  Proof.
+    intros W I C E X [O M] M'. split; [intro S; exact (one_place_move _ _ S (O S) I C E)|].
     set (any' k := match k with xO k => any k | xI x => value l' x | _ => 0 end).
-    set (places q := if sequential (part N p) then Num (Z.b2z (among q (from m))) else Marked q).
+    set (places q := if sequential b then Num (Z.b2z (among q (from m))) else Marked q).
+    set (variables x := if among x xs then Any (xI x) else Value x).
     assert (P : forall q, eval any' l (places q) = Z.b2z (marked l q)).
-    { intro q. unfold places. destruct (sequential _) eqn:S; [|easy].
+    { intro q. unfold places. destruct (sequential b) eqn:S; [|easy].
       now rewrite (proj1 (sequential_move S (O eq_refl) I C)). }
-    apply (broken_sound c places (fun x => if among x (inputs c) then Any (xI x) else Value x) m any l' any' l);
-      [now rewrite E | | easy |].
-    + intro x. destruct (among x _) eqn:A; [easy|]. symmetry. apply X. now rewrite A.
-    + intro B. eapply refutes_each_sound; [exact R | right; apply in_map, I | constructor; [exact B|]].
-      apply Forall_map, Forall_forall. intros e He. unfold plain.
-      rewrite subst_eval with (any := fun _ => 0) (s := l) by easy.
+    assert (V : forall x, eval any' l (variables x) = value l' x).
+    { intro x. unfold variables. destruct (among x xs) eqn:A; [easy|]. symmetry. now apply X. }
+    apply (broken_sound c places variables m any l' any' l); [now rewrite E | easy | easy |]. intro B.
+    eapply (refutes_each_sound Pos.eqb push (fun v w => proj1 (Pos.eqb_eq v w)) any' l);
+      [exact (proj2 (both _ _ checked)) | right; apply in_map, W | constructor; [exact B|]].
+    apply Forall_app. split; apply Forall_map, Forall_forall; intros e He; unfold plain.
+    - rewrite subst_eval with (any := fun _ => 0) (s := l) by easy.
       destruct He as [<-|He]; [now rewrite <- can_expr_test in C | exact (each M He)].
-Qed.
+    - rewrite subst_eval with (any := fun _ => 0) (s := l'); [exact (each M' He) | now rewrite E | easy | easy].
+  Qed.
+
+  Lemma settling_keeps l l' : Settles b l l' -> Good l -> Meets c l'.
+  Proof.
+    intros H G. apply (settles_keeps _ Good _ _ H); [|exact G]. intros m any x I C K.
+    apply (move_keeps [] m any x x); try easy; [|now apply internal_later | apply K].
+    now apply in_or_app, or_intror, in_map.
+  Qed.
+
+  Theorem component_first s : Initial N s -> Meets c (s p).
+  Proof.
+    intro H. destruct (H p) as [any S]. apply (settling_keeps _ _ S). split; [apply one_place_first|].
+    set (any' k := match k with xO k => any k | _ => 0 end).
+    apply (broken_sound c (fun _ => Num 0) (fun _ => Num 0) _ any blank any' blank); try easy. intro B.
+    eapply (refutes_each_sound Pos.eqb push (fun v w => proj1 (Pos.eqb_eq v w)) any' blank);
+      [exact (proj2 (both _ _ checked)) | now left | constructor; [exact B | easy]].
+  Qed.
+
+  Theorem component_step any s a l' : Reachable N s -> In a (actions N) -> Follows N any s a p l' ->
+    Meets c (s p) -> Meets c (received any s a p) -> Meets c l'.
+  Proof.
+    intros R D%(each (proj1 (both _ _ checked))) F M M'. unfold Follows, declares_inputs in *.
+    assert (O : sequential b = true -> OnePlace (s p)) by (intro S; exact (one_place _ _ _ S R)).
+    destruct (lookup p (roles a)); [|now rewrite F].
+    destruct F as (l & P & S). apply (settling_keeps _ _ S). destruct P as [m any' I C|]; [|now split].
+    pose proof (offered_later I) as L. apply in_map_iff in I as ([port n] & E & [I Q%among_in]%filter_In).
+    simpl in E. subst n. apply (move_keeps (lookup_or [] port (inputs c)) m any' (s p)); try easy.
+    - apply in_or_app, or_introl, in_map_iff. now exists (port, m).
+    - intros x X. simpl. unfold assign. destruct (lookup x (lookup_or [] p (transfer a))) eqn:T; [|easy].
+      apply lookup_in, (each (each D Q)) in T. exact (match diff_true_false (eq_trans (eq_sym T) X) with end).
+  Qed.
+End Component.
 
 (** * Traps: one of these places, which are listed by part, is always marked. *)
 
@@ -311,7 +315,7 @@ Proof.
   unfold Balanced. induction 1 as [s H | s s' R IH (a & any & A & E & H)].
   - rewrite <- F. apply add_up_ext. intros [p ws] I. destruct (H p) as [any G].
     rewrite (S _ _ _ _ I G); [apply weigh_at, at_initial|].
-    apply (each J), andb_prop in I as [[I _]%andb_prop _]. eexists. split; [exact I | apply at_initial].
+    apply (each J), andb_prop in I as [I _]. now apply one_place_first.
   - apply (each K), both in A as [A Z%Z.eqb_eq].
     rewrite <- (Z.add_0_r (total b)), <- IH, <- Z, <- add_up_plus. apply add_up_ext. intros [p ws] I.
     pose proof (each A I) as B. pose proof (proj1 (andb_prop _ _ (each J I))) as Q.

@@ -384,6 +384,13 @@ Section Checker.
 
   Definition refutes hypotheses lessons := load hypotheses Leaf 1%positive lessons.
 
+  Fixpoint refutes_each (goals : list (list (expr V))) (proofs : list (list (lesson V))) :=
+    match goals, proofs with
+    | [], _ => true
+    | goal :: goals, proof :: proofs => refutes goal proof &&& refutes_each goals proofs
+    | _, [] => false
+    end.
+
   Variables (any : name -> Z) (s : store V).
   Notation val := (eval any s).
   Let True_ (e : expr V) := truth (val e) = true.
@@ -520,5 +527,12 @@ Section Checker.
     generalize (@Leaf (expr V)), 1%positive.
     induction F; intros T n HT; simpl; [apply learns_sound; auto using every_leaf|].
     now apply IHF, every_put.
+  Qed.
+
+  Lemma refutes_each_sound goals : forall proofs goal, refutes_each goals proofs = true ->
+    In goal goals -> Forall (fun e => truth (val e) = true) goal -> False.
+  Proof.
+    induction goals as [|g goals IH]; intros [|proof proofs] goal; try easy.
+    intros [R E]%both [<-|I]; [exact (refutes_sound _ _ R) | exact (IH _ _ E I)].
   Qed.
 End Checker.

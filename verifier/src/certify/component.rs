@@ -1,22 +1,19 @@
 //! Component invariants: guesses are dropped until every move provably keeps the rest.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::expr::{Cell, Expr, Exprs, Node, Operator, ZERO};
+use super::expr::{Expr, Exprs, Node, ZERO};
 use super::model::{Behaviour, Move};
 use super::refute::{Answer, Refutation, refute};
 use crate::solver::Work;
-
-/// Remainders are guessed for divisors up to this.
-const GREATEST_MODULUS: i128 = 12;
 
 /// Claims about the parts that have some behaviour.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Component {
     /// The position of the behaviour.
     pub behaviour: usize,
-    /// The variables that a transfer may set.
-    pub inputs: BTreeSet<usize>,
+    /// For each port, the variables that a transfer may set.
+    pub inputs: BTreeMap<usize, BTreeSet<usize>>,
     pub lemmas: Vec<Expr>,
 }
 
@@ -24,40 +21,6 @@ pub struct Component {
 pub type Proofs = Vec<(Vec<Expr>, Refutation)>;
 
 impl Component {
-    /// Guesses, for each place, the remainder of each variable by the steps in which it changes.
-    pub fn guess_remainders(&mut self, exprs: &mut Exprs, behaviour: &Behaviour) {
-        let mut moduli = BTreeSet::new();
-        for &(at, value) in behaviour.later_moves().flat_map(|it| &it.effect) {
-            for part in exprs.under([value]).into_iter().filter(|_| !self.inputs.contains(&at)) {
-                if let Node::Op(Operator::Plus | Operator::Minus, _, step) = exprs[part]
-                    && let Node::Num(step) = exprs[step]
-                    && (2..=GREATEST_MODULUS).contains(&step.saturating_abs())
-                {
-                    moduli.insert((at, step.abs()));
-                }
-            }
-        }
-        for (at, modulus) in moduli {
-            let (variable, divisor) =
-                (exprs.add(Node::Value(Cell { part: None, at })), exprs.num(modulus));
-            for offset in 0..modulus {
-                let offset = exprs.num(offset);
-                let shifted = if offset == ZERO {
-                    variable
-                } else {
-                    exprs.op(Operator::Plus, variable, offset)
-                };
-                let rest = exprs.op(Operator::Remainder, shifted, divisor);
-                let divides = exprs.op(Operator::Equal, rest, ZERO);
-                for place in 0..behaviour.places.len() {
-                    let marked = exprs.marked(None, place);
-                    let cases = [exprs.not(marked), divides];
-                    self.lemmas.push(exprs.either(&cases));
-                }
-            }
-        }
-    }
-
     /// Keeps the lemmas that are inductive together; none, if the work runs out.
     pub fn weaken(&mut self, exprs: &mut Exprs, behaviour: &Behaviour, allowance: &mut Work) {
         let count = 1 + behaviour.later_moves().count();
@@ -100,8 +63,9 @@ impl Component {
             let Answer::Refuted(proof) = refute(exprs, &all, allowance) else { return None };
             let (used, length) = (proof.used(), wanted.len());
             let needed =
-                self.lemmas.iter().zip(all.iter().skip(2)).filter(|it| used.contains(it.1));
-            let more: Vec<_> = needed.map(|it| *it.0).filter(|it| !wanted.contains(it)).collect();
+                self.lemmas.iter().cycle().zip(all.iter().skip(2)).filter(|it| used.contains(it.1));
+            let more: BTreeSet<_> =
+                needed.map(|it| *it.0).filter(|it| !wanted.contains(it)).collect();
             wanted.extend(more);
             if wanted.len() == length {
                 proofs.push((own, proof));
@@ -125,13 +89,15 @@ impl Component {
         let later = position.checked_sub(1).and_then(|it| behaviour.later_moves().nth(it));
         let (made, is_sequential) =
             (later.unwrap_or(&behaviour.initial), behaviour.is_sequential());
+        let port = position.checked_sub(1).and_then(|it| behaviour.moves.get(it));
+        let inputs = port.and_then(|it| self.inputs.get(&it.0));
         let before = |exprs: &mut Exprs, node| match node {
             Node::Marked(_) | Node::Value(_) if later.is_none() => Some(ZERO),
             Node::Marked(cell) if is_sequential => Some(exprs.num(made.from.contains(&cell.at))),
             _ => None,
         };
         let transferred = |exprs: &mut Exprs, node| match node {
-            Node::Value(cell) if later.is_some() && self.inputs.contains(&cell.at) => {
+            Node::Value(cell) if inputs.is_some_and(|it| it.contains(&cell.at)) => {
                 Some(exprs.add(Node::Any(2 * (cell.at + 1) + 1)))
             }
             Node::Any(choice) => Some(exprs.add(Node::Any(2 * choice))),
@@ -142,7 +108,9 @@ impl Component {
         let after = lemmas.iter().map(after).collect();
         let Some(made) = later else { return (after, vec![]) };
         let known = [made.can(exprs)].into_iter().chain(lemmas.iter().copied());
-        (after, known.map(|it| exprs.substitute(it, before)).collect())
+        let mut known: Vec<_> = known.map(|it| exprs.substitute(it, before)).collect();
+        known.extend(lemmas.iter().map(|&it| exprs.substitute(it, transferred)));
+        (after, known)
     }
 }
 

@@ -1,17 +1,16 @@
 //! Evidence by invariants. The engines propose them, and only those that the refutation of a
 //! deadlock uses are kept.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 use tenon_core::program::Program;
 use tenon_core::term::Var;
 
 use super::Evidence;
-use super::component::Component;
-use super::expr::{Expr, Exprs, ONE, Operator, ZERO};
-use super::model::{Action, Model, Move, Part};
+use super::components::{Components, Proved, Setting};
+use super::expr::{Expr, Exprs, Operator, ZERO};
+use super::model::Model;
 use super::refute::{Answer, Refutation, refute};
 use super::shorten::shorten;
 use super::terms::{Homes, Reader};
@@ -23,6 +22,17 @@ use crate::solver::Work;
 
 /// What an engine may do.
 const ENGINE_WORK: Work = 20_000_000;
+
+/// Which invariants are tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Those of the places alone.
+    Places,
+    /// Also those about the data that guards read.
+    Guards,
+    /// Also those about other data.
+    All,
+}
 
 /// An invariant of the places of several parts. Both kinds list their places by part.
 pub enum Interaction {
@@ -40,8 +50,9 @@ pub struct Invariants<'a> {
     effort: Work,
     /// That each action is disabled.
     disabled: Vec<Expr>,
-    /// Each with the parts that it is about.
-    components: IndexMap<Component, Vec<usize>>,
+    /// For each sequential part, that it is in one place.
+    one_place: BTreeMap<usize, Expr>,
+    components: Components,
     interactions: IndexMap<Expr, Interaction>,
 }
 
@@ -50,15 +61,18 @@ impl<'a> Invariants<'a> {
     pub fn find(
         (program, linked): (&Program, &Linked),
         (exprs, model, homes): (&'a mut Exprs, &'a Model, &'a Homes),
-        by_parts: bool,
+        depth: Depth,
         effort: Work,
     ) -> Result<Option<Evidence>, Fault> {
-        let disabled = model.actions.iter().map(|it| disabled(exprs, model, it)).collect();
-        let (components, interactions) = Default::default();
-        let mut known = Self { exprs, model, homes, effort, disabled, components, interactions };
+        let enabled: Vec<_> = model.actions.iter().map(|it| model.enabled(exprs, it)).collect();
+        let disabled = enabled.into_iter().map(|it| exprs.not(it)).collect();
+        let (one_place, components, interactions) = Default::default();
+        let mut known =
+            Self { exprs, model, homes, effort, disabled, one_place, components, interactions };
         for part in (0..model.parts.len()).filter(|&it| model.behaviour(it).is_sequential()) {
             let weights = (0..model.behaviour(part).places.len()).map(|it| (it, 1)).collect();
-            known.add(Interaction::Balance([(part, weights)].into(), 1));
+            let expr = known.add(Interaction::Balance([(part, weights)].into(), 1));
+            known.one_place.insert(part, expr);
         }
         let net = Net::new(&linked.network, &program.terms);
         let weights = |fact| match fact {
@@ -70,8 +84,8 @@ impl<'a> Invariants<'a> {
         shorten(&mut sums);
         sums.into_iter().for_each(|it| known.admit(Fact::Linear(Vec::from_iter(it))));
         let mut refutation = known.refute(&net);
-        if refutation.is_none() && by_parts {
-            known.add_components(program, linked)?;
+        if refutation.is_none() && depth != Depth::Places {
+            known.add_components(program, linked, depth)?;
             refutation = known.refute(&net);
         }
         Ok(refutation.and_then(|it| known.evidence(it)))
@@ -81,7 +95,7 @@ impl<'a> Invariants<'a> {
     fn refute(&mut self, net: &Net<'_>) -> Option<Refutation> {
         let mut allowance = self.effort;
         loop {
-            let hypotheses = self.hypotheses();
+            let hypotheses = [self.disabled.clone(), self.known()].concat();
             let mut truths = match refute(self.exprs, &hypotheses, &mut allowance) {
                 Answer::Refuted(refutation) => return Some(refutation),
                 Answer::Open(truths) => truths,
@@ -101,14 +115,10 @@ impl<'a> Invariants<'a> {
         }
     }
 
-    /// `deadlock_expr`.
-    fn hypotheses(&mut self) -> Vec<Expr> {
-        let mut all = self.disabled.clone();
-        for (component, parts) in &self.components {
-            for &part in parts {
-                all.extend(component.lemmas.iter().map(|&it| self.exprs.lift(part, it)));
-            }
-        }
+    /// `known` of `Checker.v`.
+    fn known(&mut self) -> Vec<Expr> {
+        let parts = 0..self.components.0.len();
+        let mut all: Vec<_> = parts.flat_map(|it| self.components.stated(self.exprs, it)).collect();
         for is_trap in [true, false] {
             let kind = self
                 .interactions
@@ -136,8 +146,8 @@ impl<'a> Invariants<'a> {
         });
     }
 
-    /// Adds `interaction`, with its `trap_expr` or `balance_expr`.
-    fn add(&mut self, interaction: Interaction) {
+    /// Adds `interaction`, and gives its `trap_expr` or `balance_expr`.
+    fn add(&mut self, interaction: Interaction) -> Expr {
         let (exprs, mut by_part) = (&mut *self.exprs, vec![]);
         let expr = match &interaction {
             Interaction::Trap(places) => {
@@ -162,87 +172,59 @@ impl<'a> Invariants<'a> {
             }
         };
         self.interactions.insert(expr, interaction);
+        expr
     }
 
-    fn add_components(&mut self, program: &Program, linked: &Linked) -> Result<(), Fault> {
+    fn add_components(
+        &mut self,
+        program: &Program,
+        linked: &Linked,
+        depth: Depth,
+    ) -> Result<(), Fault> {
         let mut program = program.clone();
         let propose =
             |solver: &mut _, shapes: &[&_]| local::invariants(solver, shapes, ENGINE_WORK);
         let local = local_invariants(&mut program, linked, ENGINE_WORK, propose)?;
-        let blank = |it: &Part| Component {
-            behaviour: it.behaviour,
-            inputs: BTreeSet::new(),
-            lemmas: vec![],
-        };
-        let mut guesses: Vec<_> = self.model.parts.iter().map(blank).collect();
-        for (part, sets) in self.model.actions.iter().flat_map(|it| &it.transfer) {
-            guesses[*part].inputs.extend(sets.iter().map(|it| it.0));
-        }
+        self.components = Components::of(self.model);
+        let (guesses, homes) = (&mut self.components.0, self.homes);
         for &lemma in local.lemmas.terms() {
-            let home = |var| self.homes.places.get(&var).or(self.homes.variables.get(&var));
+            let home = |var| homes.places.get(&var).or(homes.variables.get(&var));
             let home = program.terms.variables_in([lemma]).into_iter().find_map(home);
             let Some(&(part, _)) = home else { continue };
-            let read = Reader::new(&program, self.homes, self.exprs, Some(part)).read(lemma);
+            let read = Reader::new(&program, homes, self.exprs, Some(part)).read(lemma);
             guesses[part].lemmas.extend(read.ok());
         }
-        let (mut weakened, mut allowance) = (FxHashMap::default(), self.effort);
-        for (part, guess) in guesses.into_iter().enumerate() {
-            let component = weakened.entry(guess).or_insert_with_key(|guess: &Component| {
-                let (mut component, behaviour) = (guess.clone(), self.model.behaviour(part));
-                component.guess_remainders(self.exprs, behaviour);
-                component.weaken(self.exprs, behaviour, &mut allowance);
-                component
-            });
-            self.components.entry(component.clone()).or_default().push(part);
+        for (parts, lemmas) in local.lemmas.examples().iter().filter(|_| depth == Depth::All) {
+            let mut reader = Reader::new(&program, homes, self.exprs, parts.first().copied());
+            let lemmas: Vec<_> = lemmas.iter().filter_map(|&it| reader.read(it).ok()).collect();
+            for &part in parts {
+                let [own, first] = [part, parts[0]].map(|it| self.model.behaviour(it));
+                if own.variables == first.variables {
+                    let new = lemmas.iter().filter(|it| !guesses[part].lemmas.contains(it));
+                    let new: Vec<_> = new.copied().collect();
+                    guesses[part].lemmas.extend(new);
+                }
+            }
         }
+        let (exprs, model, one_place) = (&mut *self.exprs, self.model, &self.one_place);
+        self.components.weaken(&mut Setting { exprs, model, one_place, allowance: self.effort });
         Ok(())
     }
 
     fn evidence(mut self, refutation: Refutation) -> Option<Evidence> {
-        let (used, mut proved, mut allowance) = (refutation.used(), IndexMap::new(), self.effort);
+        let (exprs, model, one_place) = (&mut *self.exprs, self.model, &self.one_place);
+        let (mut setting, mut used) =
+            (Setting { exprs, model, one_place, allowance: self.effort }, refutation.used());
+        let Proved { moves, transfers } = self.components.prove(&mut setting, &mut used)?;
         self.interactions.retain(|expr, _| used.contains(expr));
-        for (mut component, mut parts) in std::mem::take(&mut self.components) {
-            let mut wanted = BTreeSet::new();
-            parts.retain(|&part| {
-                let lemmas = component.lemmas.iter().copied();
-                let own: Vec<_> =
-                    lemmas.filter(|&it| used.contains(&self.exprs.lift(part, it))).collect();
-                wanted.extend(&own);
-                !own.is_empty()
-            });
-            if let Some(&part) = parts.first() {
-                let (behaviour, wanted) = (self.model.behaviour(part), Vec::from_iter(wanted));
-                let proofs = component.prove(self.exprs, behaviour, wanted, &mut allowance)?;
-                self.components.entry(component.clone()).or_default().extend(parts);
-                proved.insert(component, proofs);
-            }
-        }
-        let refutation = (self.hypotheses(), refutation);
-        let components = self.components.into_iter().zip(proved.into_values());
+        let known = self.known();
+        let whole = |(first, proof): ([Expr; 2], _)| ([&first[..], &known].concat(), proof);
         Some(Evidence {
-            components: components
-                .map(|((component, parts), proofs)| (component, parts, proofs))
-                .collect(),
+            components: moves,
+            transfers: transfers.into_iter().map(whole).collect(),
+            refutation: ([&self.disabled[..], &known].concat(), refutation),
             interactions: self.interactions.into_values().collect(),
-            refutation,
             ..Evidence::default()
         })
     }
-}
-
-/// The negation of `enabled_expr`.
-fn disabled(exprs: &mut Exprs, model: &Model, action: &Action) -> Expr {
-    let mut ready = vec![];
-    for role in &action.roles {
-        let can = |made: &Move| {
-            let can = made.can(exprs);
-            exprs.lift(role.part, can)
-        };
-        let moves: Vec<_> = model.offered(role).map(can).collect();
-        ready.push(if role.optional { ONE } else { exprs.either(&moves) });
-    }
-    let all_ready = exprs.all(&ready);
-    let shown = exprs.ite(action.unless, ZERO, all_ready);
-    let enabled = exprs.ite(action.provided, shown, ZERO);
-    exprs.not(enabled)
 }

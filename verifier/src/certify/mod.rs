@@ -3,6 +3,7 @@
 //! Only the translation of the model has to be right: Coq rejects any other mistake.
 
 mod component;
+mod components;
 mod expr;
 mod focus;
 mod folder;
@@ -16,6 +17,7 @@ mod terms;
 mod translate;
 mod views;
 
+use indexmap::IndexMap;
 use tenon_core::network::Network;
 use tenon_core::program::Program;
 use tenon_core::source::Diagnostic;
@@ -27,14 +29,17 @@ use component::{Component, Proofs};
 use expr::Expr;
 use focus::Focus;
 pub use folder::{Acceptance, Certificate};
-use invariants::{Interaction, Invariants};
+use invariants::{Depth, Interaction, Invariants};
 use refute::Refutation;
 use views::Closure;
 
-/// The attempts, in order: whether invariants of the parts are used, and what refutations and then
+/// The attempts, in order: which invariants are tried, and what refutations and then
 /// searches may do. Coq takes minutes for a search that needs all of the last.
-const ATTEMPTS: [(bool, Work, Work); 3] =
-    [(false, 5_000_000, 200_000), (true, 5_000_000, 2_000_000), (true, 1_000_000_000, 60_000_000)];
+const ATTEMPTS: [(Depth, Work, Work); 3] = [
+    (Depth::Places, 5_000_000, 200_000),
+    (Depth::Guards, 5_000_000, 2_000_000),
+    (Depth::All, 1_000_000_000, 60_000_000),
+];
 
 /// Why there is no certificate.
 #[derive(Clone, Debug)]
@@ -55,7 +60,8 @@ pub enum Refusal {
 #[derive(Default)]
 struct Evidence {
     /// Each with the parts that it is about.
-    components: Vec<(Component, Vec<usize>, Proofs)>,
+    components: IndexMap<Component, (Vec<usize>, Proofs)>,
+    transfers: Proofs,
     interactions: Vec<Interaction>,
     closure: Closure,
     /// What holds in a deadlock, and why that cannot be.
@@ -75,9 +81,9 @@ pub fn build(program: &Program, linked: &Linked) -> Result<Option<Certificate>, 
     let (mut exprs, model, homes) =
         translate::translate(program, &linked.network).map_err(Fault)?;
     let islands = focus::islands(&exprs, &model);
-    for (by_parts, effort, mut allowance) in ATTEMPTS {
+    for (depth, effort, mut allowance) in ATTEMPTS {
         let found =
-            Invariants::find((program, linked), (&mut exprs, &model, &homes), by_parts, effort)?;
+            Invariants::find((program, linked), (&mut exprs, &model, &homes), depth, effort)?;
         // With invariants, a search is needed only to show that cycles of internal moves are left.
         let islands = if found.is_none() { &islands[..] } else { &islands[..1] };
         let close =
@@ -96,7 +102,7 @@ impl Evidence {
     fn summary(&self) -> String {
         let traps =
             self.interactions.iter().filter(|it| matches!(it, Interaction::Trap(_))).count();
-        let lemmas = self.components.iter().map(|it| it.0.lemmas.len() * it.1.len()).sum();
+        let lemmas = self.components.iter().map(|it| it.0.lemmas.len() * it.1.0.len()).sum();
         let states = if self.closure.focus.is_empty() { 0 } else { self.closure.views };
         let counts = [
             (lemmas, "component invariant"),

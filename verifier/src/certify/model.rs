@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::expr::{Expr, Exprs, ZERO};
+use super::expr::{Expr, Exprs, ONE, ZERO};
 
 /// Variables of one part, which are set all at once.
 pub type Assignments = Vec<(usize, Expr)>;
@@ -81,6 +81,22 @@ impl Behaviour {
 impl Model {
     pub fn behaviour(&self, part: usize) -> &Behaviour {
         &self.behaviours[self.parts[part].behaviour]
+    }
+
+    /// `enabled_expr`.
+    pub fn enabled(&self, exprs: &mut Exprs, action: &Action) -> Expr {
+        let mut ready = vec![];
+        for role in &action.roles {
+            let can = |made: &Move| {
+                let can = made.can(exprs);
+                exprs.lift(role.part, can)
+            };
+            let moves: Vec<_> = self.offered(role).map(can).collect();
+            ready.push(if role.optional { ONE } else { exprs.either(&moves) });
+        }
+        let all_ready = exprs.all(&ready);
+        let shown = exprs.ite(action.unless, ZERO, all_ready);
+        exprs.ite(action.provided, shown, ZERO)
     }
 
     pub fn offered<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a Move> + Clone {

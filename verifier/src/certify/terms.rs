@@ -176,6 +176,13 @@ impl<'a> Reader<'a> {
                 let (same, other) = if node.op == Op::Eq { (b, other) } else { (other, b) };
                 return Ok(exprs.ite(a, same, other));
             }
+            // Whether a remainder is zero does not depend on the way of rounding.
+            (Op::Eq, Sort::Int, &[a, ZERO])
+                if terms.node(node.operands()[0]).op == Op::Rem
+                    && let Node::If(_, _, truncated) = exprs[a] =>
+            {
+                return Ok(exprs.op(Operator::Equal, truncated, ZERO));
+            }
             (Op::Neg, Sort::Int, &[a]) => return Ok(exprs.op(Operator::Minus, ZERO, a)),
             (Op::IntToBits(width @ ..=64), _, &[a]) => return Ok(wrap(exprs, a, width)),
             (Op::SignedToInt, _, &[a]) => return Ok(a),
@@ -194,7 +201,21 @@ impl<'a> Reader<'a> {
             (Op::Mul, Sort::Int, _) => Operator::Times,
             (Op::SignedDiv, Sort::Int, _) => Operator::Quotient,
             (Op::SignedRem, Sort::Int, _) => Operator::Remainder,
-            (Op::Div | Op::Rem, Sort::Int, _) => return Err("Euclidean division".into()),
+            (Op::Div | Op::Rem, Sort::Int, &[a, b]) if matches!(exprs[b], Node::Num(1..)) => {
+                let rest = exprs.op(Operator::Remainder, a, b);
+                let (truncated, step) = match node.op {
+                    Op::Rem => (rest, b),
+                    _ => (exprs.op(Operator::Quotient, a, b), exprs.num(-1)),
+                };
+                let (is_negative, mended) = (
+                    exprs.op(Operator::Less, rest, ZERO),
+                    exprs.op(Operator::Plus, truncated, step),
+                );
+                return Ok(exprs.ite(is_negative, mended, truncated));
+            }
+            (Op::Div | Op::Rem, Sort::Int, _) => {
+                return Err("Euclidean division, except by a positive constant".into());
+            }
             (_, Sort::Int, _) => return Err(sort_name(node.sort).into()),
             _ => return Err(sort_name(sort).into()),
         };

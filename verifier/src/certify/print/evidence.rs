@@ -1,5 +1,7 @@
 //! `Evidence.v`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::FxHashMap;
 
 use super::{Printer, Scope, column, list, number};
@@ -12,19 +14,20 @@ impl Printer<'_> {
     pub fn evidence(&self, evidence: &Evidence) -> String {
         let mut lines =
             vec!["Require Import Semantics Refutation Invariants Checker Model.".to_owned()];
-        let mut components = vec![];
-        for (component, parts, proofs) in &evidence.components {
+        let mut components = BTreeMap::new();
+        for (component, (parts, proofs)) in &evidence.components {
             let (names, scope) = (&self.names[component.behaviour], Some(component.behaviour));
+            let inputs = |(&port, variables): (&usize, &BTreeSet<usize>)| {
+                let variables = list(variables.iter().map(|&it| names.variables[it].clone()));
+                format!("({}, {variables})", names.ports[port])
+            };
             let module = format!("about_{}", self.parts[parts[0]]);
             lines.extend([
                 format!(
                     "\nModule {module}.\n  Import {}.\n  Definition invariant := {{|",
                     names.module
                 ),
-                format!(
-                    "    inputs := {};",
-                    list(component.inputs.iter().map(|&it| names.variables[it].clone()))
-                ),
+                format!("    inputs := {};", list(component.inputs.iter().map(inputs))),
                 format!(
                     "    lemmas := {};",
                     column(6, component.lemmas.iter().map(|&it| self.expr(scope, it)))
@@ -35,7 +38,8 @@ impl Printer<'_> {
                 ),
                 format!("End {module}."),
             ]);
-            components.extend(parts.iter().map(|&it| self.of(it, format!("{module}.invariant"))));
+            components
+                .extend(parts.iter().map(|&it| (it, self.of(it, format!("{module}.invariant")))));
         }
         let (mut traps, mut balances) = (vec![], vec![]);
         for interaction in &evidence.interactions {
@@ -60,10 +64,12 @@ impl Printer<'_> {
             let variables = list(variables.iter().map(|&it| self.variable(part, it)));
             self.of(part, format!("({places}, {variables})"))
         });
+        let transfers = evidence.transfers.iter().map(|it| column(6, self.lessons(None, it)));
         let (views, moves) = (evidence.closure.views.max(1), evidence.closure.moves + 1);
         lines.extend([
             "\nDefinition found := {|".into(),
-            format!("  components := {};", column(4, components)),
+            format!("  components := {};", column(4, components.into_values())),
+            format!("  transfers := {};", column(4, transfers)),
             format!("  traps := {};", column(4, traps)),
             format!("  balances := {};", column(4, balances)),
             format!("  watched := {};", column(4, watched)),
