@@ -147,3 +147,53 @@ fn a_run_ends_at_a_failed_check_and_refuses_an_endless_step() {
         simulate(&counting("do { x = 0; } internal from A to A provided (x < 1)"), &[]);
     assert!(code == 2 && error.to_string().contains("do not end"), "{error}");
 }
+
+/// A machine that asks an oracle at each step, and visits `out` only when the answer is true.
+fn asking(oracle: &str, post: &str) -> Folder {
+    let mut design = json!({"operations": {"ask": {
+        "outputs": {"return": "bool"}, "contracts": {"c": {"post": post}}}}});
+    if !oracle.is_empty() {
+        design["implementation"] = json!({"c": {"sources": ["oracle.c"]}});
+    }
+    let asker = json!({"implementation": {"machine": {
+        "data": {"yes": {"type": "bool", "initial": "false"}},
+        "instances": {"oracle": {"design": "Oracle"}},
+        "ports": {"ask": {"private": true}, "out": {}}, "places": {"on": {"initial": true}},
+        "transitions": [
+            {"from": ["on"], "to": ["on"], "on": "ask", "action": "yes = oracle.ask();"},
+            {"from": ["on"], "to": ["on"], "on": "out", "guard": "yes"}]}}});
+    let host = json!({"implementation": {"machine": {
+        "ports": {"p": {}}, "places": {"on": {"initial": true}},
+        "transitions": [{"from": ["on"], "to": ["on"], "on": "p"}]}}});
+    let top = json!({"implementation": {"system": {
+        "instances": {"a": {"design": "Asker"}, "h": {"design": "Host"}},
+        "interactions": {"visit": {"ends": [{"port": "a.out"}, {"port": "h.p"}]}}}}});
+    let designs = json!({"Oracle": design, "Asker": asker, "Host": host, "Top": top});
+    let text = json!({"tenon": 1, "top": "Top", "designs": designs}).to_string();
+    Folder::with(&[("p.tenon", &text), ("oracle.c", oracle)])
+}
+
+#[test]
+fn an_operation_runs_its_code_or_else_gives_what_its_contracts_allow() {
+    let run = |oracle, post| {
+        asking(oracle, post).run(&["simulate", "p.tenon", "--fire", "a.ask", "--fire", "visit"])
+    };
+    assert_eq!(run("_Bool ask(void) { return 1; }", "true").code, 0);
+    assert_eq!(run("", "return").code, 0);
+    assert!(run("", "!return").stderr.contains("its guard on out is false"));
+    assert!(run("", "false").stderr.contains("a.ask cannot be simulated: no values"));
+}
+
+#[test]
+fn what_only_a_contract_allows_is_no_way_to_move_again() {
+    let verdict = |oracle, option, id| {
+        asking(oracle, "true").verify(&["p.tenon", option]).check(id)["verdict"].clone()
+    };
+    let (never, flipping) =
+        ("_Bool ask(void) { return 0; }", "_Bool last; _Bool ask(void) { return last = !last; }");
+    assert_eq!(verdict(never, "--progress", "Top/progress"), "refuted");
+    assert_eq!(verdict(never, "--strict", "Top/deadlock"), "refuted");
+    assert_eq!(verdict(flipping, "--progress", "Top/progress"), "proved");
+    let counting = "static int n; _Bool ask(void) { n = (n + 1) % 3; return 0; }";
+    assert_eq!(verdict(counting, "--strict", "Top/deadlock"), "proved");
+}

@@ -127,9 +127,15 @@ pub fn work(
     match (&claim.network, &claim.real_network) {
         (Some(only), None) => network::work(problem, only, job, cores, publish),
         (Some(by_contracts), Some(real)) => {
+            // What contracts allow need not be possible, so they cannot show that something is.
+            let (mut possible, mut rest) = (job.clone(), job.clone());
+            (possible.goals, rest.goals) =
+                job.goals.iter().partition(|&&goal| real.network.claims_a_possibility(goal));
+            if !possible.goals.is_empty() {
+                network::work(problem, real, &possible, cores, publish)?;
+            }
             // A deep failure is far easier to find where calls have one result.
-            let mut rest = job.clone();
-            network::search(problem, real, job, &mut |update| {
+            network::search(problem, real, &rest.clone(), &mut |update| {
                 rest.goals.retain(|&goal| goal != update.goal);
                 publish(update);
             })?;

@@ -7,6 +7,7 @@ use tenon_core::program::{
 };
 use tenon_core::simulate::{Refusal, Simulator};
 use tenon_core::system::Component;
+use tenon_core::term::Var;
 
 use super::Plan;
 use super::harness::Drafted;
@@ -108,7 +109,7 @@ impl Linker<'_> {
                 .filter(|it| !own.contains(it))
                 .collect(),
             may_stop: all.iter().any(|it| may_stop(it)),
-            lasting: places.chain(data).chain(component.state.iter().copied()).collect(),
+            lasting: places.chain(data).chain(carried(program, &blocks(Follow::Own))).collect(),
             network,
         };
         let proof = Harness { setup: unbuilt, step: unbuilt, repeats: true };
@@ -127,6 +128,21 @@ pub fn may_not_return(program: &Program, procedure: ProcedureId) -> bool {
             .any(|other| other == it)
     };
     blocks.iter().any(|it| may_stop(it)) || all.any(|it| has_loop(program, it) || recurs(it))
+}
+
+/// The variables that calls of instances take in and give back: their state, shown or not.
+fn carried(program: &Program, blocks: &[&Block]) -> Vec<Var> {
+    let mut carried = vec![];
+    for statement in reach::statements(blocks) {
+        if let Statement::Call(call) = statement
+            && call.instance.is_some()
+        {
+            let read = program.terms.variables_in(call.inputs.iter().map(|it| it.1));
+            let read = FxHashSet::from_iter(read);
+            carried.extend(call.outputs.iter().map(|it| it.0).filter(|it| read.contains(it)));
+        }
+    }
+    carried
 }
 
 fn has_loop(program: &Program, procedure: ProcedureId) -> bool {

@@ -119,6 +119,12 @@ impl Network {
         self.strict = true;
     }
 
+    /// Whether `clause` claims that some run can go on in a certain way, so that more runs can
+    /// make it true.
+    pub fn claims_a_possibility(&self, clause: ClauseId) -> bool {
+        Some(clause) == self.progress || (self.strict && clause == self.deadlock)
+    }
+
     /// The moves that `role` may pick.
     pub fn moves<'a>(&'a self, role: &'a Role) -> impl Iterator<Item = &'a Move> + Clone {
         role.moves.iter().map(|&at| &self.parts[role.part].moves[at])

@@ -78,8 +78,8 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
 
     /// Runs the body of `procedure`; its specification plays no part.
     pub fn run(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
-        let end = self.enter(procedure);
         self.chosen.clear();
+        let end = self.enter(procedure);
         self.active.clear();
         self.path.clear();
         end
@@ -107,6 +107,11 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         }
         self.active.pop();
         Ok(())
+    }
+
+    /// The havocs of the latest run that no step of the trace has taken.
+    pub fn chosen(&self) -> &[(Var, Value)] {
+        &self.chosen
     }
 
     /// The value of `term` now.

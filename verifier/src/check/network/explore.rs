@@ -2,11 +2,12 @@
 //! refuted once it has seen every state.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use tenon_core::program::{ClauseId, ProcedureId, Program};
 use tenon_core::run::Stop;
 use tenon_core::term::{Sort, Value, Var, Variable};
 
+use super::footprint::cone;
 use super::runner::next_choices;
 use super::{Procedures, Run, Runner, proof};
 use crate::check::Proof;
@@ -31,7 +32,10 @@ pub(super) struct Arrival {
 
 pub(super) struct Explorer<'a> {
     pub runner: Runner<'a>,
-    variables: &'a [Var],
+    /// Those that matter. States that agree on them are one.
+    pub variables: IndexSet<Var, FxBuildHasher>,
+    /// The others, which each step finds at zero.
+    forgotten: Vec<(Var, Value)>,
     values: IndexSet<Value, FxBuildHasher>,
     /// A state has the position in `values` of each variable's value.
     pub states: IndexMap<Vec<u32>, Arrival, FxBuildHasher>,
@@ -48,6 +52,8 @@ pub fn explore(
     (goals, excluded): (&[ClauseId], &[ClauseId]),
     allowance: Work,
 ) -> Explored {
+    let read = program.terms.variables_in(goals.iter().map(|&it| program[it].condition));
+    let variables = (variables, &cone(program, &linked.network, &read));
     let mut explorer = Explorer::new(program, procedures, variables, (goals, excluded), allowance);
     let mut next = 0;
     while next < explorer.states.len() && !explorer.runner.is_spent() {
@@ -64,18 +70,22 @@ pub(super) fn proof_by_search(linked: &Linked, excluded: &[ClauseId]) -> Proof {
 }
 
 impl<'a> Explorer<'a> {
-    /// A search that has found the first states.
+    /// A search that has found the first states. It follows those `variables` that are `relevant`.
     pub fn new(
         program: &'a Program,
         procedures: &Procedures,
-        variables: &'a [Var],
+        (variables, relevant): (&[Var], &FxHashSet<Var>),
         (goals, excluded): (&[ClauseId], &[ClauseId]),
         allowance: Work,
     ) -> Self {
         let simplest = |variable: &Variable| Value::simplest(&variable.ty);
+        let (variables, others): (Vec<_>, Vec<_>) =
+            variables.iter().partition(|it| relevant.contains(it));
+        let zero = |var| (var, Value::zero(program.terms.variable(var).ty.sort()));
         let mut explorer = Explorer {
             runner: Runner::new(program, goals, excluded, allowance, simplest),
-            variables,
+            variables: variables.into_iter().collect(),
+            forgotten: others.into_iter().map(zero).collect(),
             values: IndexSet::default(),
             states: IndexMap::default(),
             runs: vec![],
@@ -117,7 +127,10 @@ impl<'a> Explorer<'a> {
         while !self.runner.is_spent() {
             self.load(state);
             let end = self.runner.run(procedure, &mut choices);
-            self.is_complete &= choices.iter().all(|it| it.sort() == Sort::Bool);
+            let is_covered = |(var, value): &(Var, Value)| {
+                value.sort() == Sort::Bool || !self.variables.contains(var)
+            };
+            self.is_complete &= self.runner.interpreter.chosen().iter().all(is_covered);
             let arrival = Arrival { from, choices: choices.clone() };
             match end {
                 Ok(()) => {
@@ -148,7 +161,10 @@ impl<'a> Explorer<'a> {
     }
 
     pub fn load(&mut self, state: &[u32]) {
-        self.runner.spend(self.variables.len());
+        self.runner.spend(self.variables.len() + self.forgotten.len());
+        self.forgotten
+            .iter()
+            .for_each(|(var, zero)| self.runner.interpreter.set(*var, zero.clone()));
         for (&var, &value) in self.variables.iter().zip(state) {
             self.runner.interpreter.set(var, self.values[value as usize].clone());
         }

@@ -46,7 +46,6 @@ pub fn decide_by_graph(
     let network = &linked.network;
     let compared = if goal == network.deadlock { &linked.lasting[..] } else { &[] };
     let relevant = cone(program, network, compared);
-    let variables: Vec<_> = state.iter().copied().filter(|it| relevant.contains(it)).collect();
     let mut ready = |role| {
         let moves: Vec<_> = network.moves(role).map(|it| it.enabled(&mut program.terms)).collect();
         (role.part, program.terms.any(moves))
@@ -55,12 +54,12 @@ pub fn decide_by_graph(
         network.actions.iter().map(|it| it.roles.iter().map(&mut ready).collect()).collect();
     let procedures = Procedures::new(program, network);
     let mut explorer =
-        Explorer::new(program, &procedures, &variables, (&[goal], excluded), allowance);
+        Explorer::new(program, &procedures, (state, &relevant), (&[goal], excluded), allowance);
     let has_all_starts = explorer.is_complete && !explorer.runner.is_spent();
     let graph = graph(&mut explorer, &procedures, &roles);
     let culprit = if goal == network.deadlock {
         let lasting: FxHashSet<_> = compared.iter().collect();
-        let lasting: Vec<_> = variables.iter().map(|it| lasting.contains(it)).collect();
+        let lasting: Vec<_> = explorer.variables.iter().map(|it| lasting.contains(it)).collect();
         still(&graph, &explorer, &lasting).map(|it| (it, vec![]))
     } else {
         stuck(&graph, network.parts.len())
