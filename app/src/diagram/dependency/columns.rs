@@ -8,15 +8,28 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 /// The width of a drawing that is aimed for, over its height.
-const ASPECT: f32 = 1.1;
+const ASPECT: f32 = 1.45;
 const LEAST_HEIGHT: f32 = 420.0;
 const SWEEPS: usize = 8;
 
 /// The column of each box, from its size with the gaps around it and from what it rests on.
-/// The boxes of a cycle spread out from one of them, and a full column overflows into the next.
+/// Of several limits on the height of a column, the one wins that best fits a window.
 pub fn assign(boxes: &DiGraph<Vec2, ()>) -> Vec<usize> {
     let area: f32 = boxes.node_weights().map(|it| it.x * it.y).sum();
-    let limit = (area / ASPECT).sqrt().max(LEAST_HEIGHT);
+    let extent = |columns: &Vec<usize>| {
+        let mut sizes = vec![Vec2::ZERO; columns.len()];
+        for (&column, size) in columns.iter().zip(boxes.node_weights()) {
+            sizes[column] = Vec2::new(sizes[column].x.max(size.x), sizes[column].y + size.y);
+        }
+        let width: f32 = sizes.iter().map(|it| it.x).sum();
+        sizes.iter().map(|it| it.y).fold(width / ASPECT, f32::max) as u64
+    };
+    let limits = [2.0, 1.6, 1.3, 1.1].map(|it| (it * (area / ASPECT).sqrt()).max(LEAST_HEIGHT));
+    limits.into_iter().map(|it| fill(boxes, it)).min_by_key(extent).unwrap_or_default()
+}
+
+/// The boxes of a cycle spread out from one of them, and a full column overflows into the next.
+fn fill(boxes: &DiGraph<Vec2, ()>, limit: f32) -> Vec<usize> {
     let mut groups = kosaraju_scc(boxes);
     groups.reverse();
     groups.iter_mut().for_each(|it| it.sort_unstable());

@@ -142,7 +142,8 @@ impl Dependencies {
 /// The name of the node that `check` belongs to.
 fn name_at(level: Level, check: &Obligation) -> &str {
     let is_number = |it: &str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit());
-    match (level, check.id.rsplit_once('#')) {
+    // A number that is only in the id tells apart two calls, and not two clauses.
+    match (level, check.id.rsplit_once('#').filter(|_| check.id.ends_with(&check.name))) {
         (Level::Components, _) => &check.owner,
         (Level::Contracts, Some((contract, number))) if is_number(number) => contract,
         _ => &check.id,

@@ -14,7 +14,7 @@ use crate::diagram::tracks;
 /// Two panels with more edges than this have them bundled.
 const MOST_APART: usize = 9;
 /// The distance between lines that cross a column or a gutter side by side.
-const LANE: f32 = 9.0;
+const LANE: f32 = 8.0;
 /// The distance between lines that run beside a column.
 const TRACK: f32 = 7.0;
 /// A line leaves or enters a node straight for this long.
@@ -31,6 +31,8 @@ pub struct Segment {
     pub delayed: bool,
     /// The cycle that they lie on.
     pub cycle: Option<usize>,
+    /// If it runs beside a column, the area between it and the nodes.
+    pub enclosed: Option<Rect>,
     /// Whether it ends at a node, in an arrowhead.
     pub arrives: bool,
 }
@@ -200,12 +202,15 @@ impl Router {
                     routes[edge].push(*known.entry(key).or_insert_with(|| {
                         let points = curve(from, to, [from == start, to == end]);
                         let bounds = Rect::from_points(&points).expand(6.0);
+                        let between = Rect::from_points(&[from, to, pos2(start.x, from.y)]);
+                        let enclosed = strand.heading.is_eq().then_some(between);
                         let Strand { delayed, cycle, .. } = *strand;
                         segments.push(Segment {
                             points,
                             bounds,
                             delayed,
                             cycle,
+                            enclosed,
                             arrives: to == end,
                         });
                         segments.len() - 1

@@ -132,8 +132,13 @@ impl Scene {
                 palette.canvas.lerp_to_gamma(self.cycle_colour(cycle), strength)
             };
             for segment in &layout.segments {
-                if let Some(cycle) = segment.cycle.filter(|_| pen.sees(segment.bounds)) {
-                    pen.line(&segment.points, Stroke::new(2.0 * reach, ink(cycle)), false);
+                let Some(ink) = segment.cycle.map(ink) else { continue };
+                match segment.enclosed {
+                    Some(area) => pen.shape(plate(area.expand(reach), reach, ink, Stroke::NONE)),
+                    None if pen.sees(segment.bounds) => {
+                        pen.line(&segment.points, Stroke::new(2.0 * reach, ink), false)
+                    }
+                    None => {}
                 }
             }
             for (index, cycle) in all.cycles.iter().enumerate() {
