@@ -40,7 +40,9 @@ pub fn outline(all: &mut Dependencies, results: &Results) {
 
     let mut within = vec![vec![]; groups.len()];
     let mut taken = BTreeSet::new();
-    for (index, cycle) in cycles.iter().enumerate() {
+    // Of several cycles within one node, that which is not sound shows.
+    let (sound, other): (Vec<_>, Vec<_>) = cycles.iter().enumerate().partition(|it| is_sound(it.1));
+    for (index, cycle) in other.into_iter().chain(sound) {
         let nodes = nodes_of(&cycle.checks);
         let is_notable = !is_sound(cycle) || !cycle_condition(&results.plan, cycle).is_empty();
         let shows = nodes.len() > 1 || (is_notable && all.level != Level::Components);

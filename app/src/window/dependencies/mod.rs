@@ -208,7 +208,7 @@ fn describe(ui: &Ui, graph: &Response, scene: &Scene, transform: TSTransform) {
             Role::Plain | Role::Unrelated => "",
         };
         let label = format!("Node {}: {}{cycle}{role}", node.name, node.status);
-        let response = ui.interact(area, graph.id.with(index), Sense::hover());
+        let response = ui.interact(area, graph.id.with(("node", index)), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &label));
     }
 }
