@@ -10,6 +10,9 @@ use tenon_verifier::Plan;
 use super::game::{Game, Moment, Order};
 use super::{Job, Session, Wake};
 
+/// A key that is held down must not keep a slow game running long after it is let go.
+const MOST_WAITING: usize = 8;
+
 type Played = Result<(Game, Moment), String>;
 
 /// A game of one design.
@@ -103,7 +106,9 @@ impl Session {
 
     /// Gives the game an order, after those that it still has.
     pub fn play(&mut self, order: Order) {
-        if let Some(simulation) = &mut self.simulation {
+        if let Some(simulation) =
+            self.simulation.as_mut().filter(|it| it.orders.len() < MOST_WAITING)
+        {
             simulation
                 .orders
                 .pop_back_if(|it| matches!((it, &order), (Order::GoTo(_), Order::GoTo(_))));

@@ -100,14 +100,14 @@ impl Chart {
         let Run { chronicle, row, .. } = sheet.run;
         if self.revealed.replace(*row) != Some(*row) {
             let top = sheet.top(self.lines.partition_point(|it| it.rows.end <= *row));
-            let turn = chronicle.rows.get(*row).and_then(|it| it.turns.first());
-            let x = sheet.x(turn.map_or(0, |it| chronicle.lanes[it.part]));
-            let reach = sheet.lane_width / 2.0;
+            let turns = chronicle.rows.get(*row).into_iter().flat_map(|it| &it.turns);
+            let lanes = turns.map(|it| chronicle.lanes[it.part]);
+            let [first, last] =
+                [lanes.clone().min(), lanes.max()].map(|it| sheet.x(it.unwrap_or(0)));
+            let left = first - sheet.lane_width / 2.0 - self.gutter;
+            let right = (last + sheet.lane_width / 2.0).min(left + sheet.sight.width() - ROW);
             ui.scroll_to_rect(
-                Rect::from_x_y_ranges(
-                    x - reach - self.gutter..=x + reach,
-                    top - ROW..=top + ROW + 6.0,
-                ),
+                Rect::from_x_y_ranges(left..=right, top - ROW..=top + ROW + 6.0),
                 None,
             );
         }
