@@ -200,7 +200,8 @@ impl<'a> Linker<'a> {
         for (number, block) in graph.blocks.iter_mut().enumerate() {
             for (position, statement) in block.statements.iter_mut().enumerate() {
                 let Statement::Call(call) = statement else { continue };
-                if policy != Policy::Unchecked {
+                // A call that is written nowhere plays the environment, and assumes what is required.
+                if policy != Policy::Unchecked && call.origin.is_some() {
                     call.preconditions = self.preconditions((original, number, position), call);
                 }
                 call.callee = match self.operations.get(&call.callee) {

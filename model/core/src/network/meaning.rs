@@ -187,7 +187,7 @@ fn make(body: &mut Builder, made: &Move) {
 }
 
 /// Where a part is, and its data.
-fn shown(terms: &mut Terms, part: &Part) -> Vec<Named> {
+pub fn shown(terms: &mut Terms, part: &Part) -> Vec<Named> {
     let places: Vec<_> =
         part.places.iter().map(|&it| (terms.variable(it).name.clone(), terms.var(it))).collect();
     let marking = if part.is_sequential() {

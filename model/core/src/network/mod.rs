@@ -13,7 +13,7 @@ use crate::program::{Clause, ClauseId, Named, ProcedureId, Program};
 use crate::term::{Term, Terms, Var};
 pub use blocked::{Blocked, Blocker, Cause, Unready};
 pub use change::Change;
-pub use meaning::{Meaning, PICKED};
+pub use meaning::{Meaning, PICKED, shown};
 
 /// Parts, and the actions that they take together.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -10,6 +10,9 @@ use tenon_core::term::{Term, Var};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Site(pub usize);
 
+/// In a drawing, `send m(x)` is a call of this followed by `m`.
+pub const SEND: &str = "send ";
+
 /// A name, which may have dots in it.
 #[derive(Clone, Debug, Default)]
 pub struct Name {

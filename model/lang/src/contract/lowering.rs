@@ -143,10 +143,8 @@ impl<'a, S: Scope> Lowering<'a, S> {
     }
 
     fn scalar(&mut self, tree: &Tree, id: ExprId, wanted: &str) -> Result<Term, Fault> {
-        match self.value(tree, id)? {
-            Data::Scalar(term) | Data::Enum(term, _) => Ok(term),
-            other => Err(self.mismatch(tree, id, wanted, &other)),
-        }
+        let value = self.value(tree, id)?;
+        super::occurs(&value).ok_or_else(|| self.mismatch(tree, id, wanted, &value))
     }
 
     fn node(&mut self, tree: &Tree, id: ExprId) -> Result<Data, Fault> {

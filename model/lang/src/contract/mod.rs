@@ -8,6 +8,7 @@ mod bits;
 mod bounds;
 mod call;
 mod compare;
+mod event;
 mod lowering;
 mod numbers;
 mod print;
@@ -23,6 +24,7 @@ use tenon_core::term::{Term, Terms};
 pub use bounds::{Bounds, bounds};
 pub use call::FUNCTIONS;
 pub use compare::describe;
+pub use event::{event, flattened, occurs};
 pub use lowering::Lowering;
 pub use print::Printer;
 

@@ -124,6 +124,11 @@ impl Unit {
         inputs.find(|wire| self.netlist.is_clock(wire, &self.timing)).map(|wire| &*wire.name)
     }
 
+    /// Whether a step is one cycle of at most one clock.
+    pub fn steps_in_cycles(&self) -> bool {
+        matches!(self.timing, Timing::Cycles(_))
+    }
+
     /// Adds a fresh copy of the design to `program`, as a running component.
     pub fn lower(&self, program: &mut Program) -> Result<Component, Vec<Diagnostic>> {
         lower::lower(self, program).map_err(|fault| located(&self.listing, fault))

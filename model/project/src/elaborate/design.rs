@@ -20,6 +20,7 @@ use super::ports::{Built, Ports, Service, named, variables};
 use super::promises::Site;
 use super::running::{self, Reading, Stepped};
 use super::state::{State, standing};
+use super::temporal::calls;
 use crate::document::{Design, Implementation, Operation, Table};
 
 /// What a design is built with.
@@ -139,9 +140,9 @@ pub fn lower(
         initialise,
         invariants: own.chain(inherited.iter().copied()).collect(),
         operations: services,
-        definitions: names.imported,
+        definitions: names.imported.clone(),
     };
-    let component = Component {
+    let mut component = Component {
         step: None,
         exact_step: None,
         network: None,
@@ -156,6 +157,10 @@ pub fn lower(
         inherited,
         operations,
     };
+    if design.has_temporal_contracts() {
+        component.temporal =
+            calls::temporal(out, variant, &names, (&component, &built), context.built);
+    }
     (component, built)
 }
 

@@ -30,6 +30,18 @@ pub struct Variant<'a> {
     pub is_root: bool,
 }
 
+impl<'a> Variant<'a> {
+    /// The variant of a design that has no instances.
+    pub fn alone(
+        design_name: &'a str,
+        design: &'a Design,
+        parameters: Table<Meaning<Rc<Data>>>,
+    ) -> Self {
+        let (place, name) = (design_place(design_name), design_name.to_owned());
+        Self { design_name, design, place, name, parameters, instances: vec![], is_root: false }
+    }
+}
+
 /// The variants that `top` needs, or else all designs; each comes after those of its instances.
 pub fn variants<'a>(
     out: &mut Output,

@@ -5,6 +5,7 @@ mod composite;
 mod definitions;
 mod design;
 mod effects;
+mod ensemble;
 mod hierarchy;
 mod interface;
 mod names;
@@ -16,8 +17,10 @@ mod ports;
 mod promises;
 mod propose;
 mod reader;
+mod roots;
 mod running;
 mod state;
+mod temporal;
 #[cfg(test)]
 mod tests;
 mod timeless;
@@ -71,12 +74,13 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
         let variants = hierarchy::variants(&mut out, document, &project, options.top.as_deref());
         let units = native::read_sources(&mut out, &variants, &options.folder, &c_options);
         running::refuse_instances(&mut out, &variants);
+        running::refuse_signals(&mut out, &variants);
         let c::Options { include, defines, .. } = &c_options;
         let reading = running::Reading { folder: &options.folder, include, defines };
         let mut interfaces = Interfaces::new(document);
         let (mut components, mut built) = (vec![], vec![]);
         for (variant, unit) in variants.iter().zip(units) {
-            if variant.design.has_ports() {
+            if roots::is_translated(variant) {
                 built.push(ports::Built::default());
                 continue;
             }
@@ -92,7 +96,14 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
             built.push(lowered);
         }
         let top = options.top.as_deref().unwrap_or(&document.top);
-        components.extend(network::roots(&mut out, document, &project, top, &variants, &built));
+        components.extend(roots::all(
+            &mut out,
+            document,
+            (&project, reading),
+            top,
+            &variants,
+            &built,
+        ));
         match out.diagnostics.is_empty() {
             true => Ok(Model { program: out.program, components }),
             false => Err(out.diagnostics.into_iter().collect()),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tenon_core::program::Data;
 use tenon_core::term::{Precision, Sort, Term, Terms};
 use tenon_lang::contract::{Lowered, Lowering, Moment, Predicate, Scope, describe};
-use tenon_lang::syntax::{ExprId, Fault, Tree};
+use tenon_lang::syntax::{ExprId, Fault, Tree, did_you_mean};
 
 use super::names::{Meaning, Names};
 use super::output::{Output, Text};
@@ -42,6 +42,11 @@ pub trait Locals {
 
     /// The meaning of `a.b` or `a.b.c` as a whole.
     fn path(&mut self, _path: &[&str], _moment: Moment) -> Option<Local> {
+        None
+    }
+
+    /// The value that `term` had in the step before, where there are steps.
+    fn previous(&mut self, _terms: &mut Terms, _term: Term) -> Option<Term> {
         None
     }
 
@@ -212,6 +217,12 @@ impl Scope for Reader<'_> {
 
     fn extend(it: &mut Lowering<'_, Self>, tree: &Tree, id: ExprId) -> Result<Option<Data>, Fault> {
         use tenon_lang::syntax::Expr::{Call, Name};
+        if let Call(name, arguments) = &tree[id]
+            && let (&[only], None) = (&arguments[..], it.scope.names.predicates.get(name))
+            && let Some(data) = over_steps(it, tree, name, only)?
+        {
+            return Ok(Some(data));
+        }
         let local = match (&tree[id], tree.path(id)) {
             (Call(name, _) | Name(name), _) => {
                 let faulty = it.scope.names.predicates.get(name).is_some_and(Option::is_none);
@@ -225,6 +236,54 @@ impl Scope for Reader<'_> {
         let data = local.map(|local| it.scope.local(local)).transpose();
         Ok(data.map_err(|message| tree.fault(id, message))?.map(Rc::unwrap_or_clone))
     }
+}
+
+/// The value of `function` of `operand`, if it is one of those that only temporal contracts and machines have.
+fn over_steps(
+    it: &mut Lowering<'_, Reader<'_>>,
+    tree: &Tree,
+    function: &str,
+    operand: ExprId,
+) -> Result<Option<Data>, Fault> {
+    let previous = |it: &mut Lowering<'_, Reader<'_>>, term| {
+        let before = it.scope.locals.previous(&mut it.scope.out.program.terms, term);
+        before.ok_or_else(|| {
+            tree.fault(operand, format!("`{function}` belongs in assumptions and guarantees"))
+        })
+    };
+    Ok(Some(Data::Scalar(match function {
+        "called" => it.truth(tree, operand)?,
+        "rose" | "fell" => {
+            let now = it.truth(tree, operand)?;
+            let before = previous(it, now)?;
+            let (from, to) = if function == "rose" { (before, now) } else { (now, before) };
+            it.terms().ite(from, Term::FALSE, to)
+        }
+        "prev" => {
+            let now = it.value(tree, operand)?;
+            let mut before = now
+                .leaves()
+                .into_iter()
+                .map(|leaf| previous(it, leaf))
+                .collect::<Result<Vec<_>, _>>()?
+                .into_iter();
+            return Ok(Some(now.map(&mut |leaf| before.next().unwrap_or(leaf))));
+        }
+        "at" => {
+            let Some(Meaning::Known(places)) = it.scope.names.state.get("at") else {
+                return Ok(None);
+            };
+            let (Data::Record(places), name) = (&**places, tree.text(operand)) else {
+                return Ok(None);
+            };
+            let hint = || did_you_mean(name, places.iter().map(|it| &it.0));
+            let found = places.iter().find(|it| it.0 == name).map(|it| it.1.clone());
+            return found.map(Some).ok_or_else(|| {
+                tree.fault(operand, format!("there is no place `{name}`{}", hint()))
+            });
+        }
+        _ => return Ok(None),
+    })))
 }
 
 /// Only conversions that lose nothing are implicit, and those of constants.

@@ -6,7 +6,7 @@ use tenon_core::term::{Sort, Term, Type};
 use super::action::{Hazard, Runner, Slot};
 use super::expression::Computed;
 use crate::bip::fault::Fallible;
-use crate::bip::tree::{Declaration, Expr, Function, Name, Operator};
+use crate::bip::tree::{Declaration, Expr, Function, Name, Operator, SEND};
 
 /// Functions of the C and C++ libraries, which take their numbers by value.
 const BY_VALUE: &str = "abs fflush fprintf max min printf putchar puts rand sleep srand usleep";
@@ -24,6 +24,9 @@ impl<'a> Runner<'_, 'a, '_> {
         match (&*name.text, arguments) {
             ("exit" | "abort", _) => {
                 return Err(name.fault("is not supported: it stops the engine that runs the model"));
+            }
+            (text, _) if text.starts_with(SEND) => {
+                return Err(name.site.fault("only the action of a machine may send a message"));
             }
             ("assert", [condition]) if !wanted => {
                 let condition = self.condition(condition)?;

@@ -2,7 +2,7 @@
 
 use super::parser::{Kind, Parser};
 use crate::bip::fault::Fallible;
-use crate::bip::tree::{Expr, Operator, Statement};
+use crate::bip::tree::{Expr, Operator, SEND, Statement};
 use crate::syntax::with_stack;
 
 /// The binary operators, loosest first.
@@ -58,7 +58,11 @@ impl Parser<'_> {
                 .here()
                 .fault(format!("`{}` is not supported in an action", self.peek())));
         }
-        let statement = match (self.expression()?, self.peek()) {
+        let sends = self.drawn.is_some()
+            && self.peek() == "send"
+            && self.second().starts_with(|it: char| it.is_alphabetic() || it == '_');
+        let first = if sends { self.send()? } else { self.expression()? };
+        let statement = match (first, self.peek()) {
             (Expr::Name(target), "=") => {
                 self.advance();
                 Statement::Assign(target, self.expression()?)
@@ -77,6 +81,13 @@ impl Parser<'_> {
             self.expect(";")?;
         }
         Ok(vec![statement])
+    }
+
+    fn send(&mut self) -> Fallible<Expr> {
+        self.expect("send")?;
+        let mut message = self.name()?;
+        message.text.insert_str(0, SEND);
+        Ok(Expr::Call(message, self.list(Self::expression)?))
     }
 
     /// Reads what follows `if`.

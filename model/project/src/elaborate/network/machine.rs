@@ -35,6 +35,15 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             atom.initial.to.extend(it.initial.then(|| name.clone()));
             atom.places.push(name);
         }
+        if machine.is_abstract {
+            if !machine.places.is_empty() || !machine.invariants.is_empty() {
+                return Err(atom
+                    .name
+                    .fault("is abstract, and can have no places and no invariants"));
+            }
+            atom.data.iter_mut().for_each(|it| it.range = None);
+            super::object::offer_anything(&mut atom);
+        }
         if atom.initial.to.is_empty() {
             return Err(atom.name.fault("needs a place that is marked as initial"));
         }
@@ -44,6 +53,15 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             atom.transitions
                 .push(self.transition(transition, &place.child("transitions").child(at))?);
         }
+        for (name, it) in &machine.places {
+            let entry = self
+                .text(place.child("places").child(name).child("entry"), &it.entry)
+                .statements()?;
+            let all = atom.transitions.iter_mut().chain([&mut atom.initial]);
+            all.filter(|it| it.to.iter().any(|it| it.text == *name))
+                .for_each(|it| it.action.extend(entry.clone()));
+        }
+        self.messages(&mut atom, shape, machine, &place)?;
         for (name, rule) in &machine.priorities {
             let table = place.child("priorities");
             if !rule.each.trim().is_empty() {
@@ -118,9 +136,12 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             let typed = self.typed(&it.ty, place.child("type"))?;
             Ok(tree::Variable {
                 name: self.declared(table, name)?,
-                value: self.text(place.child("initial"), &it.initial).optional()?,
+                value: self
+                    .text(place.child("initial"), &it.initial)
+                    .optional()?
+                    .or(it.input.then(|| Expr::Int(0.into()))),
                 exported: it.exported,
-                constant: it.constant,
+                constant: it.constant || it.input,
                 ..typed
             })
         };
@@ -128,7 +149,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
     }
 
     /// A variable without a name, of the type that `text` spells.
-    fn typed(&mut self, text: &'d str, place: Place) -> Fallible<tree::Variable> {
+    pub fn typed(&mut self, text: &'d str, place: Place) -> Fallible<tree::Variable> {
         let site = self.sites.of_text(place.clone(), text);
         let of =
             |ty: &str| tree::Variable { ty: Name { text: ty.to_owned(), site }, ..<_>::default() };

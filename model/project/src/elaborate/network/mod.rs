@@ -3,55 +3,29 @@
 
 mod constants;
 mod interaction;
+mod layout;
 mod machine;
+mod object;
 mod sites;
 mod system;
 mod translation;
-mod view;
 
 use tenon_core::program::{Clause, Kind};
 use tenon_core::source::{Diagnostic, Place};
-use tenon_core::system::Component;
 use tenon_lang::bip::{self, Evaluator, tree};
 
+pub use self::layout::{Layout, state_of};
+pub use self::object::{IGNORED, UNEXPECTED, is_hidden, is_next, is_sent};
+pub use self::translation::{Owned, Shape};
+
 use self::sites::Sites;
-use self::translation::{Owned, Shape, Translation};
-use super::hierarchy::Variant;
+use self::translation::{Element, Translation};
 use super::names::Names;
 use super::output::Output;
 use super::ports::{Built, Service, variables};
 use super::reader::{Reader, Sight};
 use crate::document::Document;
 use crate::edit::place;
-
-/// The machines and systems that are checked as a whole: `top`, and each that offers no port and is
-/// part of no other. The rest are only searched for faults. `built` has an entry for each variant.
-pub fn roots(
-    out: &mut Output,
-    document: &Document,
-    project: &Names,
-    top: &str,
-    variants: &[Variant<'_>],
-    built: &[Built],
-) -> Vec<Component> {
-    // Translation follows instances, so it must not meet a design that contains itself.
-    if !out.diagnostics.is_empty() {
-        return vec![];
-    }
-    let owned = |out: &mut Output, machine: &str, at: usize| {
-        let variant = variants.iter().find(|it| it.design_name == machine)?;
-        Some(called(out, &built[variant.instances[at]?]))
-    };
-    let mut components = vec![];
-    for root in variants.iter().filter(|it| it.is_root && it.design.has_ports()) {
-        let is_whole = root.design_name == top || root.design.port_names().is_empty();
-        match lower(out, document, project, root.design_name, &owned) {
-            Ok(component) => components.extend(is_whole.then_some(component)),
-            Err(fault) => drop(out.diagnostics.insert(fault)),
-        }
-    }
-    components
-}
 
 /// `design` as the package `name` of BIP2. Its root takes no arguments.
 pub fn package(
@@ -62,8 +36,12 @@ pub fn package(
     name: &str,
 ) -> Result<tree::Package, Diagnostic> {
     let unbuilt = |out: &mut Output, _: &str, _| Some(called(out, &Built::default()));
-    let Translated { mut package, root, sites, .. } =
+    let Translated { mut package, root, sites, element } =
         translate(out, document, project, design, &unbuilt)?;
+    if let Some(node) = Layout::new(&element).0.iter().find(|it| !it.shape().is_plain()) {
+        let message = "BIP2 cannot express hardware, bridges, wires, messages or abstract machines";
+        return Err(Diagnostic::new(place::design(node.shape().name), message));
+    }
     if !root.arguments.is_empty() {
         let name = tree::Name { text: format!("{}_root", root.ty), ..root.name };
         let whole = tree::Compound { name, components: vec![root.clone()], ..<_>::default() };
@@ -77,7 +55,7 @@ pub fn package(
 }
 
 /// `built`, as a machine calls it.
-fn called(out: &mut Output, built: &Built) -> tree::Called {
+pub fn called(out: &mut Output, built: &Built) -> tree::Called {
     let callee = |(name, service): (&String, &Service)| {
         let (terms, inputs) = (out.terms(), service.ports.inputs.values());
         let admitted: Vec<_> =
@@ -101,15 +79,15 @@ fn called(out: &mut Output, built: &Built) -> tree::Called {
 }
 
 /// A machine or a system as BIP.
-struct Translated<'d> {
-    package: tree::Package,
-    root: tree::Instance,
-    shape: std::rc::Rc<Shape<'d>>,
-    sites: Sites,
+pub struct Translated<'d> {
+    pub package: tree::Package,
+    pub root: tree::Instance,
+    pub element: Element<'d>,
+    pub sites: Sites,
 }
 
 /// Translates `design`, with its default parameters. `owned` gives the called components of machines.
-fn translate<'d>(
+pub fn translate<'d>(
     out: &mut Output,
     document: &'d Document,
     project: &Names,
@@ -125,51 +103,14 @@ fn translate<'d>(
     let mut translation = Translation::new(out, document, project, &evaluator, owned, sites);
     let made = translation.component(&name, name.clone(), &[], &[]);
     let Translation { sites, declarations, .. } = translation;
-    let (root, shape) = made.map_err(|it| sites.diagnostic(it))?;
+    let (root, element) = made.map_err(|it| sites.diagnostic(it))?;
     let mut package = shared[0].clone();
     package.declarations.extend(declarations);
-    Ok(Translated { package, root, shape, sites })
+    Ok(Translated { package, root, element, sites })
 }
 
-/// The component that `design` is as a whole system.
-fn lower(
-    out: &mut Output,
-    document: &Document,
-    project: &Names,
-    design: &str,
-    owned: Owned<'_>,
-) -> Result<Component, Diagnostic> {
-    let Translated { package, root, shape, sites } =
-        translate(out, document, project, design, owned)?;
-    let mut component =
-        bip::component(&mut out.program, &[package], &root, &|it| sites.origin(it))?;
-    (component.name, component.design) = (design.to_owned(), design.to_owned());
-    component.composite = shape.design.system().is_some();
-    if let Some(network) = &mut component.network {
-        let checks = shape.design.system().map(|it| it.checks).unwrap_or_default();
-        if checks.progress {
-            network.require_progress(&mut out.program);
-        }
-        if checks.strict {
-            network.require_change(&mut out.program);
-        }
-        for scope in view::scopes(out, project, &shape, &network.parts) {
-            let place = place::design(scope.shape.name).child("invariants");
-            for (name, text) in &scope.shape.design.invariants {
-                let id = if scope.path.is_empty() {
-                    name.clone()
-                } else {
-                    format!("{}.{name}", scope.path)
-                };
-                let clause = invariant(out, &scope.names, id, text, &place.child(name));
-                network.invariants.extend(clause.map(|it| out.program.add_clause(it)));
-            }
-        }
-    }
-    Ok(component)
-}
-
-fn invariant(
+/// The invariant `text` of a system.
+pub fn invariant(
     out: &mut Output,
     names: &Names,
     id: String,

@@ -6,7 +6,7 @@ use tenon_lang::bip::Fallible;
 use tenon_lang::bip::tree::{self, Compound, Declaration, Expr, Name, Side, Site};
 
 use super::interaction::Nodes;
-use super::translation::{Shape, Translation};
+use super::translation::{Element, Member, Shape, Translation};
 use crate::document::{Instance, Priority, System, Table};
 use crate::edit::place;
 
@@ -29,15 +29,16 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             (Compound { name, ..Compound::default() }, Nodes::default());
         for (name, instance) in &system.instances {
             let name = self.declared(&place.child("instances"), name)?;
-            let (place, first) = (place.child("instances").child(&name), compound.components.len());
+            let place = place.child("instances").child(&name);
             let shapes = self.elements(&mut compound, &name, instance, &place, &shape.values)?;
-            if !instance.count.trim().is_empty() {
-                let elements = compound.components[first..].iter().map(|it| it.name.text.clone());
+            let is_array = !instance.count.trim().is_empty();
+            if is_array {
+                let elements = (0..shapes.len()).map(|it| format!("{name}[{it}]"));
                 nodes.arrays.insert(name.text.clone(), elements.collect());
             }
-            let ports = shapes.first().map(|it| it.ports.clone());
+            let ports = shapes.first().map(|it| it.shape.ports.clone());
             nodes.ports.insert(name.text.clone(), ports.unwrap_or_default());
-            shape.members.insert(name.text, shapes);
+            shape.members.insert(name.text, Member { is_array, elements: shapes });
         }
         self.interactions(&mut compound, &mut nodes, shape, system, &place.child("interactions"))?;
         for (name, rule) in &system.priorities {
@@ -66,6 +67,35 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
                 .push(tree::Export { name: self.declared(&place.child("data"), name)?, sources });
         }
         self.declarations.push(Declaration::Compound(compound));
+        self.wires(shape, system, &nodes.arrays, &place)
+    }
+
+    fn wires(
+        &mut self,
+        shape: &mut Shape<'d>,
+        system: &'d System,
+        arrays: &Arrays,
+        place: &Place,
+    ) -> Fallible<()> {
+        for (at, wire) in system.wires.iter().enumerate() {
+            let texts = [("each", &wire.each), ("from", &wire.from), ("to", &wire.to)];
+            let [each, from, to] = texts
+                .map(|(key, text)| self.source(place.child("wires").child(at).child(key), text));
+            for values in self.read(each, &shape.values).valuations()? {
+                let [from, to] =
+                    [from, to].map(|it| self.read(it, &values).path().map(|it| unfold(arrays, it)));
+                let (from, to) = (from?, to?);
+                self.grow(from.len() * to.len(), each.first)?;
+                shape.wires.extend(
+                    from.iter().flat_map(|from| to.iter().map(|to| (from.clone(), to.clone()))),
+                );
+            }
+        }
+        for (name, text) in &system.pins {
+            let source = self.source(place.child("pins").child(name), text);
+            let inner = self.read(source, &shape.values).path()?;
+            shape.pins.insert(self.declared(&place.child("pins"), name)?.text, inner);
+        }
         Ok(())
     }
 
@@ -77,7 +107,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
         instance: &'d Instance,
         place: &Place,
         values: &[(String, Expr)],
-    ) -> Fallible<Vec<std::rc::Rc<Shape<'d>>>> {
+    ) -> Fallible<Vec<Element<'d>>> {
         let design = self.sites.name(place.child("design"), &instance.design);
         let given = instance.parameters.iter().map(|(name, text)| {
             let place = place.child("parameters").child(name);
@@ -99,9 +129,9 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
                 name.text = format!("{name}[{index}]");
                 values.push(("i".to_owned(), Expr::Int(index.into())));
             }
-            let (element, shape) = self.component(&design, name, &given, &values)?;
-            compound.components.push(element);
-            shapes.push(shape);
+            let (component, element) = self.component(&design, name, &given, &values)?;
+            compound.components.extend(element.shape.design.has_ports().then_some(component));
+            shapes.push(element);
         }
         Ok(shapes)
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use tenon_core::source::Place;
 use tenon_lang::bip::tree::{self, Declaration, Expr, Name, Site};
@@ -28,10 +29,41 @@ pub struct Shape<'d> {
     /// The name of its type in BIP.
     pub ty: String,
     pub ports: Table<Fields>,
-    /// For a system, its parameters.
+    /// Its parameters, unless it is a machine, whose instances share one type.
     pub values: Values,
-    /// For a system, the elements of each instance.
-    pub members: Table<Vec<Rc<Shape<'d>>>>,
+    /// For a system, its instances.
+    pub members: Table<Member<'d>>,
+    /// For a system, the two ends of each wire.
+    pub wires: Vec<(Name, Name)>,
+    /// For a system, the inner pin behind each of its own.
+    pub pins: Table<Name>,
+    /// For a machine, the sends that an action may make: how many come before each, and its message.
+    pub sends: IndexSet<(usize, String)>,
+}
+
+/// An instance of a system.
+pub struct Member<'d> {
+    pub is_array: bool,
+    pub elements: Vec<Element<'d>>,
+}
+
+/// One instance, which may be an element of an array.
+pub struct Element<'d> {
+    pub shape: Rc<Shape<'d>>,
+    /// Its parameters.
+    pub values: Values,
+}
+
+impl Shape<'_> {
+    /// Whether it has nothing that BIP has not.
+    pub fn is_plain(&self) -> bool {
+        match self.design.machine() {
+            Some(it) => {
+                !it.has_messages() && !it.is_abstract && it.data.values().all(|it| !it.input)
+            }
+            None => self.design.system().is_some_and(|it| it.wires.is_empty()),
+        }
+    }
 }
 
 /// A text of the document that has been given its sites.
@@ -118,7 +150,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
         name: Name,
         given: &[(Name, Source<'d>)],
         values: &[(String, Expr)],
-    ) -> Fallible<(tree::Instance, Rc<Shape<'d>>)> {
+    ) -> Fallible<(tree::Instance, Element<'d>)> {
         let designs = &self.document.designs;
         let Some((key, found)) = designs.get_key_value(&design.text) else {
             return Err(design.unknown("design", designs.keys()));
@@ -134,9 +166,9 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             let text = given.map_or(self.read(default, &own), |it| self.read(it.1, values));
             own.push((name.to_owned(), text.literal(Some(ty))?));
         }
-        let (fixed, arguments) = match found.system() {
-            Some(_) => (own, vec![]),
-            None => (vec![], own.into_iter().map(|it| it.1).collect()),
+        let (fixed, arguments) = match found.machine() {
+            None => (own.clone(), vec![]),
+            Some(_) => (vec![], own.iter().map(|it| it.1.clone()).collect()),
         };
         let variant = (key.as_str(), fixed.iter().map(|it| format!("{},", it.1)).collect());
         let shape = match self.shapes.get(&variant) {
@@ -148,7 +180,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             }
         };
         let ty = Name { text: shape.ty.clone(), site: design.site };
-        Ok((tree::Instance { name, ty, arguments }, shape))
+        Ok((tree::Instance { name, ty, arguments }, Element { shape, values: own }))
     }
 
     fn shape(
@@ -161,16 +193,16 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
         let present = [
             ("operations", !design.operations.is_empty()),
             ("state", !design.state.is_empty()),
-            ("invariants", !design.invariants.is_empty() && design.machine().is_some()),
+            ("invariants", !design.invariants.is_empty() && design.system().is_none()),
         ];
-        let (ty, ports, members) = (self.type_name(name), Table::new(), Table::new());
-        let mut shape = Shape { name, design, ty, ports, values, members };
+        let (ty, (ports, members, wires, pins, sends)) = (self.type_name(name), Default::default());
+        let mut shape = Shape { name, design, ty, ports, values, members, wires, pins, sends };
         let refused = present.into_iter().find(|it| it.1);
         match (design.machine(), design.system(), refused) {
-            (None, None, _) => {
-                return Err(
-                    used.fault("has no ports; only machines and systems take part in a system")
-                );
+            _ if !design.is_running() => {
+                return Err(used.fault(
+                    "does not run by itself; let a machine own it, and call it in an action",
+                ));
             }
             (.., Some((key, _))) => {
                 let message = format!("this design runs by itself, and can have no `{key}` here");
@@ -178,6 +210,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             }
             (Some(machine), ..) => self.machine(&mut shape, machine)?,
             (_, Some(system), _) => self.system(&mut shape, system)?,
+            _ => {}
         }
         Ok(shape)
     }

@@ -7,10 +7,9 @@ use tenon_core::source::Diagnostic;
 use tenon_core::system::Component;
 use tenon_lang::c;
 
-pub use read::Reading;
+pub use read::{Reading, Source, type_of_port, type_of_shape};
 pub use stepped::Stepped;
 
-use self::read::{Source, type_of_port, type_of_shape};
 use super::hierarchy::{self, Variant, instance_place};
 use super::output::Output;
 use super::{Options, definitions};
@@ -112,6 +111,18 @@ pub fn refuse_instances(out: &mut Output, variants: &[Variant<'_>]) {
             let place = instance_place(&variant.place, variant.design, name).child("design");
             let remedy = "only a design in Lustre with the operation `step` can be called";
             out.error(&place, format!("`{}` runs by itself; {remedy}", inner.design_name));
+        }
+    }
+}
+
+/// Refuses the declared signals of designs that have an implementation or operations.
+pub fn refuse_signals(out: &mut Output, variants: &[Variant<'_>]) {
+    for Variant { design, place, .. } in variants {
+        let declared = [("inputs", &design.inputs), ("outputs", &design.outputs)];
+        for (key, _) in
+            declared.into_iter().filter(|it| !it.1.is_empty() && design.implementation.is_some())
+        {
+            out.error(&place.child(key), format!("only an abstract design declares its `{key}`"));
         }
     }
 }

@@ -31,7 +31,7 @@ pub enum Source {
 
 impl Reading<'_> {
     /// The source of `variant`, if that is Verilog or Lustre and can be read.
-    pub(super) fn source(self, out: &mut Output, variant: &Variant<'_>) -> Option<Source> {
+    pub fn source(self, out: &mut Output, variant: &Variant<'_>) -> Option<Source> {
         let place = variant.place.child("implementation");
         match variant.design.implementation.as_ref()? {
             Implementation::Verilog(source) => {
@@ -118,12 +118,12 @@ impl Reading<'_> {
 }
 
 /// The type of a port of a module.
-pub(super) fn type_of_port(port: &verilog::Port) -> Ty {
+pub fn type_of_port(port: &verilog::Port) -> Ty {
     if port.width == 1 { Ty::Bool } else { sized(port.width, port.signed) }
 }
 
 /// The type of a variable of a node.
-pub(super) fn type_of_shape(shape: &lustre::Shape) -> Ty {
+pub fn type_of_shape(shape: &lustre::Shape) -> Ty {
     use lustre::Shape;
     match shape {
         Shape::Bool => Ty::Bool,
