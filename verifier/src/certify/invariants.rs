@@ -88,7 +88,13 @@ impl<'a> Invariants<'a> {
             known.add_components(program, linked, depth)?;
             refutation = known.refute(&net);
         }
-        Ok(refutation.and_then(|it| known.evidence(it)))
+        let Some(refutation) = refutation else { return Ok(None) };
+        // Few of the lemmas are used, so all are examined only if those cannot be proved.
+        Ok(known.evidence(refutation).or_else(|| {
+            let (exprs, one_place) = (&mut *known.exprs, &known.one_place);
+            known.components.weaken(&mut Setting { exprs, model, one_place, allowance: effort });
+            known.refute(&net).and_then(|it| known.evidence(it))
+        }))
     }
 
     /// Answers each suspect with traps, until there is no suspect or no trap.
@@ -206,12 +212,10 @@ impl<'a> Invariants<'a> {
                 }
             }
         }
-        let (exprs, model, one_place) = (&mut *self.exprs, self.model, &self.one_place);
-        self.components.weaken(&mut Setting { exprs, model, one_place, allowance: self.effort });
         Ok(())
     }
 
-    fn evidence(mut self, refutation: Refutation) -> Option<Evidence> {
+    fn evidence(&mut self, refutation: Refutation) -> Option<Evidence> {
         let (exprs, model, one_place) = (&mut *self.exprs, self.model, &self.one_place);
         let (mut setting, mut used) =
             (Setting { exprs, model, one_place, allowance: self.effort }, refutation.used());
@@ -223,7 +227,7 @@ impl<'a> Invariants<'a> {
             components: moves,
             transfers: transfers.into_iter().map(whole).collect(),
             refutation: ([&self.disabled[..], &known].concat(), refutation),
-            interactions: self.interactions.into_values().collect(),
+            interactions: std::mem::take(&mut self.interactions).into_values().collect(),
             ..Evidence::default()
         })
     }
