@@ -68,7 +68,7 @@ fn certify(body: &str) -> (Folder, Ended) {
 
 /// The files that depend on the model, as one text which needs only the library.
 fn development(folder: &Folder) -> String {
-    let read = |name| fs::read_to_string(folder.path("out").join(name)).unwrap();
+    let read = |name| fs::read_to_string(folder.path("out").join(name)).expect("a written file");
     let text = ["Model.v", "Evidence.v", "Certificate.v"].map(read).concat();
     Vec::from_iter(text.lines().filter(|it| !it.starts_with("Require"))).join("\n")
 }
@@ -78,9 +78,10 @@ fn library() -> &'static Path {
     static COMPILED: OnceLock<PathBuf> = OnceLock::new();
     COMPILED.get_or_init(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("coq");
-        fs::create_dir_all(&folder).unwrap();
+        fs::create_dir_all(&folder).expect("a writable folder");
         for name in ["Semantics.v", "Refutation.v", "Invariants.v", "States.v", "Checker.v"] {
-            fs::copy(in_repository("assets/coq").join(name), folder.join(name)).unwrap();
+            fs::copy(in_repository("assets/coq").join(name), folder.join(name))
+                .expect("a library file");
             let output = coqc(&folder, &folder.join(name));
             assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
         }
@@ -100,7 +101,8 @@ fn coq(texts: &[String]) -> Result<String, String> {
     let text = format!("Require Import Semantics Refutation Invariants States Checker.\n{modules}");
     let folder = Folder::with(&[("All.v", &text)]);
     let output = coqc(library(), &folder.path("All.v"));
-    let [said, complaint] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    let [said, complaint] =
+        [output.stdout, output.stderr].map(|it| String::from_utf8(it).expect("UTF-8"));
     if output.status.success() { Ok(said) } else { Err(complaint) }
 }
 

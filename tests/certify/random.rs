@@ -81,8 +81,9 @@ fn system(rng: &mut Rng) -> String {
 
 /// What [`CENSUS`] counts, by the interpreter.
 fn census(folder: &Folder) -> (usize, usize) {
-    let mut model = tenon_lang::bip::model(&[folder.path("p.bip")], None).unwrap();
-    let (network, program) = (model.components[0].network.as_ref().unwrap(), &mut model.program);
+    let mut model = tenon_lang::bip::model(&[folder.path("p.bip")], None).expect("a model");
+    let (network, program) =
+        (model.components[0].network.as_ref().expect("a network"), &mut model.program);
     let mut meaning = Meaning::new(network, program, false);
     let firings: Vec<_> = (0..network.actions.len()).map(|it| meaning.firing(it)).collect();
     let set_up = meaning.set_up();
