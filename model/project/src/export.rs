@@ -27,7 +27,11 @@ pub fn bip(
     let parts = parts_of(document, top);
     let designs = document.designs.iter().filter(|it| parts.contains(it.0.as_str()));
     let claims = designs.flat_map(|(design, it)| {
-        it.invariants.iter().map(move |(name, text)| format!("{design}.{name}: {text}"))
+        let temporal = it.assumptions.iter().chain(&it.guarantees).map(|it| (it.0, &it.1.holds));
+        it.invariants
+            .iter()
+            .chain(temporal)
+            .map(move |(name, text)| format!("{design}.{name}: {text}"))
     });
     let omitted: Vec<_> =
         claims.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::references::{IN_CODE, IN_PORT, change_designs};
+use super::references::{IN_CODE, IN_CONTRACT, IN_NEEDS, IN_PORT, change_designs};
 use super::rename::{in_paths, replace};
 use super::tree::rekey_table;
 use crate::document::{Design, Document, Machine, System, owner_and_member};
@@ -11,11 +11,16 @@ use crate::elaborate::rename_in_expression;
 /// Follows the renaming of the thing at `keys` within the implementation of `owner`. The thing
 /// itself has its `new` name already, and `before` is the document as it was.
 pub fn follow(document: &mut Document, before: &Document, owner: &str, keys: &[&str], new: &str) {
-    let in_values = |_, within: Option<&str>| !matches!(within, Some(IN_PORT | IN_CODE));
-    let in_ports = |depth, within: Option<&str>| depth > 0 && within != Some(IN_CODE);
+    let in_values = |_, within: Option<&str>| !matches!(within, Some(IN_PORT | IN_CODE | IN_NEEDS));
+    let in_ports = |depth, within: Option<&str>| depth > 0 && within == Some(IN_PORT);
     match *keys {
         ["machine", "places", old] => in_paths(document, owner, &["at", old], new, in_values),
-        [_, "data", old] => in_paths(document, owner, &[old], new, in_values),
+        [_, "data" | "pins" | "receives" | "sends", old] | ["bridge", _, old] => {
+            in_paths(document, owner, &[old], new, in_values);
+        }
+        ["machine", _, message, "fields", old] => {
+            in_paths(document, owner, &[message, old], new, in_values)
+        }
         [_, "ports", old]
             if before.designs.get(owner).is_some_and(|it| it.port_names().contains(old)) =>
         {
@@ -30,6 +35,9 @@ pub fn follow(document: &mut Document, before: &Document, owner: &str, keys: &[&
             });
         }
         _ => {}
+    }
+    if let ["machine", "ports", old] = *keys {
+        in_paths(document, owner, &[old], new, |_, within| within == Some(IN_CONTRACT));
     }
     if let ([_, "places" | "instances" | "interactions", old], Some(layout)) =
         (keys, document.layout.get_mut(owner))
@@ -51,6 +59,9 @@ fn within_machine(machine: &mut Machine, keys: &[&str], new: &str) {
             .collect(),
         "ports" => (transitions.map(|it| &mut it.on))
             .chain(machine.priorities.values_mut().flat_map(|it| [&mut it.low, &mut it.high]))
+            .collect(),
+        "receives" if keys.len() == 3 => (transitions.map(|it| &mut it.on))
+            .chain(machine.places.values_mut().flat_map(|it| &mut it.ignore))
             .collect(),
         "data" => machine.ports.values_mut().flat_map(|it| &mut it.data).collect(),
         _ => vec![],
@@ -106,7 +117,12 @@ fn follow_fields(document: &mut Document, before: &Document) {
 /// Removes from `design` what names a place, a port or a variable that `old` had and it has not.
 pub fn prune_machine(design: &mut Design, old: &Design) {
     let (Some(machine), Some(old)) = (design.machine_mut(), old.machine()) else { return };
-    let Machine { data, ports, places, transitions, priorities, invariants, .. } = machine;
+    let Machine { data, ports, places, transitions, priorities, invariants, receives, .. } =
+        machine;
+    let lost_message =
+        |name: &String| old.receives.contains_key(name) && !receives.contains_key(name);
+    transitions.retain(|it| !lost_message(&it.on));
+    places.values_mut().for_each(|it| it.ignore.retain(|it| !lost_message(it)));
     let lost_place = |name: &String| old.places.contains_key(name) && !places.contains_key(name);
     let lost_port = |name: &String| old.ports.contains_key(name) && !ports.contains_key(name);
     transitions.retain(|it| !it.from.iter().chain(&it.to).any(lost_place) && !lost_port(&it.on));
@@ -139,6 +155,11 @@ pub fn prune_systems(document: &mut Document, before: &Document) {
             let owner_is_gone = |path: &str| is_gone(owner_and_member(path).0);
             system.priorities.retain(|_, it| !owner_is_gone(&it.low) && !owner_is_gone(&it.high));
             system.data.retain(|_, source| !owner_is_gone(source));
+            let pin_is_gone = |path: &str| {
+                owner_is_gone(path) || (has_pin(before, name, path) && !has_pin(&now, name, path))
+            };
+            system.wires.retain(|it| !pin_is_gone(&it.from) && !pin_is_gone(&it.to));
+            system.pins.retain(|_, inner| !pin_is_gone(inner));
         });
         if super::same_meaning(&now, document) {
             return;
@@ -157,4 +178,14 @@ fn exists(document: &Document, design: &str, path: &str) -> bool {
     (port.is_empty() && system.has(owner))
         || inner.is_some_and(|it| it.port_names().contains(port))
         || export.is_some_and(|it| it.port == port)
+}
+
+/// Whether the project declares the pin at `path` in the system `design`.
+fn has_pin(document: &Document, design: &str, path: &str) -> bool {
+    let (owner, pin) = owner_and_member(path);
+    let instance = document.designs.get(design).and_then(|it| it.system()?.instances.get(owner));
+    instance.and_then(|it| document.designs.get(&it.design)).is_some_and(|inner| {
+        inner.pins().iter().any(|it| it.0 == pin)
+            || inner.system().is_some_and(|it| it.pins.contains_key(pin))
+    })
 }

@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use crate::document::{Design, Document, Machine, System, Table, TypeDefinition};
+use crate::document::{Design, Document, Implementation, Machine, System, Table, TypeDefinition};
 
 /// Stands for the operation of a text that names ports or interactions.
 pub const IN_PORT: &str = "(port)";
 /// Stands for the operation of the code of an interaction, which names its ends.
 pub const IN_CODE: &str = "(code)";
+
+/// Stands for the operation of a temporal contract.
+pub const IN_CONTRACT: &str = "(contract)";
+/// Stands for the operation of a text that names a temporal contract.
+pub const IN_NEEDS: &str = "(needs)";
 
 /// Lets `change` work on a copy of each design, and keeps sharing those that stay the same.
 pub fn change_designs(document: &mut Document, mut change: impl FnMut(&str, &mut Design)) {
@@ -51,7 +56,17 @@ pub fn texts(design: &mut Design, mut visit: impl FnMut(Option<&str>, &mut Strin
         .for_each(visit);
     }
     design.system_mut().into_iter().for_each(|it| system_texts(it, &mut visit));
+    for property in design.assumptions.values_mut().chain(design.guarantees.values_mut()) {
+        visit(Some(IN_CONTRACT), &mut property.holds);
+        property.needs.iter_mut().for_each(|text| visit(Some(IN_NEEDS), text));
+    }
     let mut visit = |text: &mut String| visit(None, text);
+    design.inputs.values_mut().chain(design.outputs.values_mut()).for_each(&mut visit);
+    if let Some(Implementation::Bridge(it)) = &mut design.implementation {
+        let registers =
+            it.to_hardware.values_mut().chain(it.to_software.values_mut()).map(|it| &mut it.ty);
+        it.interrupts.values_mut().map(|it| &mut it.priority).chain(registers).for_each(&mut visit);
+    }
     design.machine_mut().into_iter().flat_map(machine_texts).for_each(&mut visit);
     let instances = design.instances_mut().into_iter().flat_map(Table::values_mut);
     instances.flat_map(|it| it.parameters.values_mut().chain([&mut it.count])).for_each(&mut visit);
@@ -81,7 +96,15 @@ fn machine_texts(machine: &mut Machine) -> impl Iterator<Item = &mut String> {
         .chain(machine.transitions.iter_mut().flat_map(|it| [&mut it.guard, &mut it.action]))
         .chain(machine.priorities.values_mut().map(|it| &mut it.guard))
         .chain(machine.invariants.values_mut().map(|it| &mut it.holds))
-        .chain([&mut machine.start])
+        .chain(machine.places.values_mut().map(|it| &mut it.entry))
+        .chain(
+            machine
+                .receives
+                .values_mut()
+                .chain(machine.sends.values_mut())
+                .flat_map(|it| it.fields.values_mut()),
+        )
+        .chain([&mut machine.start, &mut machine.queue])
 }
 
 fn system_texts(system: &mut System, visit: &mut impl FnMut(Option<&str>, &mut String)) {
@@ -96,7 +119,13 @@ fn system_texts(system: &mut System, visit: &mut impl FnMut(Option<&str>, &mut S
         [&mut rule.low, &mut rule.high].into_iter().for_each(|text| visit(Some(IN_PORT), text));
     }
     system.ports.values_mut().flatten().for_each(|text| visit(Some(IN_PORT), text));
-    system.data.values_mut().for_each(|text| visit(None, text));
+    let wires = system.wires.iter_mut().flat_map(|it| [&mut it.each, &mut it.from, &mut it.to]);
+    system
+        .data
+        .values_mut()
+        .chain(system.pins.values_mut())
+        .chain(wires)
+        .for_each(|text| visit(None, text));
 }
 
 fn keys(table: &mut Table<String>, mut visit: impl FnMut(&mut String)) {

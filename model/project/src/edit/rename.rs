@@ -6,7 +6,7 @@ use tenon_core::source::Place;
 use tenon_lang::syntax::is_name;
 
 use super::place::keys;
-use super::references::{change_designs, shared_texts, texts};
+use super::references::{IN_CONTRACT, IN_NEEDS, change_designs, shared_texts, texts};
 use super::tree::{self, GONE, rekey_table, taken};
 use super::wiring::mentions;
 use crate::document::{Design, Document, Implementation, Table, TypeDefinition};
@@ -26,6 +26,12 @@ pub fn rename(document: &mut Document, place: &Place, new: &str) -> Result<(), S
     match keys[..] {
         ["designs", old] => return design(document, old, new),
         ["constants" | "types", old] => shared(document, old, new)?,
+        ["designs", design, table @ ("assumptions" | "guarantees" | "inputs" | "outputs"), old] => {
+            let is_contract = matches!(table, "assumptions" | "guarantees");
+            in_paths(document, design, &[old], new, |_, within| {
+                is_contract == (within == Some(IN_NEEDS))
+            });
+        }
         ["designs", design, "operations", old] => operation(document, design, old, new),
         ["designs", design, "operations", operation, "inputs" | "outputs", old] => {
             port(document, (design, operation), old, new)?;
@@ -52,10 +58,11 @@ pub fn rename(document: &mut Document, place: &Place, new: &str) -> Result<(), S
                 _ => {}
             }
         }
-        ["designs", design, "implementation", "machine" | "system", table, .., old] => {
+        ["designs", design, "implementation", "machine" | "system" | "bridge", table, .., old] => {
             let before = document.clone();
             let owner = before.designs.get(design).ok_or(GONE)?;
-            let is_value = matches!(table, "data" | "instances");
+            let is_value =
+                keys.len() == 6 && matches!(table, "data" | "instances" | "receives" | "sends");
             if (is_value && is_shared(document, new))
                 || ((is_value || table == "interactions") && declares(owner, new))
             {
@@ -107,7 +114,9 @@ fn shared(document: &mut Document, old: &str, new: &str) -> Result<(), String> {
 }
 
 fn operation(document: &mut Document, owner: &str, old: &str, new: &str) {
-    in_paths(document, owner, &[old], new, |depth, _| depth == 1);
+    in_paths(document, owner, &[old], new, |depth, within| {
+        depth == 1 || (depth, within) == (0, Some(IN_CONTRACT))
+    });
     change_designs(document, |name, design| {
         let in_c = name == owner && matches!(design.implementation, Some(Implementation::C(_)));
         if let Some(operation) = design.operations.get_mut(old).filter(|_| in_c) {
@@ -139,7 +148,9 @@ fn port(
     }
     let mut others = (0..design.operations.len()).filter(|&other| Some(other) != index);
     let is_unique = !others.any(|other| has_port(&design, Some(other), old));
-    in_paths(document, owner, &[operation, old], new, |depth, _| depth == 1);
+    in_paths(document, owner, &[operation, old], new, |depth, within| {
+        depth == 1 || (depth, within) == (0, Some(IN_CONTRACT))
+    });
     in_paths(document, owner, &[old], new, |depth, within| match (depth, within) {
         (0, Some(within)) => within == operation,
         _ => depth <= 1 && is_unique,
@@ -222,6 +233,7 @@ pub fn declares(design: &Design, name: &str) -> bool {
 
 fn has_member(design: &Design, name: &str) -> bool {
     design.parameters.contains_key(name)
+        || design.pins().iter().any(|it| it.0 == name)
         || design.state.contains_key(name)
         || design.predicates.contains_key(name)
         || design.composite().is_some_and(|composite| composite.has(name))

@@ -197,3 +197,35 @@ pub fn names_in_scope(
     names.extend(FUNCTIONS.into_iter().filter(|&it| is_post || it != "old").map(str::to_owned));
     names.into_iter().collect()
 }
+
+/// What an assumption or a guarantee of `design` can name, as far as the document tells. The signals
+/// of Verilog and Lustre are in their sources.
+pub fn temporal_names(document: &Document, design: &str) -> Vec<String> {
+    let own = |name: &str| -> Vec<String> {
+        let Some(design) = document.designs.get(name) else { return vec![] };
+        let mut names: Vec<_> = design.pins().into_iter().map(|it| it.0.to_owned()).collect();
+        for (name, operation) in Interfaces::new(document).offered(name).iter() {
+            let ports = operation.inputs.keys().chain(operation.outputs.keys());
+            names.extend([name.clone()].into_iter().chain(ports.map(|it| format!("{name}.{it}"))));
+        }
+        if let Some(machine) = design.machine() {
+            names.extend(machine.data.keys().chain(machine.ports.keys()).cloned());
+            names.extend(machine.places.keys().map(|it| format!("at({it})")));
+            let messages = machine.receives.iter().chain(&machine.sends);
+            names.extend(
+                messages
+                    .flat_map(|(name, it)| it.fields.keys().map(move |it| format!("{name}.{it}"))),
+            );
+        }
+        names.into_iter().chain(design.state.keys().cloned()).collect()
+    };
+    let mut names = IndexSet::<_>::from_iter(own(design));
+    for (name, instance) in
+        document.designs.get(design).and_then(|it| it.instances()).into_iter().flatten()
+    {
+        let index = if instance.count.trim().is_empty() { "" } else { "[0]" };
+        names.extend(own(&instance.design).iter().map(|it| format!("{name}{index}.{it}")));
+    }
+    names.extend(names_in_scope(document, design, "", false));
+    names.into_iter().chain(["rose", "fell", "prev", "called"].map(str::to_owned)).collect()
+}
