@@ -32,7 +32,9 @@ pub fn run(arguments: &Export) -> Result<u8, Failure> {
         ("dot", View::Dependencies) => {
             report::dot(&Dependencies::new(&verified(arguments)?, detail))
         }
-        ("svg", View::Dependencies) => window::dependencies_svg(&verified(arguments)?, detail),
+        ("svg", View::Dependencies) => {
+            window::dependencies_svg(verified(arguments)?.into(), detail)
+        }
         _ => return Err(refuse("Tenon exports .bip, .dot and .svg files")),
     };
     store::write_atomically(output, text.as_bytes())

@@ -3,7 +3,8 @@
 use egui::emath::{Pos2, Rect, Vec2, pos2, vec2};
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::route::{Router, Segment};
+use super::grid::Grid;
+use super::route::Segment;
 use super::{Dependencies, Level, Node, Owner, columns};
 use crate::diagram::{Font, elide};
 
@@ -106,11 +107,11 @@ impl Layout {
                 boxes.update_edge(from.into(), to.into(), ());
             }
         }
-        let mut router = Router::new(all, &layout, panel_of, columns::assign(&boxes));
-        for (index, rect) in router.place(&layout).into_iter().enumerate() {
+        let mut grid = Grid::new(all, &layout, panel_of, columns::assign(&boxes));
+        for (index, rect) in grid.place(&layout).into_iter().enumerate() {
             layout.move_panel(all, index, rect);
         }
-        (layout.segments, layout.routes) = router.route(&layout);
+        (layout.segments, layout.routes) = grid.route(&layout);
         let areas = layout.panels.iter().map(|it| it.rect.expand(HALO));
         let areas = areas.chain(layout.segments.iter().map(|it| it.bounds));
         layout.bounds = areas.reduce(Rect::union).unwrap_or(Rect::ZERO);

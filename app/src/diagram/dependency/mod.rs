@@ -3,6 +3,7 @@
 mod columns;
 mod cycles;
 mod fold;
+mod grid;
 mod layout;
 mod route;
 #[cfg(test)]
@@ -108,8 +109,7 @@ impl Dependencies {
             for &check in checks.iter().filter(|&&it| !folded[it]) {
                 groups.entry(name_at(level, &all[check])).or_default().push(check);
             }
-            let operations = groups.values().map(|it| &all[it[0]].operation);
-            let mut operations = operations.filter(|it| !it.is_empty());
+            let mut operations = groups.values().map(|it| &all[it[0]].operation);
             let has_several = operations.next().is_some_and(|one| operations.any(|it| it != one));
             for (name, checks) in groups {
                 let node = node(results, level, name, checks, owners.len(), has_several);

@@ -130,9 +130,9 @@ fn cycles(ui: &mut Ui, view: &mut View, scene: &Scene) {
 }
 
 /// The graph of `results` as an SVG file, with its key and the sentence of each cycle.
-pub fn svg(results: &Results, detail: Detail) -> String {
+pub fn svg(results: Arc<Results>, detail: Detail) -> String {
     const LINE: f32 = 20.0;
-    let scene = Scene::new(Arc::new(Picture::new(results, detail)), &LIGHT, None);
+    let scene = Scene::new(Arc::new(Picture::new(results.clone(), detail)), &LIGHT, None);
     let (mut pen, mut area) = (Svg::default(), scene.picture.layout.bounds);
     scene.ground(&mut pen);
     scene.graph(&mut pen);

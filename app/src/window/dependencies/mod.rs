@@ -8,7 +8,7 @@ mod widget;
 use std::sync::Arc;
 
 use egui::emath::TSTransform;
-use egui::{CursorIcon, Rect, Response, RichText, Sense, Ui, WidgetInfo, WidgetType};
+use egui::{CursorIcon, Pos2, Rect, Response, RichText, Sense, Ui, WidgetInfo, WidgetType};
 pub use key::svg;
 use petgraph::graph::NodeIndex;
 use tenon_core::program::Sense as Claim;
@@ -44,11 +44,13 @@ enum Circled {
 pub struct Graph {
     pub camera: Camera,
     asked: Option<(Arc<Results>, Detail)>,
-    making: Latest<(Arc<Results>, Arc<Picture>)>,
-    /// The latest picture with the results that it shows, or why it could not be made.
-    made: Option<Result<(Arc<Results>, Arc<Picture>), String>>,
+    making: Latest<Arc<Picture>>,
+    /// The latest picture, or why it could not be made.
+    made: Option<Result<Arc<Picture>, String>>,
     widget: Option<Widget>,
     circled: Option<Circled>,
+    /// The place of a node that has just been picked, which must come into sight.
+    sought: Option<Pos2>,
 }
 
 impl Graph {
@@ -68,17 +70,17 @@ impl Graph {
         if !self.asked.as_ref().is_some_and(|it| Arc::ptr_eq(&it.0, results) && it.1 == detail) {
             self.asked = Some((results.clone(), detail));
             let results = results.clone();
-            self.making.request(move || (results.clone(), Picture::new(&results, detail).into()));
+            self.making.request(move || Picture::new(results, detail).into());
         }
         if let Some(made) = self.making.poll(wake) {
             self.made = Some(made);
             self.circled.take_if(|it| matches!(it, Circled::Outline(_)));
         }
-        let Some(Ok((results, picture))) = &self.made else { return self.widget = None };
+        let Some(Ok(picture)) = &self.made else { return self.widget = None };
         if picture.layout.nodes.len() + picture.layout.segments.len() > MOST_FIGURES {
             return self.widget = None;
         }
-        let (all, checks) = (&picture.all, results.plan.obligations());
+        let (all, checks) = (&picture.all, picture.results.plan.obligations());
         let check =
             view.focus.check.as_ref().and_then(|id| checks.iter().position(|it| it.id == *id));
         self.circled.take_if(|_| check.is_some());
@@ -92,6 +94,11 @@ impl Graph {
                 && it.pick == pick
                 && it.palette.canvas == palette(ui).canvas
         };
+        if let Some(Pick::Node(node)) =
+            pick.filter(|_| self.scene().is_some_and(|it| it.pick != pick))
+        {
+            self.sought = Some(picture.layout.nodes[node.index()].center());
+        }
         if !self.scene().is_some_and(is_current) {
             self.widget = Some(Widget::new(Scene::new(picture.clone(), palette(ui), pick)));
         }
@@ -99,10 +106,8 @@ impl Graph {
 
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let screen = ui.available_rect_before_wrap();
-        let (widget, results) = match (&mut self.widget, &self.made) {
-            (Some(widget), Some(Ok((results, _)))) if !results.statuses.is_empty() => {
-                (widget, results)
-            }
+        let widget = match (&mut self.widget, &self.made) {
+            (Some(widget), _) if !widget.scene().picture.all.owners.is_empty() => widget,
             (Some(_), _) => {
                 return say(
                     ui,
@@ -124,7 +129,12 @@ impl Graph {
                 );
             }
         };
-        let transform = self.camera.transform(screen, widget.scene().picture.layout.bounds);
+        let bounds = widget.scene().picture.layout.bounds;
+        let in_sight = self.camera.transform(screen, bounds).inverse() * screen;
+        if let Some(point) = self.sought.take().filter(|it| !in_sight.contains(*it)) {
+            self.camera.look_at(point);
+        }
+        let transform = self.camera.transform(screen, bounds);
         let (response, hovered) = widget.show(ui, transform);
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Panel, true, "Dependency graph"));
         steer(&response, &mut self.camera);
@@ -133,11 +143,11 @@ impl Graph {
         }
         let scene = widget.scene();
         describe(ui, &response, scene, transform);
-        let Picture { all, layout } = &*scene.picture;
+        let Picture { all, layout, .. } = &*scene.picture;
         let pointer = response.hover_pos().map(|it| transform.inverse() * it);
         let is_under = |area: &Rect| pointer.is_some_and(|it| area.contains(it));
         if let Some(node) = hovered {
-            touch(response, view, results, scene, node);
+            touch(response, view, scene, node);
         } else if let Some(cycle) = layout.headings.iter().position(is_under) {
             let text = sentence(&all.cycles[cycle].sentence) + ".";
             if response.on_hover_text_at_pointer(text).clicked() {
@@ -154,8 +164,8 @@ impl Graph {
 }
 
 /// Answers the pointer on a node.
-fn touch(response: Response, view: &mut View, results: &Results, scene: &Scene, index: NodeIndex) {
-    let all = &scene.picture.all;
+fn touch(response: Response, view: &mut View, scene: &Scene, index: NodeIndex) {
+    let Picture { all, results, .. } = &*scene.picture;
     let node = &all.graph[index];
     let (check, (obligation, outcome)) = (node.checks[0], results.check(node.checks[0]));
     let response =
@@ -169,11 +179,11 @@ fn touch(response: Response, view: &mut View, results: &Results, scene: &Scene, 
     if !view.session.results().is_some_and(|it| Arc::ptr_eq(&it.plan, &results.plan)) {
         return;
     }
-    if response.clicked() {
-        view.send(Go::Check(Some(check)));
-        view.send(Go::Tab(Tab::Verification));
-    }
     if !response.double_clicked() {
+        if response.clicked() {
+            view.send(Go::Check(Some(check)));
+            view.send(Go::Tab(Tab::Verification));
+        }
     } else if all.level == Level::Components {
         view.send(Look::Detail(Detail { level: Level::Contracts, ..view.focus.detail }));
     } else if obligation.sense != Claim::Violable && outcome.is_some_and(|it| it.trace.is_some()) {
@@ -194,7 +204,7 @@ fn describe(ui: &Ui, graph: &Response, scene: &Scene, transform: TSTransform) {
     if ui.ctx().accesskit_node_builder(graph.id, |_| ()).is_none() {
         return;
     }
-    let Picture { all, layout } = &*scene.picture;
+    let Picture { all, layout, .. } = &*scene.picture;
     for (index, node) in all.graph.node_weights().enumerate() {
         let area = transform * layout.nodes[index];
         if !graph.rect.intersects(area) {

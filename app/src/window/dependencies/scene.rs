@@ -17,14 +17,16 @@ use crate::window::widgets::{badge_shapes, colour};
 
 /// A graph with its layout.
 pub struct Picture {
+    /// What it shows.
+    pub results: Arc<Results>,
     pub all: Dependencies,
     pub layout: Layout,
 }
 
 impl Picture {
-    pub fn new(results: &Results, detail: Detail) -> Self {
-        let all = Dependencies::new(results, detail);
-        Self { layout: Layout::new(&all), all }
+    pub fn new(results: Arc<Results>, detail: Detail) -> Self {
+        let all = Dependencies::new(&results, detail);
+        Self { layout: Layout::new(&all), all, results }
     }
 }
 
@@ -59,7 +61,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn new(picture: Arc<Picture>, palette: &'static Palette, pick: Option<Pick>) -> Self {
-        let Picture { all, layout } = &*picture;
+        let Picture { all, layout, .. } = &*picture;
         let rest = if pick.is_some() { Role::Unrelated } else { Role::Plain };
         let mut roles = vec![rest; layout.nodes.len()];
         let mut segments: Vec<_> = (0..layout.segments.len()).map(|it| (it, rest)).collect();
@@ -104,7 +106,7 @@ impl Scene {
 
     /// Draws what lies behind those: the panels, and the outlines of the cycles.
     pub fn ground(&self, pen: &mut impl Pen) {
-        let (Picture { all, layout }, palette) = (&*self.picture, self.palette);
+        let (Picture { all, layout, .. }, palette) = (&*self.picture, self.palette);
         for panel in layout.panels.iter().filter(|_| all.level != Level::Components) {
             if !pen.sees(panel.rect) {
                 continue;
@@ -179,7 +181,7 @@ impl Scene {
 
     /// Draws one node.
     pub fn node(&self, pen: &mut impl Pen, index: NodeIndex) {
-        let (Picture { all, layout }, palette) = (&*self.picture, self.palette);
+        let (Picture { all, layout, .. }, palette) = (&*self.picture, self.palette);
         let (node, rect, role) =
             (&all.graph[index], layout.nodes[index.index()], self.roles[index.index()]);
         if !pen.sees(rect) {

@@ -64,7 +64,7 @@ impl Window {
         let Some(results) = results else { return };
         self.session.export("the dependency graph", file, move || match is_dot {
             true => dot(&Dependencies::new(&results, detail)),
-            false => svg(&results, detail),
+            false => svg(results, detail),
         });
     }
 }
