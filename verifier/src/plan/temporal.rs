@@ -32,7 +32,7 @@ impl Linker<'_> {
         let returns = self.terminations(&[returning]);
         (temporal.real, temporal.behaviour) = (real, if is_exact { real } else { proof });
         for watch in &mut temporal.watches {
-            self.to_bits(watch);
+            self.restate_in_bits(watch);
         }
 
         let Behaviour { setup, step } = temporal.behaviour;
@@ -103,7 +103,7 @@ impl Linker<'_> {
     }
 
     /// Contracts compare signals as integers, which would keep a circuit from the SAT solver.
-    fn to_bits(&mut self, watch: &mut Watch) {
+    fn restate_in_bits(&mut self, watch: &mut Watch) {
         let terms: Vec<_> = match &mut watch.demand {
             Demand::Safe(term) | Demand::Reach(term) => vec![term],
             Demand::Live { given, then } => given.iter_mut().chain([then]).collect(),

@@ -10,7 +10,7 @@ use tenon_lang::bip;
 
 use super::ensemble::{Ensemble, Surroundings};
 use super::hierarchy::Variant;
-use super::names::Names;
+use super::names::{Definitions, Names};
 use super::network::{self, Layout, Owned, Translated};
 use super::output::Output;
 use super::ports::Built;
@@ -43,6 +43,14 @@ pub fn all(
         let variant = variants.iter().find(|it| it.design_name == machine)?;
         Some(network::called(out, &built[variant.instances[at]?]))
     };
+    // Machines can name the constants of the sources of their called components.
+    let (mut project, mut imported) = (project.clone(), Definitions::default());
+    let machines = variants.iter().filter(|it| it.design.machine().is_some());
+    machines
+        .flat_map(|it| it.instances.iter().flatten())
+        .for_each(|&it| imported.merge(&built[it].definitions));
+    project.imported = imported.into();
+    let project = &project;
     let mut components = vec![];
     for root in variants.iter().filter(|it| it.is_root && is_translated(it)) {
         let surroundings = Surroundings { project, reading, is_open: false, is_plain: false };

@@ -53,7 +53,11 @@ pub fn work(
     };
     match found {
         Some((engine, Finding::Fails(run))) => case.confirm(engine, run, method),
-        other => Ok(other.into_iter().for_each(|(engine, finding)| case.settle(engine, finding))),
+        Some((engine, finding)) => {
+            case.settle(engine, finding);
+            Ok(())
+        }
+        None => Ok(()),
     }
 }
 
@@ -93,8 +97,7 @@ impl Case<'_> {
         }
         let mut depth = FIRST_DEPTH;
         while depth <= LAST_DEPTH && !usable.is_empty() {
-            let Some(mut chosen) = select::sufficient(&question, &usable, depth, self.job.effort)?
-            else {
+            let Some(mut chosen) = select::sufficient(&question, &usable, depth, self.job)? else {
                 break;
             };
             let unused =
@@ -148,7 +151,8 @@ impl Case<'_> {
         Ok(())
     }
 
-    /// What the portfolio finds of `question` under `premises`. It tells of its progress if it `reports`.
+    /// What the portfolio finds of `question` under `premises`. If it `reports`, it tells of its progress
+    /// and does without what the job excludes; otherwise it only seeks to confirm a failure.
     fn decide(
         &mut self,
         question: Question<'_>,
@@ -157,7 +161,8 @@ impl Case<'_> {
     ) -> Result<Found, Fault> {
         let watched = question.under(premises, false);
         let (program, harness, goals) = (&watched.program, watched.harness, &question.goals[..1]);
-        let subject = Subject { program, harness, goals, excluded: &[], results: &[] };
+        let excluded = if reports { &self.job.excluded[..] } else { &[] };
+        let subject = Subject { program, harness, goals, excluded, results: &[] };
         let effort = if reports { self.job.effort } else { self.job.effort.min(CONFIRMING) };
         let mut found = None;
         portfolio::decide(subject, subject, &watched.state, effort, self.cores, &mut |update| {

@@ -2,13 +2,13 @@
 //! solver has them all, each behind a switch, and its cores say which are on for nothing.
 
 use rustc_hash::FxHashSet;
-use tenon_core::program::Standing;
+use tenon_core::program::{ClauseId, Standing};
 use tenon_core::temporal::{Premise, Watch};
 use tenon_core::term::{Term, Var};
 
 use crate::Fault;
 use crate::encode::Subject;
-use crate::engine::Effort;
+use crate::engine::Job;
 use crate::solver::{Allowance, Halt, Queries};
 use crate::system::{Frames, Machine, Question, Role, Start};
 
@@ -34,11 +34,11 @@ pub fn sufficient(
     question: &Question<'_>,
     usable: &[Premise],
     depth: usize,
-    effort: Effort,
+    job: &Job,
 ) -> Result<Option<Vec<Premise>>, Fault> {
-    let mut meter = Allowance(4 * effort.work().min(1 << 40));
+    let mut meter = Allowance(4 * job.effort.work().min(1 << 40));
     for ring in rings(question, usable) {
-        match least(question, &ring, depth, &mut meter) {
+        match least(question, &ring, depth, &job.excluded, &mut meter) {
             Ok(None) => {}
             Ok(found) => return Ok(found),
             Err(Halt::Fault(fault)) => return Err(fault),
@@ -90,6 +90,7 @@ fn least(
     question: &Question<'_>,
     usable: &[Premise],
     depth: usize,
+    excluded: &[ClauseId],
     meter: &mut Allowance,
 ) -> Result<Option<Vec<Premise>>, Halt> {
     let mut offers = vec![];
@@ -106,7 +107,7 @@ fn least(
     }
     offers.sort_by_key(|it| it.0);
     let premises: Vec<_> = offers.iter().map(|it| it.1).collect();
-    let (mut frames, switches) = short_failures(question, &premises, depth)?;
+    let (mut frames, switches) = short_failures(question, &premises, depth, excluded)?;
     let mut core = |on: &[usize]| -> Result<Option<Vec<usize>>, Halt> {
         let assumed: Vec<_> = on.iter().map(|&it| switches[it]).collect();
         let fails = frames.session.is_satisfiable(&assumed, &[], meter)?;
@@ -140,10 +141,11 @@ fn short_failures(
     question: &Question<'_>,
     premises: &[Premise],
     depth: usize,
+    excluded: &[ClauseId],
 ) -> Result<(Frames, Vec<Term>), Halt> {
     let watched = question.under(premises, true);
     let (program, harness, goals) = (&watched.program, watched.harness, &question.goals[..1]);
-    let subject = Subject { program, harness, goals, excluded: &[], results: &[] };
+    let subject = Subject { program, harness, goals, excluded, results: &[] };
     let Machine { mut system, variables, .. } =
         Machine::new(&subject, &watched.state)?.ok_or(Halt::GaveUp)?;
     system.targets.retain(|it| it.role != Role::Proves);

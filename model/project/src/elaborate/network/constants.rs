@@ -12,7 +12,7 @@ use crate::document::Document;
 use crate::elaborate::names::{Meaning, Names};
 use crate::elaborate::output::Output;
 
-/// The project's scalar constants and members of enumerations, and then its `externs`.
+/// The scalar constants and members of enumerations that `project` has, and then the `externs`.
 pub fn declarations(
     out: &mut Output,
     document: &Document,
@@ -20,9 +20,11 @@ pub fn declarations(
     sites: &mut Sites,
 ) -> Fallible<Vec<Declaration>> {
     let mut declarations = vec![];
-    for (name, meaning) in &project.project.constants {
-        let Meaning::Known(data) = meaning else { continue };
-        let Some(value) = literal(out, data) else { continue };
+    for name in indexmap::IndexSet::<_>::from_iter(
+        project.project.constants.keys().chain(project.imported.constants.keys()),
+    ) {
+        let Some(Meaning::Known(data)) = project.constant(name) else { continue };
+        let Some(value) = literal(out, &data) else { continue };
         let name = sites.name(Place::default().child("constants").child(name), name);
         let ty = Name { text: type_name(&value).to_owned(), site: name.site };
         let constant = Variable { name, ty, value: Some(value), ..Variable::default() };

@@ -66,6 +66,9 @@ impl Shape<'_> {
     }
 }
 
+/// The name, type and default of each parameter of a design.
+type Parameters<'d> = Rc<[(&'d str, &'static str, Source<'d>)]>;
+
 /// A text of the document that has been given its sites.
 #[derive(Clone, Copy)]
 pub struct Source<'d> {
@@ -85,8 +88,7 @@ pub struct Translation<'t, 'd> {
     pub size: usize,
     /// By the design and, for a system, the values of its parameters.
     shapes: FxHashMap<(&'d str, String), Rc<Shape<'d>>>,
-    /// For each design, the name, type and default of each parameter.
-    parameters: FxHashMap<&'d str, Rc<[(&'d str, &'static str, Source<'d>)]>>,
+    parameters: FxHashMap<&'d str, Parameters<'d>>,
     port_types: FxHashMap<Fields, String>,
     /// For each name of a type, how many have been derived from it.
     type_names: FxHashMap<String, usize>,
@@ -216,11 +218,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
     }
 
     /// The parameters of a design. Each has the type of its default.
-    pub fn parameters(
-        &mut self,
-        name: &'d str,
-        design: &'d Design,
-    ) -> Fallible<Rc<[(&'d str, &'static str, Source<'d>)]>> {
+    pub fn parameters(&mut self, name: &'d str, design: &'d Design) -> Fallible<Parameters<'d>> {
         if let Some(known) = self.parameters.get(name) {
             return Ok(known.clone());
         }
