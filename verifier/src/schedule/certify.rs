@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Instant;
 
 use tenon_core::program::Kind;
@@ -12,14 +14,53 @@ use super::{Options, POLL, Run, Verdict, consult};
 use crate::certify::{Certificate, Refusal, admit};
 use crate::plan::Plan;
 
+/// Planning recurses as deep as calls nest.
+const PLANNER_STACK: usize = 256 << 20;
+
 /// Certifies that the system `design`, or else the only one in `model`, cannot deadlock.
 pub fn certify(
-    mut model: Model,
+    model: Model,
     design: Option<&str>,
     options: &Options,
     cancel: &AtomicBool,
 ) -> Result<Certificate, Refusal> {
     let started = Instant::now();
+    let left = || Options {
+        timeout: options.timeout.saturating_sub(started.elapsed()),
+        ..options.clone()
+    };
+    // A large model takes long to translate, and that must not hold up the timeout or Stop.
+    let (design, (sender, planned)) = (design.map(str::to_owned), mpsc::channel());
+    thread::Builder::new()
+        .stack_size(PLANNER_STACK)
+        .spawn(move || _ = sender.send(plan(model, design.as_deref())))
+        .map_err(|error| Refusal::Internal(error.to_string()))?;
+    let plan = loop {
+        let refusal = match planned.recv_timeout(POLL) {
+            Ok(plan) => break Arc::new(plan?),
+            Err(RecvTimeoutError::Disconnected) => Refusal::Internal("planning crashed".into()),
+            Err(_) if cancel.load(Ordering::Relaxed) => Refusal::Undecided("cancelled".into()),
+            Err(_) if left().timeout.is_zero() => Refusal::Undecided("the time ran out".into()),
+            Err(_) => continue,
+        };
+        return Err(refusal);
+    };
+    prove(&plan, &left(), cancel)?;
+    let claim = plan.problem.claims.iter().position(|it| it.network.is_some());
+    let request =
+        Request::Certify(claim.ok_or_else(|| Refusal::Internal("no claim was planned".into()))?);
+    match consult(&plan, request, &left(), cancel).map_err(Refusal::Undecided)? {
+        Reply::Certified(Some(certificate)) => Ok(certificate),
+        Reply::Certified(None) => Err(Refusal::Undecided(
+            "there is no deadlock, but neither invariants nor a search of the states show it to Coq".into(),
+        )),
+        Reply::Fault(fault) => Err(Refusal::Internal(fault.0)),
+        _ => Err(Refusal::Internal("the worker gave no certificate".into())),
+    }
+}
+
+/// The checks that the certificate rests on, if it can cover the system.
+fn plan(mut model: Model, design: Option<&str>) -> Result<Plan, Refusal> {
     let is_other = |it: &&mut Component| design.is_some_and(|design| it.design != design);
     model.components.iter_mut().filter(is_other).for_each(|it| it.network = None);
     // Whether each part can move again is no concern of the theorem.
@@ -41,21 +82,7 @@ pub fn certify(
             return Err(Refusal::NoSubject(format!("name one system with --top: {names}")));
         }
     }
-    let plan = Arc::new(Plan::new(model, &[Kind::Deadlock]));
-    prove(&plan, options, cancel)?;
-    let claim = plan.problem.claims.iter().position(|it| it.network.is_some());
-    let request =
-        Request::Certify(claim.ok_or_else(|| Refusal::Internal("no claim was planned".into()))?);
-    let options =
-        Options { timeout: options.timeout.saturating_sub(started.elapsed()), ..options.clone() };
-    match consult(&plan, request, &options, cancel).map_err(Refusal::Undecided)? {
-        Reply::Certified(Some(certificate)) => Ok(certificate),
-        Reply::Certified(None) => Err(Refusal::Undecided(
-            "there is no deadlock, but neither invariants nor a search of the states show it to Coq".into(),
-        )),
-        Reply::Fault(fault) => Err(Refusal::Internal(fault.0)),
-        _ => Err(Refusal::Internal("the worker gave no certificate".into())),
-    }
+    Ok(Plan::new(model, &[Kind::Deadlock]))
 }
 
 fn prove(plan: &Arc<Plan>, options: &Options, cancel: &AtomicBool) -> Result<(), Refusal> {
