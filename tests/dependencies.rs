@@ -136,7 +136,9 @@ fn a_cycle_of_invariants_is_explained_in_each_export_and_keeps_out_of_the_termin
         caption.contains("Cycle 1: sound by delay") && caption.contains(&text(&cycle["reason"]))
     );
     let shown = texts(&export(&folder, "pair.tenon", "pair.svg", &["--view", "dependencies"]));
-    assert!(shown.iter().any(|it| it == "swap/zero") && shown.join(" ").contains("hold by induction"));
+    assert!(
+        shown.iter().any(|it| it == "swap/zero") && shown.join(" ").contains("hold by induction")
+    );
     let report = folder.run(&["verify", "pair.tenon"]).stdout;
     assert!(!report.to_lowercase().contains("cycle"), "{report}");
 }

@@ -1,6 +1,6 @@
 //! Boxes in columns: what rests on a box lies to its left, and near its height.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use egui::emath::Vec2;
 use petgraph::Direction::Incoming;
@@ -68,6 +68,8 @@ pub struct Slot {
     pub column: usize,
     /// With the gap around it.
     pub height: f32,
+    /// The cycle that it has nodes of. Those of one cycle stay together in a column.
+    pub cycle: Option<usize>,
     /// The slots that lines join it to, each with how far below that one's top its own would ideally be.
     pub pulls: Vec<(usize, f32)>,
 }
@@ -92,12 +94,25 @@ pub fn stack(slots: &[Slot]) -> Vec<f32> {
                 let unmoved = if sweep == 0 { (tallest - slot.height) / 2.0 } else { tops[index] };
                 (if count > 0.0 { sum / count } else { unmoved }, slot.height)
             };
-            let wishes: Vec<_> = column.iter().map(wish).collect();
+            let mut wishes: Vec<_> = column.iter().map(wish).collect();
+            gather(&mut wishes, column.iter().map(|&it| slots[it].cycle));
             column.iter().zip(spread(&wishes, tallest)).for_each(|(&it, top)| tops[it] = top);
         }
         columns.reverse();
     }
     tops
+}
+
+/// Gives all `wishes` of one of the `cycles` the same middle.
+fn gather(wishes: &mut [(f32, f32)], cycles: impl Iterator<Item = Option<usize>>) {
+    let mut members = BTreeMap::<_, Vec<_>>::new();
+    for (wish, cycle) in wishes.iter_mut().zip(cycles).filter(|it| it.1.is_some()) {
+        members.entry(cycle).or_default().push(wish);
+    }
+    for wishes in members.into_values() {
+        let middle = wishes.iter().map(|it| it.0 + it.1 / 2.0).sum::<f32>() / wishes.len() as f32;
+        wishes.into_iter().for_each(|it| it.0 = middle.round() - it.1 / 2.0);
+    }
 }
 
 /// The tops that are nearest to these wishes for a top and a height, with no overlap, between 0

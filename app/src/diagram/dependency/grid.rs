@@ -43,7 +43,7 @@ pub struct Grid {
     pub ends: Vec<[usize; 2]>,
     /// The edges of each strand.
     pub strands: IndexMap<Strand, Vec<usize>>,
-    panel_of: Vec<usize>,
+    pub panel_of: Vec<usize>,
     /// First the panels, and then the crossings.
     slots: Vec<Slot>,
     /// The slot in which a strand crosses a column.
@@ -84,9 +84,10 @@ impl Grid {
             };
             strands.entry(strand).or_default().push(index);
         }
-        let heights = layout.panels.iter().map(|it| it.rect.height() + GAP.y);
-        let slots =
-            heights.zip(columns).map(|(height, column)| Slot { column, height, pulls: vec![] });
+        let slots = layout.panels.iter().zip(columns).map(|(panel, column)| {
+            let cycle = panel.nodes.iter().find_map(|&it| all.graph[it].cycle);
+            Slot { column, height: panel.rect.height() + GAP.y, cycle, pulls: vec![] }
+        });
         let (crossings, tracks) = Default::default();
         let (slots, tops, columns) = (slots.collect(), vec![], vec![]);
         Self { ends, strands, panel_of, slots, crossings, tops, columns, gutter: GAP.x, tracks }
@@ -153,7 +154,7 @@ impl Grid {
         for column in self.crossed(edge) {
             let slot = *self.crossings.entry((strand, column)).or_insert(self.slots.len());
             if slot == self.slots.len() {
-                self.slots.push(Slot { column, height: LANE, pulls: vec![] });
+                self.slots.push(Slot { column, height: LANE, cycle: None, pulls: vec![] });
             }
             way.insert(way.len() - 1, (slot, LANE / 2.0));
         }

@@ -174,7 +174,7 @@ fn node(
             label = label.trim_start_matches('.').strip_prefix(&first.operation).unwrap_or(label);
         }
         let count = if checks.len() == 1 { String::new() } else { format!("×{}", checks.len()) };
-        let note = format!("{count} {}", first.condition).trim().to_owned();
+        let note = format!("{count} · {}", first.condition).trim_matches([' ', '·']).to_owned();
         (name, label.strip_prefix(['.', '/']).unwrap_or(label), note)
     };
     Node {

@@ -20,7 +20,7 @@ pub struct Segment {
     pub delayed: bool,
     /// The cycle that they lie on.
     pub cycle: Option<usize>,
-    /// If it runs beside a column, the area between it and the nodes.
+    /// If it joins nodes of one panel, the area between it and the nodes.
     pub enclosed: Option<Rect>,
     /// Whether it ends at a node, in an arrowhead.
     pub arrives: bool,
@@ -49,13 +49,15 @@ impl Grid {
                     }
                     None => self.way(index, edge, waists.get(&index)),
                 };
+                let is_inner =
+                    self.panel_of[self.ends[edge][0]] == self.panel_of[self.ends[edge][1]];
                 for &[from, to] in [&[start], &way[..], &[end]].concat().array_windows() {
                     let key = [from.x, from.y, to.x, to.y].map(f32::to_bits);
                     routes[edge].push(*known.entry(key).or_insert_with(|| {
                         let points = curve(from, to, [from == start, to == end]);
                         let bounds = Rect::from_points(&points).expand(6.0);
                         let between = Rect::from_points(&[from, to, pos2(start.x, from.y)]);
-                        let enclosed = strand.heading.is_eq().then_some(between);
+                        let enclosed = is_inner.then_some(between);
                         let Strand { delayed, cycle, .. } = *strand;
                         segments.push(Segment {
                             points,

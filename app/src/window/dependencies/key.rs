@@ -109,7 +109,9 @@ fn summary(ui: &mut Ui, view: &mut View, scene: &Scene) {
 fn cycles(ui: &mut Ui, view: &mut View, scene: &Scene) {
     let cycles = &scene.picture.all.cycles;
     section(ui, &format!("Cycles ({})", cycles.len()), None);
-    if cycles.is_empty() {
+    if view.session.is_verifying() {
+        hint(ui, "Cycles are judged when verification ends.");
+    } else if cycles.is_empty() {
         hint(ui, "Nothing that is shown here lies on a cycle.");
     }
     for (index, cycle) in cycles.iter().enumerate().take(MOST_CYCLES) {

@@ -15,6 +15,11 @@ use crate::window::pen::Pen;
 use crate::window::theme::Palette;
 use crate::window::widgets::{badge_shapes, colour};
 
+/// How far the outline of a cycle lies from its nodes, at its outer and at its inner edge.
+const RIM: (f32, f32) = (5.0, 3.7);
+/// The width of the tint under the lines of a cycle.
+const BAND: f32 = 11.0;
+
 /// A graph with its layout.
 pub struct Picture {
     /// What it shows.
@@ -127,7 +132,7 @@ impl Scene {
             }
         }
         // The second pass covers all of the first but a rim, which leaves one outline around the union.
-        for (reach, strength) in [(5.0, 0.75), (3.7, 0.12)] {
+        for (reach, strength) in [(RIM.0, 0.75), (RIM.1, 0.16)] {
             let ink = |cycle: usize| {
                 let is_faint = self.pick.is_some_and(|it| it != Pick::Cycle(cycle));
                 let strength = if is_faint { strength * 0.4 } else { strength };
@@ -137,8 +142,8 @@ impl Scene {
                 let Some(ink) = segment.cycle.map(ink) else { continue };
                 match segment.enclosed {
                     Some(area) => pen.shape(plate(area.expand(reach), reach, ink, Stroke::NONE)),
-                    None if pen.sees(segment.bounds) => {
-                        pen.line(&segment.points, Stroke::new(2.0 * reach, ink), false)
+                    None if reach == RIM.1 && pen.sees(segment.bounds) => {
+                        pen.line(&segment.points, Stroke::new(BAND, ink), false)
                     }
                     None => {}
                 }

@@ -12,8 +12,8 @@ use crate::window::widgets::{self, badge, line, sentence};
 pub fn condition(ui: &mut Ui, name: &str) {
     let meaning = match name.trim_end_matches('′') {
         "" => return,
-        "C1" => "Each part keeps its guarantees, and finds its assumptions kept",
-        "C2" => "The guarantees of the parts imply the property of the whole",
+        "C1" => "A part keeps this guarantee, given its assumptions",
+        "C2" => "This follows from the guarantees of the parts",
         _ => "The reasoning is not circular",
     };
     let text = RichText::new(name).font(theme::strong(11.0)).color(palette(ui).data);
