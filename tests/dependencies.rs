@@ -173,3 +173,87 @@ fn an_export_is_repeatable_and_refuses_what_it_cannot_do() {
     assert_eq!(first, fs::read_to_string(folder.path("pair.svg")).expect("the export"));
     assert!(!folder.path("new.dot").exists());
 }
+
+/// Two parts that each read the other's `y` and `k`, and assume and guarantee these.
+pub fn ring(assumes: &str, guarantees: &str, is_abstract: bool) -> Folder {
+    let mut echo = match is_abstract {
+        true => {
+            json!({"inputs": {"x": "bool", "j": "bool"}, "outputs": {"y": "bool", "k": "bool"}})
+        }
+        false => json!({"implementation": {"lustre": {"sources": ["echo.lus"]}}}),
+    };
+    echo["assumptions"] = json!({"fed": {"holds": assumes}});
+    echo["guarantees"] = json!({"on": {"holds": guarantees}});
+    let wires = [("a.y", "b.x"), ("b.y", "a.x"), ("a.k", "b.j"), ("b.k", "a.j")];
+    let wires = wires.map(|(from, to)| json!({"from": from, "to": to}));
+    let system =
+        json!({"instances": {"a": {"design": "Echo"}, "b": {"design": "Echo"}}, "wires": wires});
+    let designs = json!({"Echo": echo, "Ring": {"implementation": {"system": system}}});
+    Folder::with(&[
+        ("ring.tenon", &json!({"tenon": 1, "top": "Ring", "designs": designs}).to_string()),
+        (
+            "echo.lus",
+            "node echo(x, j: bool) returns (y, k: bool); let y = true -> pre x; k = true; tel",
+        ),
+    ])
+}
+
+#[test]
+fn a_safety_cycle_is_a_visible_obligation_with_its_delayed_edges() {
+    let folder = ring("Always(x)", "Always(y); Always(k)", false);
+    let verified = folder.verify(&["ring.tenon"]);
+    let (guarantee, assumption) = (verified.check("Ring.a/on#1"), verified.check("Ring/a.fed"));
+    assert_eq!([&guarantee["owner"], &guarantee["condition"]], ["Ring.a", "C1"]);
+    assert_eq!([&assumption["owner"], &assumption["condition"]], ["Ring.a", "C2"]);
+    assert_eq!(
+        [&guarantee["delayed"], &assumption["delayed"]],
+        [&json!(["Ring/a.fed"]), &json!([])]
+    );
+    let cycle = &verified.0["cycles"][0];
+    assert_eq!(
+        [&cycle["condition"], &cycle["breaker"], &cycle["verdict"]],
+        ["C3", "delay", "proved"]
+    );
+    assert_eq!(cycle["delayed"][0], json!(["Ring.a/on#1", "Ring/a.fed"]));
+    let report = folder.run(&["verify", "ring.tenon"]).stdout;
+    for line in ["Ring.a/on#1  C1", "proved       cycle of 4 checks in Ring.a, Ring.b  C3"] {
+        assert!(report.contains(line), "{report}");
+    }
+
+    let components = graph(&folder, "ring.tenon", &["--level", "components"]);
+    assert!(components.caption.contains("refinement leaves only 1 sound cycle of clauses"));
+    let contracts = graph(&folder, "ring.tenon", &[]);
+    assert_eq!(contracts.nodes.keys().collect::<Vec<_>>(), ["Ring.a/on", "Ring.b/on"]);
+    // The assumption between the two guarantees is folded into the edge, which keeps its delay.
+    let clauses = graph(&folder, "ring.tenon", &["--level", "clauses"]);
+    assert_eq!(clauses.edge("Ring.a/on#1", "Ring.b/on#1"), Some(true));
+    assert_eq!(clauses.nodes["Ring.a/on#1"][1], "proved, C1, cycle 1");
+    assert_eq!(clauses.nodes["Ring.a/on#2"][1], "proved, C1");
+    let unfolded = graph(&folder, "ring.tenon", &["--level", "clauses", "--unfold"]);
+    assert_eq!(unfolded.edge("Ring/a.fed", "Ring.b/on#1"), Some(false));
+}
+
+#[test]
+fn refinement_dissolves_a_cycle_of_components_whose_clauses_have_none() {
+    let folder = ring("Always(j)", "Always(k)", false);
+    assert_eq!(folder.verify(&["ring.tenon"]).0["cycles"], json!([]));
+    let components = graph(&folder, "ring.tenon", &["--level", "components"]);
+    assert!(
+        components.caption.starts_with("Cycle 1: dissolves (proved)"),
+        "{}",
+        components.caption
+    );
+    assert_eq!(graph(&folder, "ring.tenon", &["--level", "clauses"]).caption, "");
+}
+
+#[test]
+fn parts_that_wait_for_each_other_are_an_unsound_cycle_at_every_level() {
+    let folder = ring("Repeatedly(x)", "Repeatedly(y)", true);
+    let cycle = &folder.verify(&["ring.tenon"]).0["cycles"][0];
+    assert_eq!([&cycle["breaker"], &cycle["verdict"]], ["unsound", "unknown"]);
+    for level in ["components", "contracts", "clauses"] {
+        let caption = graph(&folder, "ring.tenon", &["--level", level]).caption;
+        assert!(caption.starts_with("Cycle 1: unsound (unknown)"), "{caption}");
+        assert!(caption.contains(&text(&cycle["reason"])), "{caption}");
+    }
+}

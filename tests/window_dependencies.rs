@@ -3,8 +3,9 @@
 use std::fs;
 
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::NodeT;
 
-use crate::dependencies::{PAIR, PAIR_C};
+use crate::dependencies::{PAIR, PAIR_C, ring};
 use crate::support::Folder;
 use crate::window_driver::User;
 
@@ -94,4 +95,27 @@ fn the_window_exports_what_the_command_line_does() {
         let [shown, other] = [file, &other].map(|it| fs::read(folder.path(it)).expect("an export"));
         assert_eq!(shown, other);
     }
+}
+
+#[test]
+fn the_list_of_checks_has_the_conditions_and_leads_to_a_cycle() {
+    let folder = ring("Repeatedly(x)", "Repeatedly(y)", true);
+    let mut user = User::start(&folder, Some("ring.tenon"));
+    user.press(Key::F5);
+    user.click("Checks of Ring");
+    user.click("C3 of Cycle of 4 checks in Ring.a, Ring.b is unknown");
+    user.sees("Node Ring/a.on: unknown, on cycle 1");
+    user.sees("Each of these waits for the next");
+    assert!(
+        user.find("Cycle 1: unsound is unknown").accesskit_node().toggled() == Some(true.into())
+    );
+
+    let folder = ring("Always(x)", "Always(y)", false);
+    let mut user = User::start(&folder, Some("ring.tenon"));
+    user.press(Key::F5);
+    assert!(user.labels().contains(&"C2".to_owned()));
+    user.control(Key::D);
+    user.click("Node Ring.a/on: proved, on cycle 1");
+    user.sees("Rests on Ring/a.fed");
+    assert!(user.labels().contains(&"up to the previous step".to_owned()));
 }

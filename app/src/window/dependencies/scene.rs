@@ -243,5 +243,7 @@ pub fn arrowhead(before: Pos2, tip: Pos2, ink: Color32) -> Shape {
 }
 
 fn plate(rect: Rect, radius: f32, fill: Color32, rim: Stroke) -> Shape {
-    RectShape::new(rect, radius, fill, rim, StrokeKind::Middle).into()
+    // The rim of a cycle is the gap between two plates, which rounding would make uneven.
+    let plate = RectShape::new(rect, radius, fill, rim, StrokeKind::Middle);
+    plate.with_round_to_pixels(!rim.is_empty()).into()
 }
