@@ -15,6 +15,7 @@ mod simulate;
 mod support;
 mod verilog;
 mod window_binary;
+mod window_bridges;
 mod window_dependencies;
 mod window_driver;
 mod window_files;

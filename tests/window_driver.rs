@@ -140,6 +140,13 @@ impl User {
         self.write(text);
     }
 
+    /// Replaces the text of a field, and ends the typing.
+    #[track_caller]
+    pub fn enter(&mut self, field: &str, text: &str) {
+        self.fill(field, text);
+        self.press(Key::Enter);
+    }
+
     pub fn write(&mut self, text: &str) {
         self.0.event(Event::Text(text.to_owned()));
         self.wait();

@@ -7,12 +7,6 @@ use tenon_core::source::read_text;
 use crate::support::Folder;
 use crate::window_driver::User;
 
-/// Ends the typing of a name.
-fn enter(user: &mut User, field: &str, text: &str) {
-    user.fill(field, text);
-    user.press(Key::Enter);
-}
-
 /// Draws a machine that goes round its `places`, leaving each by the port that stands beside it.
 fn draw_ring(user: &mut User, name: &str, places: [(&str, &str); 2]) {
     user.click("New design");
@@ -27,7 +21,7 @@ fn draw_ring(user: &mut User, name: &str, places: [(&str, &str); 2]) {
     }
     for ((from, port), (to, _)) in places.into_iter().zip(places.into_iter().rev()) {
         user.join(&format!("Handle of {from}"), &format!("Place {to}"));
-        enter(user, "Port", port);
+        user.enter("Port", port);
     }
 }
 
@@ -100,7 +94,7 @@ fn each_gesture_is_one_undo_step() {
         |user| user.join("Handle of idle", "Transition state → state on step"),
         |user| user.join("Transition state, idle → state on step", "Place waiting"),
         |user| user.join("Handle of idle", "Place waiting"),
-        |user| enter(user, "Port", "ask"),
+        |user| user.enter("Port", "ask"),
     ];
     let mut states = vec![user.document()];
     for gesture in gestures {
@@ -169,12 +163,12 @@ fn a_system_with_an_exported_port_and_a_priority_becomes_a_part_of_another() {
         }
     }
     assert_eq!(user.document().top, "House");
-    enter(&mut user, "Array of", "2");
+    user.enter("Array of", "2");
     user.click("Let light fire alone");
     user.click("Show House");
     user.click("Add priority");
-    enter(&mut user, "Waits", "light[0]");
-    enter(&mut user, "Goes first", "light[1]");
+    user.enter("Waits", "light[0]");
+    user.enter("Goes first", "light[1]");
     user.sees("Priorities: light[0] < light[1]");
 
     user.click("Simulate");
@@ -197,12 +191,12 @@ fn an_action_calls_a_design_that_was_dropped_on_its_machine() {
     draw_ring(&mut user, "Grower", [("small", "grow"), ("large", "rest")]);
     user.place("Doubler from My repository", (0.0, 200.0));
     user.click("Add variable");
-    enter(&mut user, "Initially", "3");
+    user.enter("Initially", "3");
     for transition in ["large → small on rest", "small → large on grow"] {
         user.click(&format!("Transition {transition}"));
         user.click("Private");
     }
-    enter(&mut user, "Action", "x = doubler.run(x);");
+    user.enter("Action", "x = doubler.run(x);");
     user.click("Simulate");
     user.click("Next step");
     user.sees("Data: x: int, from 3: 6");
@@ -217,7 +211,7 @@ fn a_fault_in_a_guard_is_shown_at_its_field_until_it_is_mended() {
     user.sees("`clean`");
     user.click("Show Fork");
     user.click("Add variable");
-    enter(&mut user, "Name of variable x", "clean");
+    user.enter("Name of variable x", "clean");
     assert_eq!(user.0.state().session().problems(), []);
     user.sees("Data: clean: int, from 0");
 }
@@ -259,10 +253,10 @@ fn a_run_is_repeated_after_an_edit_as_far_as_the_new_model_allows() {
     user.click("Simulate");
     user.click("Fire eat[0]: phil[0], fork[0], fork[1]");
     user.click("Fire eat[3]: phil[3], fork[3], fork[4]");
-    enter(&mut user, "parameter N", "7");
+    user.enter("parameter N", "7");
     user.sees("Step 2 of 2");
     user.sees("Instance phil: 2 eating, 5 thinking");
-    enter(&mut user, "parameter N", "3");
+    user.enter("parameter N", "3");
     user.sees("Step 1 of 1");
     user.sees("The changed model cannot fire eat[3] in step 2");
 }
@@ -340,7 +334,7 @@ fn a_bip_file_opens_as_a_project_that_runs_saves_and_exports_and_is_never_overwr
 
     user.double_click("Instance sink");
     user.click("Place full");
-    enter(&mut user, "Place name", "loaded");
+    user.enter("Place name", "loaded");
     user.control(Key::E);
     user.save_as("relay.bip");
     user.click("Overwrite");

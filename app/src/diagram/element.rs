@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use tenon_core::source::Place;
+use tenon_project::document::Lane;
 use tenon_project::edit::place::{self, Drawn};
-use tenon_project::edit::{Socket, Subject};
+use tenon_project::edit::{Socket, Subject, Terminal};
 use tenon_project::elaborate::Pin;
 
 /// A thing in the drawing of one design.
@@ -43,6 +44,12 @@ pub enum Element {
     End(String, usize),
     /// The wire to a port of the system, by the index of the inner port.
     Inner(String, usize),
+    /// A pin of an instance in a system.
+    Terminal(Terminal),
+    /// The line to a pin of the system.
+    Exposure(String),
+    /// The tint behind the hardware or the software.
+    Lane(Lane),
     /// A card under a machine or a system, by its title.
     Card(&'static str),
     /// A line of such a card, which leads to this field.
@@ -78,7 +85,13 @@ impl Element {
             Self::Port(port) => Subject::Drawn(design, Drawn::Member, &port.owner).place(),
             Self::End(name, index) => Subject::End(design, name, *index).place(),
             Self::Inner(name, _) => Subject::Drawn(design, Drawn::Export, name).place(),
-            Self::Boundary(_) | Self::Signal { .. } | Self::Card(_) | Self::Field(_) => {
+            Self::Terminal(pin) => Subject::Drawn(design, Drawn::Member, &pin.owner).place(),
+            Self::Exposure(name) => Subject::Drawn(design, Drawn::Pin, name).place(),
+            Self::Lane(_)
+            | Self::Boundary(_)
+            | Self::Signal { .. }
+            | Self::Card(_)
+            | Self::Field(_) => {
                 return None;
             }
         })
@@ -87,7 +100,8 @@ impl Element {
     /// Its name in the layout, if it is a box that can be moved.
     pub fn box_name(&self) -> Option<Cow<'_, str>> {
         Some(match self {
-            Self::Drawn(Drawn::Transition, _) => return None,
+            Self::Drawn(Drawn::Transition | Drawn::Wire, _) => return None,
+            Self::Drawn(Drawn::Pin, name) => format!("<{name}>").into(),
             // A port may have the name of an instance or an interaction.
             Self::Drawn(Drawn::Export, name) => format!("({name})").into(),
             Self::Instance(name) | Self::Connector(name) | Self::Drawn(_, name) => name.into(),
@@ -98,7 +112,10 @@ impl Element {
 
     /// Whether it is a dot from which lines are dragged.
     pub fn is_grip(&self) -> bool {
-        matches!(self, Self::Pin(_) | Self::Handle(_) | Self::Outlet(_) | Self::Port(_))
+        matches!(
+            self,
+            Self::Pin(_) | Self::Handle(_) | Self::Outlet(_) | Self::Port(_) | Self::Terminal(_)
+        )
     }
 
     /// The instance that it is, in a composite or in a system.

@@ -1,7 +1,7 @@
 //! The display list: figures in drawing coordinates, grouped by the element that they show.
 
 use egui::emath::{Align, Pos2, Rect, Vec2};
-use tenon_project::document::Table;
+use tenon_project::document::{Lane, Table};
 
 use super::Element;
 
@@ -22,6 +22,12 @@ pub enum Ink {
     Port,
     /// The line from such a port.
     Wire,
+    /// The pin or the wire of a signal or a variable.
+    Signal,
+    /// The pin or the wire of a message.
+    Message,
+    /// The tint of a lane.
+    Lane(Lane),
     /// A pin that nothing feeds, or an instance of a design that does not exist.
     Missing,
 }
@@ -217,6 +223,7 @@ impl Diagram {
     /// The frontmost part under `point`, or else the nearest within `reach`.
     pub fn hit(&self, point: Pos2, reach: f32) -> Option<&Part> {
         let near = self.parts.iter().rev().filter(|part| part.bounds.expand(reach).contains(point));
+        let near = near.filter(|part| !matches!(part.element, Element::Lane(_)));
         let distance = |part: &Part| {
             let figures = part.figures.iter();
             if !part.element.is_grip() {

@@ -50,6 +50,13 @@ pub fn draw(name: &str, design: &Design, signals: &[Signal]) -> Diagram {
 
 fn ports(design: &Design) -> Vec<Signal> {
     let mut ports = vec![];
+    for (table, is_input) in [(&design.inputs, true), (&design.outputs, false)] {
+        ports.extend(table.iter().map(|(name, ty)| Signal {
+            name: name.clone(),
+            is_input,
+            ty: ty.clone(),
+        }));
+    }
     for (name, operation) in &design.operations {
         let prefix = if design.operations.len() > 1 { format!("{name}.") } else { String::new() };
         for (table, is_input) in [(&operation.inputs, true), (&operation.outputs, false)] {

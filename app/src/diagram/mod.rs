@@ -15,6 +15,7 @@ mod playback;
 mod room;
 mod sequence;
 mod system;
+mod ticks;
 mod tokens;
 mod tracks;
 mod waves;
@@ -27,19 +28,26 @@ pub use node::{INPUTS, OUTPUTS, connector_shape};
 pub use playback::{Glow, Lighting, designs_along};
 pub use sequence::{Line, Wording, change, lines};
 use tenon_project::document::{Document, Implementation};
-use tenon_project::edit::Wiring;
+use tenon_project::edit::{Signals, Wiring};
 pub use tokens::{Snapshot, Tokens};
 pub use waves::{Change, Form, Stretch, Wave, waves};
 
 /// Draws a machine, a system, or a composite with or without its pins and `channels`. Boxes are
 /// where the document's layout puts them, and the others are placed automatically.
-pub fn draw(document: &Document, design: &str, channels: bool) -> Option<Diagram> {
+pub fn draw(
+    document: &Document,
+    design: &str,
+    channels: bool,
+    signals: &Signals,
+) -> Option<Diagram> {
     let (drawn, stored) = (document.designs.get(design)?, document.layout.get(design));
     let stored = stored.map(AsRef::as_ref);
     let composite = match drawn.implementation.as_ref()? {
         Implementation::Composite(composite) => composite,
         Implementation::Machine(it) => return Some(machine::draw(design, it, stored)),
-        Implementation::System(it) => return Some(system::draw(document, design, drawn, it)),
+        Implementation::System(it) => {
+            return Some(system::draw(document, design, drawn, it, signals));
+        }
         _ => return None,
     };
     let wiring = Wiring::new(document, design);

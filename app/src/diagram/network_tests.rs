@@ -90,10 +90,9 @@ fn figures(diagram: &Diagram, is_wanted: impl Fn(&Figure) -> bool) -> Vec<Rect> 
 
 /// Points at most two units apart along the curves of `part`.
 fn along(part: &Part) -> impl Iterator<Item = Pos2> {
-    let curves = part
-        .figures
-        .iter()
-        .filter_map(|it| if let Figure::Curve(points) = it { Some(points) } else { None });
+    let curves = part.figures.iter().filter_map(|it| {
+        if let Figure::Curve(points) | Figure::Line(points) = it { Some(points) } else { None }
+    });
     curves.flat_map(|it| it.windows(2)).flat_map(|ends| {
         let count = (ends[0].distance(ends[1]) / 2.0).ceil();
         (0..count as usize).map(move |it| ends[0].lerp(ends[1], it as f32 / count))
@@ -103,7 +102,7 @@ fn along(part: &Part) -> impl Iterator<Item = Pos2> {
 #[test]
 fn no_label_of_a_machine_overlaps_another_or_a_place() {
     for seed in 0..150 {
-        let diagram = draw(&machine(seed), "Top", true).unwrap();
+        let diagram = draw(&machine(seed), "Top", true, &|_| None).unwrap();
         let mut rects = figures(&diagram, |it| matches!(it, Figure::Plate(_)));
         rects.extend(boxes(&diagram).iter().map(|it| it.1));
         assert_apart(&rects, seed);
@@ -114,10 +113,10 @@ fn no_label_of_a_machine_overlaps_another_or_a_place() {
 fn labels_keep_apart_even_where_all_places_are_put_on_one_spot() {
     for seed in 0..30 {
         let mut document = machine(seed);
-        let centres = draw(&document, "Top", true).unwrap().centres;
+        let centres = draw(&document, "Top", true, &|_| None).unwrap().centres;
         let heaped = centres.into_keys().map(|name| (name, [0, 0])).collect();
         document.layout.insert("Top".into(), std::sync::Arc::new(heaped));
-        let diagram = draw(&document, "Top", true).unwrap();
+        let diagram = draw(&document, "Top", true, &|_| None).unwrap();
         assert_apart(&figures(&diagram, |it| matches!(it, Figure::Plate(_))), seed);
     }
 }
@@ -125,7 +124,7 @@ fn labels_keep_apart_even_where_all_places_are_put_on_one_spot() {
 #[test]
 fn an_automatic_layout_of_a_system_has_no_overlap_and_no_wire_through_a_box() {
     for seed in 0..150 {
-        let diagram = draw(&system(seed, 10), "Top", true).unwrap();
+        let diagram = draw(&system(seed, 10), "Top", true, &|_| None).unwrap();
         let boxes = boxes(&diagram);
         assert_apart(&boxes.iter().map(|it| it.1).collect::<Vec<_>>(), seed);
         assert_apart(&figures(&diagram, |it| matches!(it, Figure::Text(..))), seed);
@@ -145,9 +144,9 @@ fn an_automatic_layout_of_a_system_has_no_overlap_and_no_wire_through_a_box() {
 #[test]
 fn pinning_the_automatic_positions_moves_nothing() {
     for mut document in (0..20).flat_map(|seed| [machine(seed), system(seed, 10)]) {
-        let automatic = draw(&document, "Top", true).unwrap();
+        let automatic = draw(&document, "Top", true, &|_| None).unwrap();
         document.layout.insert("Top".into(), automatic.centres.clone().into());
-        assert!(draw(&document, "Top", true).unwrap() == automatic);
+        assert!(draw(&document, "Top", true, &|_| None).unwrap() == automatic);
     }
 }
 
@@ -162,8 +161,50 @@ fn names_that_do_not_exist_are_drawn() {
         json!({"M": {"implementation": {"machine": machine}}, "S": {"implementation": {"system": system}}}),
     );
     for (design, boxes) in [("M", 1), ("S", 5)] {
-        let diagram = draw(&document, design, true).unwrap();
+        let diagram = draw(&document, design, true, &|_| None).unwrap();
         assert!(diagram.bounds.is_finite());
         assert_eq!(diagram.centres.len(), boxes);
+    }
+}
+
+/// Hardware, bridges and software, with wires within a lane and to its neighbour.
+fn lanes(seed: usize) -> Document {
+    let mut below = numbers(seed);
+    let lanes: Vec<_> = (0..9).map(|it| if it < 3 { it } else { below(3) }).collect();
+    let design = |lane: usize| json!({"design": (["Hardware", "Bridge", "Software"][lane])});
+    let instances: serde_json::Map<_, _> = (lanes.iter().enumerate())
+        .map(|(at, &lane)| ("x".repeat(1 + 2 * at), design(lane)))
+        .collect();
+    let ends: Vec<_> = (0..25).map(|_| [below(9), below(9), below(3), below(3)]).collect();
+    let legal = ends.into_iter().filter(|it| lanes[it[0]].abs_diff(lanes[it[1]]) < 2);
+    let wire = |[from, to, output, input]: [usize; 4]| {
+        let [from, to] = [from, to].map(|it| "x".repeat(1 + 2 * it));
+        json!({"from": format!("{from}.out{output}"), "to": format!("{to}.in{input}")})
+    };
+    let system = json!({"instances": instances, "wires": Vec::from_iter(legal.map(wire)), "pins": {"outer": "x.out0"}});
+    document(json!({
+        "Hardware": {"inputs": {"in0": "bool", "spare": "bool"}},
+        "Bridge": {"implementation": {"bridge": {"to_hardware": {"out0": {"from": "in0"}}}}},
+        "Software": {"implementation": {"machine": {"sends": {"out1": {}}}}},
+        "Top": {"implementation": {"system": system}},
+    }))
+}
+
+#[test]
+fn lanes_hold_their_instances_and_no_wire_crosses_a_box_or_a_label_another() {
+    for seed in 0..100 {
+        let diagram = draw(&lanes(seed), "Top", true, &|_| None).unwrap();
+        let boxes = boxes(&diagram);
+        assert_apart(&boxes.iter().map(|it| it.1).collect::<Vec<_>>(), seed);
+        assert_apart(&figures(&diagram, |it| matches!(it, Figure::Text(..))), seed);
+        let points = diagram.parts.iter().flat_map(along);
+        assert!(
+            !points.into_iter().any(|at| boxes.iter().any(|it| it.1.shrink(1.0).contains(at))),
+            "seed {seed}"
+        );
+        let [hardware, software] = [0, 1].map(|it| diagram.parts[it].bounds);
+        let [first, bridge, last] = [0, 1, 2].map(|it| boxes[it].1);
+        assert!(hardware.contains_rect(first) && software.contains_rect(last), "seed {seed}");
+        assert!(hardware.intersects(bridge) && software.intersects(bridge), "seed {seed}");
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::session::{Chronicle, Fold, Row, Turn};
+use crate::session::{Chronicle, Fold, Row, Sent, Turn};
 
 /// One line of the chart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub struct Wording<'a> {
     pub title: String,
     /// Those who take part.
     pub turns: &'a [Turn],
+    /// The messages that are sent.
+    pub sent: &'a [Sent],
 }
 
 /// The lines of `chronicle`, with the folds that start at these rows `unfolded`.
@@ -43,9 +45,9 @@ impl Line {
     pub fn wording<'a>(&self, chronicle: &'a Chronicle, cursor: usize) -> Wording<'a> {
         let Range { start, end } = self.rows;
         let of_row = |index: usize, note: String| {
-            let Row { action, turns } = &*chronicle.rows[index];
+            let Row { action, turns, sent } = &*chronicle.rows[index];
             let title = if index == 0 { "start".to_owned() } else { action.clone() + &note };
-            Wording { number: index.to_string(), title, turns }
+            Wording { number: index.to_string(), title, turns, sent }
         };
         let Some(Fold { round, sum, .. }) =
             self.fold.filter(|_| end > start + 1).map(|it| &chronicle.folds[it])
@@ -59,7 +61,12 @@ impl Line {
             1 => format!("{} × {}", sum.action, end - start),
             _ => format!("these {round} again × {}", (end - start) / round),
         };
-        Wording { number: format!("{start}–{}", end - 1), title, turns: &sum.turns }
+        Wording {
+            number: format!("{start}–{}", end - 1),
+            title,
+            turns: &sum.turns,
+            sent: &sum.sent,
+        }
     }
 }
 

@@ -41,7 +41,7 @@ fn tangle(seed: usize) -> Document {
 #[test]
 fn an_automatic_layout_has_no_overlap_and_no_edge_through_a_box() {
     for seed in 0..200 {
-        let diagram = draw(&tangle(seed), "Top", true).unwrap();
+        let diagram = draw(&tangle(seed), "Top", true, &|_| None).unwrap();
         let boxes = diagram.parts.iter().filter(|part| part.element.box_name().is_some());
         let boxes: Vec<_> = boxes.map(|part| part.figures[0].bounds().shrink(1.0)).collect();
         let figures = diagram.parts.iter().flat_map(|part| &part.figures);
@@ -67,9 +67,9 @@ fn an_automatic_layout_has_no_overlap_and_no_edge_through_a_box() {
 #[test]
 fn pinning_the_automatic_positions_moves_nothing() {
     let mut document = tangle(5);
-    let automatic = draw(&document, "Top", true).unwrap();
+    let automatic = draw(&document, "Top", true, &|_| None).unwrap();
     document.layout.insert("Top".into(), automatic.centres.clone().into());
-    assert!(draw(&document, "Top", true).unwrap() == automatic);
+    assert!(draw(&document, "Top", true, &|_| None).unwrap() == automatic);
 }
 
 #[test]
@@ -80,6 +80,6 @@ fn a_circle_of_connectors_and_names_that_do_not_exist_are_drawn() {
         "connectors": {"A": calls("C"), "C": calls("A")}, "channels": [{"from": "(", "to": "X.y"}]});
     let document =
         json!({"tenon": 1, "designs": {"Top": {"implementation": {"composite": composite}}}});
-    let diagram = draw(&serde_json::from_value(document).unwrap(), "Top", true).unwrap();
+    let diagram = draw(&serde_json::from_value(document).unwrap(), "Top", true, &|_| None).unwrap();
     assert!(diagram.bounds.is_finite() && diagram.centres.len() == 3);
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use tenon_core::network::Blocked;
+use tenon_core::run::Step;
 use tenon_project::document::{Document, Machine};
 use tenon_project::edit::place::{self, Drawn};
 
@@ -19,6 +20,8 @@ pub struct Snapshot<'a> {
     pub chronicle: &'a Chronicle,
     /// The row that has led to the state.
     pub row: usize,
+    /// In a run of ticks, the values of that step.
+    pub tick: Option<&'a Step>,
     /// The names of the actions that can fire, if they are known.
     pub enabled: Vec<&'a str>,
     /// Those that are known not to.
@@ -34,6 +37,8 @@ pub struct Tokens {
     pub glows: HashMap<Element, Glow>,
     /// Lines of text: places and data under an instance, a count on a place, a variable's value.
     pub tags: HashMap<Element, Vec<String>>,
+    /// By `instance.pin`, whether it is true, and the value to write beside it.
+    pub pins: HashMap<String, (bool, Option<String>)>,
     /// For an interaction that can fire, the first of its actions that can.
     pub ready: HashMap<Element, String>,
     /// Why an interaction cannot fire.
@@ -94,6 +99,18 @@ impl Tokens {
             tokens.glows.extend(hub(&row.action).map(|it| (it, Glow::Now)));
             let watched = snapshot.watched.values().map(String::as_str).collect();
             tokens.mark_members(&inside, &watched);
+            if let Some((system, tick)) = drawn.system().zip(snapshot.tick) {
+                // The values are on the wires, so only places stand under the instances.
+                let has_places = |member: &Element| {
+                    inside.iter().any(|it| {
+                        !it.standing.places.is_empty()
+                            && it.below.split(['.', '[']).next()
+                                == member.instance().map(String::as_str)
+                    })
+                };
+                tokens.tags.retain(|member, _| has_places(member));
+                tokens.mark_wires(system, tick, below);
+            }
         }
         Some(Self { instances, shown, ..tokens })
     }
@@ -102,9 +119,22 @@ impl Tokens {
     pub fn glow(&self, part: &Part) -> Option<Glow> {
         let glow = |element| self.glows.get(element).copied();
         match &part.ends[..] {
+            _ if matches!(part.element, Element::Drawn(Drawn::Wire, _)) => glow(&part.element),
+            [] if self.pin(part).is_some_and(|it| it.0) => Some(Glow::Ran),
             [block, hub, ..] => glow(block).filter(|_| glow(hub) == Some(Glow::Now)),
             _ => glow(&part.element),
         }
+    }
+
+    /// The lines of text on `part`.
+    pub fn tag(&self, part: &Part) -> Option<&[String]> {
+        let of_pin = || self.pin(part)?.1.as_ref().map(std::slice::from_ref);
+        self.tags.get(&part.element).map(Vec::as_slice).or_else(of_pin)
+    }
+
+    fn pin(&self, part: &Part) -> Option<&(bool, Option<String>)> {
+        let Element::Terminal(pin) = &part.element else { return None };
+        self.pins.get(&pin.to_string())
     }
 
     fn mark_machine(&mut self, design: &str, machine: &Machine, parts: &[Inside]) {
@@ -115,7 +145,7 @@ impl Tokens {
             self.glows.insert(place, Glow::Now);
         }
         let with_ports = (0..machine.transitions.len())
-            .filter(|&it| !machine.transitions[it].on.trim().is_empty());
+            .filter(|&it| machine.has_messages() || !machine.transitions[it].on.trim().is_empty());
         let with_ports: Vec<_> = with_ports.collect();
         for index in parts.iter().filter_map(|it| with_ports.get(it.turn?.made?)) {
             self.glows.insert(Element::Drawn(Drawn::Transition, index.to_string()), Glow::Ran);

@@ -54,7 +54,8 @@ pub struct Stretch<'a> {
     pub changes: &'a [Change],
 }
 
-/// The signals of `trace`, every tick of which shows the same. Those that the check names are first.
+/// The signals of `trace`, every tick of which shows the same. Those that the check names are first,
+/// and in a system those that never change are last.
 pub fn waves(trace: &Trace) -> Vec<Wave> {
     let mut waves: Vec<Wave> = vec![];
     let ticks = trace.steps.iter().filter(|step| step.event == Event::Tick);
@@ -70,12 +71,25 @@ pub fn waves(trace: &Trace) -> Vec<Wave> {
         Some(Event::Failure(claim)) => claim.as_str(),
         _ => "",
     };
-    let words: HashSet<_> = claim.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+    let names = |more: &'static str| {
+        claim.split(move |it: char| !it.is_alphanumeric() && !more.contains(it))
+    };
+    let words: HashSet<_> = names("_").chain(names("_.")).chain(names("_.[]")).collect();
+    // The contract of an instance names its pins without it.
+    let is_plain =
+        !waves.iter().any(|it| words.contains(it.name.as_str()) && it.name.contains('.'));
+    let is_system = trace.steps.iter().any(|it| !it.takers.is_empty());
     for wave in &mut waves {
-        wave.is_named = words.contains(wave.name.as_str());
+        wave.is_named = words.contains(wave.name.as_str())
+            || (is_system
+                && is_plain
+                && wave.name.rsplit('.').next().is_some_and(|it| words.contains(it)));
         wave.split();
     }
-    waves.sort_by_key(|wave| !wave.is_named);
+    waves.sort_by_key(|wave| {
+        let is_quiet = |it: &Wave| is_system && it.changes.len() == 1;
+        (!wave.is_named, is_quiet(wave))
+    });
     waves
 }
 

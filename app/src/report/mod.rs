@@ -6,6 +6,7 @@ pub mod invariants;
 mod json;
 pub mod simulation;
 mod terminal;
+mod ticks;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};

@@ -137,7 +137,18 @@ pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
     let is_inside = |it: &Step| !it.path.is_empty() && matches!(it.origin, Some(Origin::File(_)));
     let shown = trace.steps.iter().enumerate().filter(|it| !(is_long && is_inside(it.1)));
     let mut lines: Vec<_> = shown.map(line).collect();
-    let inside = trace.steps.len() - lines.len();
+    let (mut inside, mut repeats_from) = (trace.steps.len() - lines.len(), trace.repeats_from);
+    if let Some(steps) = super::ticks::changes(trace).filter(|_| !verbose) {
+        let line = |(text, number): (&String, usize)| {
+            format!("{margin}{DIM}{number:>3}{DIM:#} {}", plain(text))
+        };
+        (lines, inside) = (steps.iter().zip(1..).map(line).collect(), 0);
+        let end = trace.steps.last().filter(|it| matches!(it.event, Event::Failure(_)));
+        lines.extend(end.map(|it| format!("{margin}    {}", plain(&described(it)))));
+        let ticks =
+            |end: usize| trace.steps.iter().take(end).filter(|it| it.event == Event::Tick).count();
+        repeats_from = repeats_from.map(ticks);
+    }
     if !verbose && lines.len() > 3 * TRACE_END {
         let middle = TRACE_END..lines.len() - TRACE_END;
         let gap = format!("{margin}    {DIM}{} steps; --verbose shows them{DIM:#}", middle.len());
@@ -147,9 +158,7 @@ pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
         let note = format!("{inside} steps inside instances; --verbose shows them");
         lines.push(format!("{margin}    {DIM}{note}{DIM:#}"));
     }
-    lines.extend(
-        trace.repeats_from.map(|at| format!("{margin}    and again from {}, for ever", at + 1)),
-    );
+    lines.extend(repeats_from.map(|at| format!("{margin}    and again from {}, for ever", at + 1)));
     let blocked =
         &trace.blocked[..if verbose { usize::MAX } else { TRACE_END }.min(trace.blocked.len())];
     lines.extend(blocked.iter().map(|it| format!("{margin}    {}", plain(&it.to_string()))));

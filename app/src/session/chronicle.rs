@@ -40,6 +40,16 @@ pub struct Row {
     pub action: String,
     /// Those who took part.
     pub turns: Vec<Turn>,
+    /// The messages that were sent.
+    pub sent: Vec<Sent>,
+}
+
+/// A message on its way.
+pub struct Sent {
+    /// The positions of its sender and its receiver.
+    pub ends: [usize; 2],
+    /// What its sender calls it.
+    pub message: String,
 }
 
 /// A run. Its rows are shared, so that a longer one is cheap to make.
@@ -127,11 +137,11 @@ fn row(parts: &IndexSet<String>, step: &Step, standings: &mut [Arc<Standing>]) -
         Turn { part, port, made, standings: [before, after] }
     };
     let action = if let Event::Action(name) = &step.event { name.clone() } else { String::new() };
-    Row { action, turns: takers.into_iter().map(turn).collect() }
+    Row { action, turns: takers.into_iter().map(turn).collect(), sent: vec![] }
 }
 
 /// A marking is shown as its only place, or as a record such as `{a: true, b: false}`.
-fn marked(marking: &str) -> Vec<String> {
+pub fn marked(marking: &str) -> Vec<String> {
     let Some(fields) = marking.strip_prefix('{') else { return vec![marking.to_owned()] };
     let fields = fields.trim_end_matches('}').split(", ");
     fields.filter_map(|it| it.strip_suffix(": true")).map(str::to_owned).collect()

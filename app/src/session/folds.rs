@@ -64,7 +64,7 @@ fn sum(rows: &[Arc<Row>]) -> Row {
     let first = &rows[0].action;
     let is_uniform = rows.iter().all(|it| it.action == *first);
     let action = if is_uniform { first.clone() } else { without_indices(first) + "[…]" };
-    Row { action, turns: turns.into_values().collect() }
+    Row { action, turns: turns.into_values().collect(), sent: vec![] }
 }
 
 #[cfg(test)]
@@ -72,7 +72,7 @@ mod tests {
     use super::*;
 
     fn folded(actions: &str) -> Vec<(Range<usize>, usize)> {
-        let row = |action: &str| Arc::new(Row { action: action.into(), turns: vec![] });
+        let row = |action: &str| Arc::new(Row { action: action.into(), ..Row::default() });
         let rows: Vec<_> = [""].into_iter().chain(actions.split_whitespace()).map(row).collect();
         folds(&rows).into_iter().map(|it| (it.rows, it.round)).collect()
     }

@@ -18,6 +18,7 @@ mod reading;
 mod results;
 mod simulation;
 mod sources;
+mod ticks;
 mod verification;
 
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ use std::sync::Arc;
 
 pub use bip::Opening;
 pub use certification::Certification;
-pub use chronicle::{Chronicle, Row, Standing, Turn, without_indices};
+pub use chronicle::{Chronicle, Row, Sent, Standing, Turn, without_indices};
 pub use cycles::{counted, cycle_condition, cycle_title, cycle_verdict};
 pub use files::welcome;
 pub use folds::Fold;
@@ -212,6 +213,12 @@ impl Session {
                 operation,
                 key == "post" || table == "updates",
             ),
+            ["designs", _, "assumptions" | "guarantees", _, "holds"] => {
+                names::in_property(self, design)
+            }
+            ["designs", _, "implementation", "system", "wires" | "pins", ..] => {
+                names::of_pins(self, design)
+            }
             ["designs", _, "implementation", "composite", .., key] => {
                 let pins = elaborate::pins(document, design).into_iter();
                 let pins =

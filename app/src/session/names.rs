@@ -1,8 +1,37 @@
 //! The names that complete a text in a state machine or in a system.
 
+use indexmap::IndexSet;
 use tenon_core::source::Place;
+use tenon_lang::temporal::{Claim, Closing, Opening};
 use tenon_project::document::{Design, Document, Interaction, Machine, System};
-use tenon_project::edit::place;
+use tenon_project::edit::{place, terminals};
+use tenon_project::elaborate::temporal_names;
+
+use super::Session;
+
+/// What a temporal contract of `design` may name, and the words of the templates.
+pub fn in_property(session: &Session, design: &str) -> Vec<String> {
+    let signals = session.signals(design).into_iter().flat_map(|it| it.iter());
+    let mut names: IndexSet<_> = signals.map(|it| it.name.clone()).collect();
+    names.extend(of_pins(session, design));
+    names.extend(temporal_names(session.document(), design));
+    names.extend(Opening::ALL.iter().map(|it| format!("{it:?}")));
+    names.extend(Claim::ALL.iter().map(|it| format!("{it:?}")));
+    names.extend(Closing::ALL.iter().map(|it| format!("{it:?}")));
+    names.into_iter().collect()
+}
+
+/// The pins of the instances of `design`, if it is a system.
+pub fn of_pins(session: &Session, design: &str) -> Vec<String> {
+    let (document, signals) =
+        (session.document(), |name: &str| session.signals(name).map(AsRef::as_ref));
+    let system = document.designs.get(design).and_then(|it| it.system());
+    let pins = system.iter().flat_map(|it| &it.instances).flat_map(|(name, instance)| {
+        let index = if instance.count.is_empty() { "" } else { "[i]" };
+        terminals(document, &signals, &format!("{name}{index}"), &instance.design)
+    });
+    pins.map(|it| it.to_string()).collect()
+}
 
 /// What a text at `place` may name, the nearest first.
 pub fn in_network(document: &Document, place: &Place) -> Option<Vec<String>> {
@@ -34,7 +63,11 @@ fn of_machine(document: &Document, machine: &Machine) -> Vec<String> {
         let used = document.designs.get(&instance.design).into_iter();
         used.flat_map(|it| it.operations.keys()).map(move |it| format!("{name}.{it}"))
     });
-    machine.data.keys().cloned().chain(calls).collect()
+    let fields = machine
+        .receives
+        .iter()
+        .flat_map(|(name, message)| message.fields.keys().map(move |it| format!("{name}.{it}")));
+    machine.data.keys().chain(machine.sends.keys()).cloned().chain(fields).chain(calls).collect()
 }
 
 fn of_interaction(document: &Document, system: &System, interaction: &Interaction) -> Vec<String> {

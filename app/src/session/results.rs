@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use tenon_core::program::Kind;
 use tenon_core::source::{Origin, Place};
-use tenon_project::edit::place;
+use tenon_project::edit::Subject;
+use tenon_project::edit::place::{self, Drawn};
 use tenon_verifier::{Obligation, Outcome, Plan, Report, Verdict};
 
 /// How a check stands.
@@ -81,7 +82,10 @@ impl Results {
         for (obligation, status) in checked.iter().zip(statuses.iter().copied()).chain(unchecked) {
             // That its contracts make sense does not earn an abstract design a green badge.
             let is_silent = obligation.kind == Kind::Sanity && !status.is_failure();
-            let places = [place_of(obligation)].into_iter().chain(drawn_place_of(obligation));
+            let places = [place_of(obligation)]
+                .into_iter()
+                .chain(drawn_place_of(obligation))
+                .chain(member_of(obligation));
             for Place { mut keys, .. } in places.filter(|_| !is_silent) {
                 while keys.len() > 1 {
                     let badge = badges.entry(keys.clone()).or_insert(status);
@@ -131,8 +135,19 @@ fn statuses(checked: &[Obligation], report: &Report, newest: &[Obligation]) -> V
 /// Where a check is written, if that is in a machine or a system. It is made in the system around.
 fn drawn_place_of(obligation: &Obligation) -> Option<Place> {
     let Origin::Project(place) = &obligation.origin else { return None };
-    matches!(place::keys(place)[..], [_, _, "implementation", "machine" | "system", ..])
-        .then(|| place.clone())
+    matches!(
+        place::keys(place)[..],
+        [_, _, "implementation", "machine" | "system", ..]
+            | [_, _, "assumptions" | "guarantees", ..]
+    )
+    .then(|| place.clone())
+}
+
+/// The instance of a system that a check is about, such as `Node.sensor[2]`.
+fn member_of(obligation: &Obligation) -> Option<Place> {
+    let system = obligation.owner.split(['.', '(']).next()?;
+    let inner = obligation.owner.rsplit(')').next()?.split('.').nth(1)?;
+    Some(Subject::Drawn(system, Drawn::Member, inner.split('[').next()?).place())
 }
 
 /// The part of its own design that a check is about.

@@ -39,16 +39,8 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
     let Subject::Contract(design, operation, name) = Subject::of(place) else { return None };
     let contract =
         view.document.designs.get(design)?.operations.get(operation)?.contracts.get(name)?;
-    let escaped = dialog(ui, &format!("Contract of {design}.{operation}"), 720.0, |ui| {
-        ui.columns(2, |columns| {
-            columns[0].weak("Name");
-            Field::new(place, "Contract name").prose().name(&mut columns[0], view);
-            columns[1].weak("Requirement id");
-            let requirement = place.child("requirement");
-            let field = Field::new(&requirement, "Requirement").prose().hint("optional");
-            field.text(&mut columns[1], view, &contract.requirement);
-        });
-        fields::faults(ui, view, place);
+    let title = format!("Contract of {design}.{operation}");
+    contract_frame(ui, view, (&title, 720.0), &contract.requirement, |ui, view| {
         for (key, caption, name, empty, value) in [
             (
                 "pre",
@@ -80,6 +72,29 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
         );
         let more = "a ==> b   old(x)   forall(m in array, m > 0)   sum   preTime   postTime";
         ui.label(RichText::new(more).monospace().size(11.0).weak());
+    })
+}
+
+/// What the dialogs of all contracts have around their `content`: names, and the buttons.
+pub fn contract_frame(
+    ui: &Ui,
+    view: &mut View,
+    (title, width): (&str, f32),
+    id: &str,
+    content: impl FnOnce(&mut Ui, &mut View),
+) -> Option<()> {
+    let place = view.focus.contract.as_ref()?;
+    let escaped = dialog(ui, title, width, |ui| {
+        ui.columns(2, |columns| {
+            columns[0].weak("Name");
+            Field::new(place, "Contract name").prose().name(&mut columns[0], view);
+            columns[1].weak("Requirement id");
+            let requirement = place.child("requirement");
+            let field = Field::new(&requirement, "Requirement").prose().hint("optional");
+            field.text(&mut columns[1], view, id);
+        });
+        fields::faults(ui, view, place);
+        content(ui, view);
         buttons(ui, |ui| {
             if primary(ui, None, "Done").clicked() {
                 view.send(Build::CloseContract { keep: true });
@@ -133,7 +148,7 @@ fn inferred(ui: &mut Ui, view: &mut View, index: usize, contract: &Inferred, ado
 }
 
 /// Scrolls `content` if it is higher than a `share` of the window, so that buttons stay in sight.
-fn within(ui: &mut Ui, name: &str, share: f32, content: impl FnOnce(&mut Ui)) {
+pub fn within(ui: &mut Ui, name: &str, share: f32, content: impl FnOnce(&mut Ui)) {
     let most = ui.ctx().content_rect().height() * share;
     let area = ScrollArea::vertical().id_salt(name).auto_shrink([false, true]);
     area.max_height(most).min_scrolled_height(most).show(ui, content);

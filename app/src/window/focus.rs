@@ -37,6 +37,8 @@ pub struct Playback {
     /// Where its ticks, or the rows of a network, are among its steps. If any, only these are played.
     ticks: Vec<usize>,
     is_network: bool,
+    /// Whether its ticks have rows too, as those of software do.
+    pub has_rows: bool,
     /// Those rows, once they have been made.
     pub chronicle: Option<Arc<Chronicle>>,
     pub chronicling: Option<Job<Chronicle>>,
@@ -50,16 +52,35 @@ pub struct Playback {
 
 impl Playback {
     /// The `trace` of `obligation`, which may be a check `of_network`, at its first step.
-    pub fn new(obligation: &Obligation, trace: Arc<Trace>, of_network: bool) -> Self {
-        let ticks = (0..trace.steps.len()).filter(|&it| trace.steps[it].event == Event::Tick);
-        let rows = if of_network { Chronicle::row_steps(&trace.steps) } else { vec![] };
+    pub fn new(
+        document: &Document,
+        obligation: &Obligation,
+        trace: Arc<Trace>,
+        of_network: bool,
+    ) -> Self {
+        // The check of an instance, such as `Node.sensor`, plays in the system around it.
+        let root = obligation.component.split(['.', '(']).next().unwrap_or_default();
+        let is_system = document.designs.get(root).is_some_and(|it| it.system().is_some());
+        let name = if is_system { root } else { &obligation.design };
+        let design = document.designs.get(name);
+        // A called design has ticks between its calls, and is played call by call.
+        let runs = design.is_none_or(|it| it.is_running());
+        let ticks =
+            (0..trace.steps.len()).filter(|&it| runs && trace.steps[it].event == Event::Tick);
+        let ticks: Vec<_> = ticks.collect();
+        let rows = if of_network && ticks.is_empty() {
+            Chronicle::row_steps(&trace.steps)
+        } else {
+            vec![]
+        };
         Self {
             check: obligation.id.clone(),
             is_witness: obligation.sense == Sense::Violable,
-            design: obligation.design.clone(),
+            design: name.to_owned(),
+            has_rows: !ticks.is_empty() && design.is_some_and(|it| it.has_ports()),
             component: obligation.component.clone(),
             is_network: !rows.is_empty(),
-            ticks: if rows.is_empty() { ticks.collect() } else { rows },
+            ticks: if rows.is_empty() { ticks } else { rows },
             chronicle: None,
             chronicling: None,
             trace,
@@ -107,7 +128,7 @@ impl Playback {
     /// The first of the ticks that repeat for ever.
     pub fn loop_start(&self) -> Option<usize> {
         let step = self.trace.repeats_from?;
-        Some(self.ticks.partition_point(|&tick| tick < step))
+        Some(if self.has_calls() { step } else { self.ticks.partition_point(|&tick| tick < step) })
     }
 
     /// The line of source that ran last, unless control has left the component since. In a run of
@@ -152,6 +173,8 @@ pub struct Focus {
     pub wandering: Option<f64>,
     /// For some designs, the path of the instance whose state a run shows in their drawing.
     pub watched: HashMap<String, String>,
+    /// Whether a run that has both ticks and rows is shown as a sequence chart.
+    pub prefers_chart: bool,
     pub hide_channels: bool,
     pub hide_sides: bool,
 }
@@ -159,7 +182,8 @@ pub struct Focus {
 impl Focus {
     /// Whether the bottom panel is a waveform.
     pub fn shows_waves(&self) -> bool {
-        self.tab == Tab::Trace && self.playback.as_ref().is_some_and(Playback::has_ticks)
+        let is_waves = |it: &Playback| it.has_ticks() && !(it.has_rows && self.prefers_chart);
+        self.tab == Tab::Trace && self.playback.as_ref().is_some_and(is_waves)
     }
 
     /// The outermost design of the breadcrumb that has ports, or else the top one if that has.

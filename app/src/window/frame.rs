@@ -91,6 +91,7 @@ impl Window {
             });
         }
         dialogs::contract(ui, view);
+        super::temporal::dialog(ui, view);
         dialogs::inference(ui, view);
         if let Some(alert) = &self.alert {
             dialogs::alert(ui, view, alert);

@@ -42,6 +42,10 @@ pub enum Build {
     AddStep(String),
     /// Opens the dialog on a new contract of the operation at this place.
     NewContract(Place),
+    /// Opens the dialog on a new entry of the assumptions or the guarantees at this place.
+    NewProperty(Place),
+    /// Adds the contracts that follow from the tables of this bridge.
+    ProposeContracts(String),
     CloseContract {
         keep: bool,
     },
@@ -71,6 +75,9 @@ pub enum NewDesign {
     C,
     Machine,
     System,
+    Verilog,
+    Hardware,
+    Bridge,
 }
 
 /// A change to what is shown.
@@ -90,6 +97,8 @@ pub enum Go {
     Check(Option<usize>),
     Trace(usize),
     Step(usize),
+    /// Shows a run in ticks as a sequence chart, or as a waveform.
+    Chart(bool),
     /// Shows one instance of a design in its drawing, or all.
     Watch(String, Option<String>),
     /// Opens the machine of a part, in a run of the design that is named first.

@@ -15,6 +15,7 @@ mod pen;
 mod picker;
 mod run;
 mod source;
+mod temporal;
 mod theme;
 mod update;
 mod view;

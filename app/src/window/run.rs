@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tenon_core::program::Event;
 use tenon_core::run::Trace;
 
 use super::focus::Tab;
@@ -17,13 +18,15 @@ pub struct Run {
     pub design: String,
     pub chronicle: Arc<Chronicle>,
     pub row: usize,
+    /// The first of the rows that repeat for ever.
+    pub loop_start: Option<usize>,
     source: Source,
 }
 
 #[derive(Clone)]
 enum Source {
     Game(Arc<Moment>),
-    Trace(Arc<Trace>),
+    Trace { trace: Arc<Trace>, step: usize, is_witness: bool },
 }
 
 impl Run {
@@ -37,15 +40,23 @@ impl Run {
                 design,
                 chronicle,
                 row: moment.position,
+                loop_start: None,
                 source: Source::Game(moment),
             });
         }
         let playback = view.focus.playback.as_ref()?;
+        // The start has a row, and no tick.
+        let first = usize::from(playback.has_rows);
         Some(Self {
             design: playback.design.clone(),
             chronicle: playback.chronicle.clone()?,
-            row: playback.step,
-            source: Source::Trace(playback.trace.clone()),
+            row: playback.step + first,
+            loop_start: playback.loop_start().map(|it| it + first),
+            source: Source::Trace {
+                trace: playback.trace.clone(),
+                step: playback.index(),
+                is_witness: playback.is_witness,
+            },
         })
     }
 
@@ -58,7 +69,7 @@ impl Run {
     pub fn ends_badly(&self) -> bool {
         match &self.source {
             Source::Game(moment) => moment.failure.is_some(),
-            Source::Trace(_) => true,
+            Source::Trace { is_witness, .. } => !is_witness && self.loop_start.is_none(),
         }
     }
 
@@ -68,12 +79,17 @@ impl Run {
             Source::Game(moment) => {
                 (moment.choices.iter().map(|it| &*it.name).collect(), &moment.blocked[..])
             }
-            Source::Trace(trace) if self.row + 1 == self.chronicle.rows.len() => {
+            Source::Trace { trace, .. } if self.row + 1 == self.chronicle.rows.len() => {
                 (vec![], &trace.blocked[..])
             }
-            Source::Trace(_) => (vec![], &[][..]),
+            Source::Trace { .. } => (vec![], &[][..]),
+        };
+        let step = match &self.source {
+            Source::Trace { trace, step, .. } => trace.steps.get(*step),
+            Source::Game(_) => None,
         };
         Snapshot {
+            tick: step.filter(|it| it.event == Event::Tick),
             root: &self.design,
             chronicle: &self.chronicle,
             row: self.row,

@@ -4,7 +4,7 @@ mod arrow;
 mod layout;
 
 use egui::emath::{Align, Pos2, Rect, Vec2, vec2};
-use tenon_project::document::{Machine, Table, Transition, Variable};
+use tenon_project::document::{Machine, MachinePlace, Table, Transition, Variable};
 use tenon_project::edit::place::{self, Drawn};
 
 use self::arrow::Router;
@@ -28,11 +28,13 @@ struct Edge {
 /// Draws the `machine` called `name`, with its places at their `stored` centres if they have any.
 pub fn draw(name: &str, machine: &Machine, stored: Option<&Table<[i32; 2]>>) -> Diagram {
     let edges: Vec<_> = machine.transitions.iter().map(|it| Edge::new(machine, it)).collect();
-    let size = |name: &String| {
-        let width = (Font::Title.width(&elide(name, 28)) + 30.0).max(64.0);
-        vec2((width / 2.0).ceil() * 2.0, HEIGHT)
+    let size = |(name, place): (&String, &MachinePlace)| {
+        let lines = inner_lines(place);
+        let widths = lines.iter().map(|(font, text)| font.width(text));
+        let width = (widths.fold(Font::Title.width(&elide(name, 28)), f32::max) + 30.0).max(64.0);
+        (vec2(width, HEIGHT + LINE * lines.len() as f32) / 2.0).ceil() * 2.0
     };
-    let sizes: Vec<_> = machine.places.keys().map(size).collect();
+    let sizes: Vec<_> = machine.places.iter().map(size).collect();
     let places = layout::place(machine, &sizes, &edges, stored);
 
     let mut parts = vec![];
@@ -41,7 +43,7 @@ pub fn draw(name: &str, machine: &Machine, stored: Option<&Table<[i32; 2]>>) -> 
         parts.push(edge.part(index, &machine.transitions[index], centre, figures));
     }
     for ((name, place), &rect) in machine.places.iter().zip(&places) {
-        parts.extend(place_parts(name, place.initial, rect));
+        parts.extend(place_parts(name, place, rect));
     }
     legend::add(&mut parts, cards(name, machine));
     Diagram::new(parts, machine.places.keys().cloned().zip(places))
@@ -55,6 +57,7 @@ impl Edge {
         let short = |text: &str| elide(&text.split_whitespace().collect::<Vec<_>>().join(" "), 30);
         let (guard, action) = (short(guard), short(action.trim().trim_end_matches(';')));
         let mut lines = vec![match on.trim() {
+            "" if machine.has_messages() => (Font::Caption, "by itself".to_owned()),
             "" => (Font::Caption, "internal".to_owned()),
             port => (Font::Label, elide(port, 30)),
         }];
@@ -83,11 +86,28 @@ pub fn transition_text(Transition { from, to, on, guard, .. }: &Transition) -> S
     format!("{} → {}{on}{guard}", from.join(", "), to.join(", "))
 }
 
+/// What stands under the name of a place: its entry action, and what it ignores.
+fn inner_lines(MachinePlace { entry, ignore, .. }: &MachinePlace) -> Vec<(Font, String)> {
+    const MOST: usize = 4;
+    let statements = entry.split_inclusive([';', '\n']).map(str::trim).filter(|it| !it.is_empty());
+    let mut lines: Vec<_> =
+        statements.take(MOST + 1).map(|it| (Font::Detail, elide(it, 30))).collect();
+    lines.iter_mut().skip(MOST).for_each(|it| it.1 = "…".into());
+    let ignored = elide(&format!("ignores {}", ignore.join(", ")), 34);
+    lines.extend((!ignore.is_empty()).then_some((Font::Caption, ignored)));
+    lines
+}
+
 /// The place, and the dot from which transitions are dragged.
-fn place_parts(name: &str, is_initial: bool, rect: Rect) -> [Part; 2] {
-    let title = Figure::text(rect.center(), Align::Center, Font::Title, &elide(name, 28));
+fn place_parts(name: &str, place: &MachinePlace, rect: Rect) -> [Part; 2] {
+    let head = rect.center_top() + vec2(0.0, HEIGHT / 2.0);
+    let title = Figure::text(head, Align::Center, Font::Title, &elide(name, 28));
     let mut figures = vec![Figure::Box(rect, HEIGHT / 2.0), title];
-    if is_initial {
+    for (row, (font, text)) in inner_lines(place).iter().enumerate() {
+        let at = head + vec2(0.0, 22.0 + LINE * row as f32);
+        figures.push(Figure::text(at, Align::Center, *font, text));
+    }
+    if place.initial {
         let [start, tip] = entry(rect);
         figures.push(Figure::Curve(vec![start, tip]));
         figures.extend([Figure::Arrow(tip, (tip - start).normalized()), Figure::Dot(start, 3.5)]);
@@ -106,19 +126,37 @@ fn entry(place: Rect) -> [Pos2; 2] {
     [place.left_center() - vec2(ENTRY, 0.0), place.left_center()]
 }
 
-fn cards(name: &str, machine: &Machine) -> [Card; 3] {
+fn cards(name: &str, machine: &Machine) -> [Card; 4] {
     let at = place::machine(name);
-    let data = machine.data.iter().map(|(variable, Variable { ty, initial, .. })| {
-        let ty = if ty.is_empty() { "int" } else { ty };
-        let initial = if initial.is_empty() { String::new() } else { format!(", from {initial}") };
-        (place::variable_type(name, variable), format!("{variable}: {ty}{initial}"))
-    });
+    let data =
+        machine.data.iter().map(|(variable, Variable { ty, initial, input, exported, .. })| {
+            let side = if *input {
+                "input "
+            } else if *exported {
+                "exported "
+            } else {
+                ""
+            };
+            let ty = if ty.is_empty() { "int" } else { ty };
+            let initial =
+                if initial.is_empty() { String::new() } else { format!(", from {initial}") };
+            (place::variable_type(name, variable), format!("{side}{variable}: {ty}{initial}"))
+        });
     let invariants = machine.invariants.iter().map(|(name, it)| {
         let places = if it.at.is_empty() { String::new() } else { it.at.join(", ") + ": " };
         (at.child("invariants").child(name).child("holds"), places + &it.holds)
     });
+    let messages =
+        [("receives", &machine.receives), ("sends", &machine.sends)].map(|(key, table)| {
+            let at = at.child(key);
+            table.iter().map(move |(name, message)| {
+                let fields: Vec<_> = message.fields.keys().map(String::as_str).collect();
+                (at.child(name), format!("{key} {name}({})", fields.join(", ")))
+            })
+        });
     [
         Card { title: "Data", rows: data.collect() },
+        Card { title: "Messages", rows: messages.into_iter().flatten().collect() },
         Card::priorities(&at, &machine.priorities),
         Card { title: "Invariants", rows: invariants.collect() },
     ]

@@ -2,10 +2,11 @@
 
 use egui::emath::{Align, Pos2, Rect, Vec2, pos2, vec2};
 use indexmap::IndexSet;
-use tenon_project::document::{Design, Instance, Interaction, Table};
-use tenon_project::edit::Socket;
+use tenon_project::document::{Design, Implementation, Instance, Interaction, Lane, Table};
 use tenon_project::edit::place::Drawn;
+use tenon_project::edit::{Socket, Terminal};
 
+use super::jack::Jack;
 use super::wire::{Plug, SLOT, Side, Wire};
 use crate::diagram::{Element, Figure, Font, Ink, Part, elide};
 
@@ -24,6 +25,11 @@ pub struct Block {
     pub ports: IndexSet<String>,
     /// The room on either side for the indices of its wires, or for its stack.
     pub margin: f32,
+    /// Where a system has lanes: -1 for hardware, 0 for a bridge, 1 for software, or beyond these.
+    pub column: i8,
+    pub jacks: Vec<Jack>,
+    /// The positions of the jacks on the left and on the right, from the top down.
+    pub sides: [IndexSet<usize>; 2],
     name: String,
     label: String,
     ink: Ink,
@@ -74,6 +80,52 @@ impl Block {
         Self::new((Drawn::Export, "Exported port", Ink::Boundary), name, lines, IndexSet::new())
     }
 
+    pub fn pin(name: &str) -> Self {
+        let lines = vec![(Font::Label, elide(name, 28)), (Font::Caption, "pin".into())];
+        Self::new((Drawn::Pin, "Exposed pin", Ink::Boundary), name, lines, IndexSet::new())
+    }
+
+    /// Puts an instance of `design` in its `lane`, with these `pins`.
+    pub fn equip(&mut self, design: Option<&Design>, lane: Lane, pins: Vec<Terminal>) {
+        self.column = lane as i8 - 1;
+        let bridge = design.and_then(Design::bridge);
+        let jack = |pin: Terminal| {
+            let name = pin.name.as_str();
+            let faces_hardware = bridge.map_or(pin.lane == Lane::Hardware, |it| {
+                it.to_hardware.contains_key(name)
+                    || it.interrupts.values().any(|it| it.source.trim() == name)
+                    || it.to_software.values().any(|it| it.from.trim() == name)
+            });
+            let is_left =
+                if lane == Lane::Bridge { faces_hardware } else { lane == Lane::Software };
+            Jack { pin, home: if is_left { Side::Left } else { Side::Right }, is_unknown: false }
+        };
+        self.jacks = pins.into_iter().map(jack).collect();
+        if let Some(design) = design {
+            let kind = match &design.implementation {
+                None => "abstract",
+                Some(Implementation::Machine(it)) if it.is_abstract => "abstract",
+                Some(Implementation::Verilog(_)) => "Verilog",
+                Some(Implementation::Lustre(_)) => "Lustre",
+                _ => return,
+            };
+            self.lines[1].1 += &format!(" · {kind}");
+        }
+    }
+
+    /// The height of its ports and its pins.
+    fn rows(&self) -> f32 {
+        let count = self.ports.len() + self.sides[0].len().max(self.sides[1].len());
+        if count == 0 { 0.0 } else { ROW * count as f32 + 8.0 }
+    }
+
+    /// Where a wire meets this `jack`, or else the header, on one `side`.
+    pub fn spot(&self, jack: Option<usize>, side: Side) -> Pos2 {
+        let row = jack.and_then(|it| self.sides[side as usize].get_index_of(&it));
+        let depth = self.depth(row.map(|it| it + self.ports.len()));
+        pos2(side.edge(self.rect), self.rect.center().y + depth)
+    }
+
     fn new(
         (kind, noun, ink): (Drawn, &str, Ink),
         name: &str,
@@ -87,6 +139,9 @@ impl Block {
             rect,
             ports,
             margin,
+            column: 2,
+            jacks: vec![],
+            sides: Default::default(),
             name,
             label,
             ink,
@@ -109,8 +164,7 @@ impl Block {
 
     /// The part above the ports.
     pub fn header(&self) -> Rect {
-        let ports = if self.ports.is_empty() { 0.0 } else { ROW * self.ports.len() as f32 + 8.0 };
-        self.rect.with_max_y(self.rect.bottom() - ports)
+        self.rect.with_max_y(self.rect.bottom() - self.rows())
     }
 
     /// How far below its centre the port in this `row` is, or else its header.
@@ -140,7 +194,7 @@ impl Block {
             ));
         }
         let rule = Figure::Rule([header.left_bottom(), header.right_bottom()]);
-        figures.extend((!self.ports.is_empty()).then_some(rule));
+        figures.extend((self.rows() > 0.0).then_some(rule));
         let corner = rect.right_top() + vec2(-2.0, 2.0);
         let body = Part::new(self.element.clone(), self.label.clone(), self.ink, figures, corner);
         let ports = (0..self.ports.len()).map(|row| {
@@ -149,7 +203,11 @@ impl Block {
             plugs.extend(plugs.is_empty().then(|| (Side::facing(rect, middle), Plug::Loose)));
             self.port(row, &plugs)
         });
-        [body].into_iter().chain(ports).collect()
+        let pins = self.jacks.iter().enumerate().map(|(at, jack)| {
+            let sides = Side::BOTH.into_iter().filter(|&it| self.sides[it as usize].contains(&at));
+            jack.part(&sides.map(|it| (self.spot(Some(at), it), it)).collect::<Vec<_>>())
+        });
+        [body].into_iter().chain(ports).chain(pins).collect()
     }
 
     pub fn port_element(&self, row: usize) -> Element {
@@ -190,7 +248,10 @@ pub fn make_room(blocks: &mut Table<Block>, wires: &[Wire]) {
         } else {
             0.0
         });
-        let rows = if block.ports.is_empty() { 0.0 } else { ROW * block.ports.len() as f32 + 8.0 };
+        let [left, right] = block.sides.each_ref().map(|side| {
+            side.iter().map(|&it| Font::Detail.width(&block.jacks[it].text())).fold(0.0, f32::max)
+        });
+        let (ports, rows) = (ports.chain([left + right + 10.0]), block.rows());
         let size = vec2((lines.chain(ports).fold(0.0, f32::max) + 26.0).max(least), header + rows);
         // Even sizes keep the edges on whole units around a whole centre.
         block.rect = Rect::from_center_size(Pos2::ZERO, (size / 2.0).ceil() * 2.0);

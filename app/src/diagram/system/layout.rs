@@ -15,16 +15,21 @@ const GUTTER: f32 = 56.0;
 const SWEEPS: usize = 8;
 
 /// For each block, its neighbours, each with how far below that one it would keep the wire level.
-type Pulls = Vec<Vec<(usize, f32)>>;
+pub type Pulls = Vec<Vec<(usize, f32)>>;
 
-/// Moves the `blocks` to their `stored` centres, and finds room for the others.
-pub fn place(blocks: &mut Table<Block>, wires: &[Wire], stored: Option<&Table<[i32; 2]>>) {
+pub fn pulls(blocks: &Table<Block>, wires: &[Wire]) -> Pulls {
     let mut pulls = vec![vec![]; blocks.len()];
     for wire in wires {
         let drop = blocks[wire.block].depth(wire.row) - blocks[wire.hub].depth(None);
         pulls[wire.hub].push((wire.block, drop));
         pulls[wire.block].push((wire.hub, -drop));
     }
+    pulls
+}
+
+/// Moves the `blocks` to their `stored` centres, and finds room for the others.
+pub fn place(blocks: &mut Table<Block>, wires: &[Wire], stored: Option<&Table<[i32; 2]>>) {
+    let pulls = pulls(blocks, wires);
     let stored = |name| Some(Pos2::from(stored?.get(name)?.map(|it| it as f32)));
     let known: Vec<_> = blocks.keys().map(stored).collect();
     let centres = match known.iter().any(Option::is_some) {
@@ -110,7 +115,7 @@ fn columns(blocks: &Table<Block>, pulls: &Pulls) -> (Vec<Vec<usize>>, Vec<(usize
 
 /// Sets the `depths` of one column as near to the `wishes` as their order and sizes allow. Blocks
 /// that would overlap form a pile, which lies at the mean of what its blocks wish.
-fn stack(blocks: &Table<Block>, wishes: &[(usize, f32)], depths: &mut [f32]) {
+pub fn stack(blocks: &Table<Block>, wishes: &[(usize, f32)], depths: &mut [f32]) {
     let (mut piles, mut above) = (Vec::<(f64, usize)>::new(), 0.0);
     let shift = |(sum, count): (f64, usize)| sum / count as f64;
     for &(index, wish) in wishes {

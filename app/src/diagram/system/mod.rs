@@ -1,13 +1,16 @@
 //! The drawing of a system: blocks for its instances, interactions and ports, and wires between them.
 
 mod block;
+mod jack;
+mod lanes;
 mod layout;
 mod wire;
 
 use std::collections::HashMap;
 
-use tenon_project::document::{Design, Document, System, Table, owner_and_member};
+use tenon_project::document::{Design, Document, Instance, System, Table, owner_and_member};
 use tenon_project::edit::place::{self, Drawn};
+use tenon_project::edit::{Signals, lane_of, terminals};
 
 use self::block::{Block, STATE};
 use self::wire::Wire;
@@ -15,17 +18,40 @@ use super::legend::{self, Card};
 use super::{Diagram, Element};
 
 /// Draws the design `name`, which is this `system`.
-pub fn draw(document: &Document, name: &str, design: &Design, system: &System) -> Diagram {
+pub fn draw(
+    document: &Document,
+    name: &str,
+    design: &Design,
+    system: &System,
+    signals: &Signals,
+) -> Diagram {
     let mut blocks = blocks(document, system);
     let wires = wires(system, &blocks);
-    block::make_room(&mut blocks, &wires);
-    layout::place(&mut blocks, &wires, document.layout.get(name).map(AsRef::as_ref));
+    let (stored, mut links) = (document.layout.get(name).map(AsRef::as_ref), vec![]);
+    if has_lanes(document, system) {
+        for (owner, Instance { design: used, .. }) in &system.instances {
+            let pins = terminals(document, signals, owner, used);
+            let design = document.designs.get(used).map(AsRef::as_ref);
+            // An interaction may have taken the name.
+            let block = blocks.get_mut(owner).filter(|it| it.is_instance());
+            block
+                .into_iter()
+                .for_each(|it| it.equip(design, lane_of(document, used), pins.clone()));
+        }
+        links = jack::links(system, &mut blocks);
+        lanes::place(&mut blocks, (&wires, &mut links), stored);
+    } else {
+        block::make_room(&mut blocks, &wires);
+        layout::place(&mut blocks, &wires, stored);
+    }
 
     let (mut parts, plugs) = wire::route(&blocks, &wires);
+    parts.extend(lanes::route(&blocks, &links));
     let middle = super::room::mean(blocks.values().map(|it| it.rect.center())).unwrap_or_default();
     for (index, block) in blocks.values().enumerate() {
         parts.extend(block.parts(middle, |row, side| plugs.get(&(index, row, side)).copied()));
     }
+    parts.splice(..0, lanes::bands(&blocks, &parts));
     let invariants = design.invariants.iter().map(|(invariant, holds)| {
         (place::design(name).child("invariants").child(invariant), holds.clone())
     });
@@ -41,6 +67,17 @@ pub fn draw(document: &Document, name: &str, design: &Design, system: &System) -
     diagram
 }
 
+/// Whether `system` has wires, or an instance that is made for them.
+fn has_lanes(document: &Document, system: &System) -> bool {
+    let is_wired = |design: &Design| match (design.machine(), design.system()) {
+        (Some(it), _) => it.has_messages() || it.data.values().any(|it| it.input),
+        (_, Some(it)) => !it.pins.is_empty() || !it.wires.is_empty(),
+        _ => design.is_running(),
+    };
+    let mut used = system.instances.values().filter_map(|it| document.designs.get(&it.design));
+    !system.wires.is_empty() || !system.pins.is_empty() || used.any(|it| is_wired(it))
+}
+
 /// By their names in the layout, and still at the origin.
 fn blocks(document: &Document, system: &System) -> Table<Block> {
     let instances = system.instances.iter().map(|(name, instance)| {
@@ -48,6 +85,7 @@ fn blocks(document: &Document, system: &System) -> Table<Block> {
     });
     let hubs = system.interactions.iter().map(|(name, it)| Block::interaction(name, it));
     let all = instances.chain(hubs).chain(system.ports.keys().map(|name| Block::export(name)));
+    let all = all.chain(system.pins.keys().map(|name| Block::pin(name)));
     all.filter_map(|block| Some((block.element.box_name()?.into_owned(), block))).collect()
 }
 

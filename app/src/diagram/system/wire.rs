@@ -34,7 +34,7 @@ impl Side {
         rect.center().x + self.sign() * rect.width() / 2.0
     }
 
-    fn sign(self) -> f32 {
+    pub fn sign(self) -> f32 {
         if self == Self::Left { -1.0 } else { 1.0 }
     }
 }
@@ -84,10 +84,8 @@ impl Wire {
         hub: usize,
         is_trigger: bool,
     ) -> Self {
-        let brackets = path.find('[').zip(path.rfind(']'));
-        let index = brackets.and_then(|(open, close)| path.get(open..=close)).unwrap_or_default();
         let plug = if is_trigger { Plug::Trigger } else { Plug::Synchron };
-        Self { block, row, hub, index: elide(index, 22), element, path: path.to_owned(), plug }
+        Self { block, row, hub, index: index_in(path), element, path: path.to_owned(), plug }
     }
 
     fn start(&self, blocks: &Table<Block>) -> (Pos2, Side) {
@@ -99,15 +97,7 @@ impl Wire {
 
 /// A part for each of the `wires`, and how they use the ports.
 pub fn route(blocks: &Table<Block>, wires: &[Wire]) -> (Vec<Part>, Plugs) {
-    let column = |block: &Block| block.rect.center().x as i32;
-    let mut widths = HashMap::<_, f32>::new();
-    for block in blocks.values() {
-        let width = widths.entry(column(block)).or_default();
-        *width = width.max(block.footprint().x);
-    }
-    let clear = |block: &Block, side: Side| {
-        block.rect.center().x + side.sign() * widths[&column(block)] / 2.0
-    };
+    let clear = clearance(blocks);
     let (mut plugs, mut fans) = (Plugs::new(), IndexMap::<_, Vec<_>>::new());
     for wire in wires {
         let (start, side) = wire.start(blocks);
@@ -151,7 +141,7 @@ pub fn route(blocks: &Table<Block>, wires: &[Wire]) -> (Vec<Part>, Plugs) {
 }
 
 /// The points between two `ends` on these `sides`, straight as far as the `turns` if there is room.
-fn way([start, end]: [Pos2; 2], [side, arrival]: [Side; 2], turns: [f32; 2]) -> Vec<Pos2> {
+pub fn way([start, end]: [Pos2; 2], [side, arrival]: [Side; 2], turns: [f32; 2]) -> Vec<Pos2> {
     let gap = |[from, to]: [f32; 2]| (to - from) * side.sign();
     let turns = if side == arrival || gap(turns) >= 20.0 { turns } else { [start.x, end.x] };
     let pull =
@@ -169,4 +159,21 @@ fn part(wire: &Wire, [block, hub]: [&Block; 2], figures: Vec<Figure>, anchor: Po
     part.ends = vec![block.element.clone(), hub.element.clone()];
     part.ends.extend(wire.row.map(|row| block.port_element(row)));
     part
+}
+
+/// Gives, for a side of a block, where a wire is clear of all blocks of that column.
+pub fn clearance(blocks: &Table<Block>) -> impl Fn(&Block, Side) -> f32 + use<> {
+    let column = |block: &Block| block.rect.center().x as i32;
+    let mut widths = HashMap::<_, f32>::new();
+    for block in blocks.values() {
+        let width = widths.entry(column(block)).or_default();
+        *width = width.max(block.footprint().x);
+    }
+    move |block, side| block.rect.center().x + side.sign() * widths[&column(block)] / 2.0
+}
+
+/// The indices of `path`, such as `[i + 1]`.
+pub fn index_in(path: &str) -> String {
+    let brackets = path.find('[').zip(path.rfind(']'));
+    elide(brackets.and_then(|(open, close)| path.get(open..=close)).unwrap_or_default(), 22)
 }

@@ -1,5 +1,6 @@
 //! The display list of the open design, which is made in the background.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -28,7 +29,7 @@ pub struct Drawing {
     /// The document that was last given to a job, and whether channels were asked for.
     asked: Option<(Arc<Document>, bool)>,
     /// The signals that were given to it.
-    signals: Option<Arc<[Signal]>>,
+    signals: HashMap<String, Arc<[Signal]>>,
     job: Option<Job<Option<Diagram>>>,
     lit_by: Option<(Arc<Trace>, usize)>,
 }
@@ -47,17 +48,20 @@ impl Drawing {
         }
         self.collect(Duration::ZERO);
         let is_current = |asked: &(_, _)| Arc::ptr_eq(&asked.0, document) && asked.1 == channels;
-        let signals = view.session.signals(design);
-        let is_current = self.asked.as_ref().is_some_and(is_current)
-            && signals.map(Arc::as_ptr) == self.signals.as_ref().map(Arc::as_ptr);
+        let sourced = document.designs.iter().filter(|it| it.1.has_signals());
+        let signals = sourced
+            .filter_map(|(name, _)| Some((name.clone(), view.session.signals(name)?.clone())));
+        let signals: HashMap<_, _> = signals.collect();
+        let is_current = self.asked.as_ref().is_some_and(is_current) && signals == self.signals;
         if self.job.is_none() && !is_current {
-            (self.asked, self.signals) = (Some((document.clone(), channels)), signals.cloned());
+            (self.asked, self.signals) = (Some((document.clone(), channels)), signals.clone());
             let (document, name) = (document.clone(), design.to_owned());
-            let signals = signals.cloned().unwrap_or_default();
             self.job = Some(Job::start(wake, move || {
+                let signals = |design: &str| signals.get(design).map(AsRef::as_ref);
+                let own = signals(&name).unwrap_or_default();
                 let interface =
-                    || Some(diagram::draw_interface(&name, document.designs.get(&name)?, &signals));
-                diagram::draw(&document, &name, channels).or_else(interface)
+                    || Some(diagram::draw_interface(&name, document.designs.get(&name)?, own));
+                diagram::draw(&document, &name, channels, &signals).or_else(interface)
             }));
             self.collect(PATIENCE);
         }

@@ -7,7 +7,7 @@ use tenon_project::edit::{Assembly, Edit};
 
 use super::camera::Camera;
 use super::joint::joint;
-use crate::diagram::{Diagram, Element, Part, Tokens};
+use crate::diagram::{Diagram, Element, Figure, Part, Tokens};
 use crate::session::Order;
 use crate::window::command::Command;
 use crate::window::message::{self, Build, Go, Play};
@@ -53,7 +53,8 @@ impl<'a> Pointer<'a> {
         let (response, design) = (self.response, view.focus.design());
         let at = response.ctx.pointer_interact_pos().unwrap_or_default();
         let under = self.part_at(at).filter(|_| response.contains_pointer());
-        let is_joining_ports = matches!(gesture, Some(Gesture::Join(Element::Port(_), _)));
+        let is_joining_ports =
+            matches!(gesture, Some(Gesture::Join(Element::Port(_) | Element::Terminal(_), _)));
         let under = under.map(|it| self.port_in(it, at).filter(|_| is_joining_ports).unwrap_or(it));
         let assemble = |assembly| Edit::Assemble(design.to_owned(), assembly);
         if response.drag_started() {
@@ -101,10 +102,12 @@ impl<'a> Pointer<'a> {
 
     /// The port of the instance `part` whose row is at `point`, which is easier to hit than its dot.
     fn port_in(&self, part: &Part, point: Pos2) -> Option<&'a Part> {
-        let (owner, y) = (part.element.instance()?, (self.transform.inverse() * point).y);
-        self.diagram.parts.iter().find(|it| {
-            matches!(&it.element, Element::Port(port) if port.owner == *owner)
-                && (it.anchor.y - y).abs() <= 11.0
+        let (owner, point) = (part.element.instance()?, self.transform.inverse() * point);
+        let is_near = |it: &Figure| it.bounds().expand(4.0).contains(point);
+        self.diagram.parts.iter().find(|it| match &it.element {
+            Element::Port(port) => port.owner == *owner && (it.anchor.y - point.y).abs() <= 11.0,
+            Element::Terminal(pin) => pin.owner == *owner && it.figures.iter().any(is_near),
+            _ => false,
         })
     }
 
@@ -172,6 +175,7 @@ impl<'a> Pointer<'a> {
                 .extend(choice.map(|it| Play::Order(Order::Fire(it.clone())).into()));
         }
         match element {
+            Some(Element::Drawn(Drawn::Wire, _)) => {}
             Some(Element::Drawn(..)) => view.send(Command::Rename),
             Some(Element::Design) => {
                 let source = design.sources().first().map(|it| view.session.folder().join(it));

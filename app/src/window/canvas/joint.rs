@@ -1,7 +1,7 @@
 //! What a line that is dragged from one element to another adds to a design.
 
 use tenon_project::edit::place::Drawn;
-use tenon_project::edit::{Assembly, Edit, Sketch};
+use tenon_project::edit::{Assembly, Edit, Sketch, refusal};
 
 use crate::diagram::Element;
 use crate::window::message::Build;
@@ -12,8 +12,14 @@ pub fn joint(design: &str, from: &Element, to: &Element) -> Option<Build> {
     assembled.or_else(|| Some(Build::Sketch(design.to_owned(), sketch(from, to)?)))
 }
 
+/// Why `from` cannot be joined to `to`, if these are pins.
+pub fn objection(from: &Element, to: &Element) -> Option<String> {
+    let (Element::Terminal(from), Element::Terminal(to)) = (from, to) else { return None };
+    refusal(from, to).filter(|_| from != to)
+}
+
 fn sketch(from: &Element, to: &Element) -> Option<Sketch> {
-    use Element::{Outlet, Port};
+    use Element::{Outlet, Port, Terminal};
     Some(match (from, to) {
         (Outlet(from), Element::Drawn(Drawn::Place, to)) => {
             Sketch::Transition([from, to].map(String::clone))
@@ -34,6 +40,10 @@ fn sketch(from: &Element, to: &Element) -> Option<Sketch> {
         }
         (Port(port), Element::Drawn(Drawn::Export, name)) => {
             Sketch::Export(Some(name.clone()), port.clone())
+        }
+        (Terminal(from), Terminal(to)) if from != to => Sketch::Wire([from.clone(), to.clone()]),
+        (Terminal(pin), Element::Drawn(Drawn::Member, owner)) if pin.owner != *owner => {
+            Sketch::Attach(pin.clone(), owner.clone())
         }
         _ => return None,
     })

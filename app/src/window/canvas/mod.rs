@@ -55,6 +55,12 @@ impl Canvas {
     }
 
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, wake: &Wake) {
+        if let Some(bridge) =
+            view.document.designs.get(view.focus.design()).and_then(|it| it.bridge())
+        {
+            self.drawing = Drawing::default();
+            return super::inspector::bridge_tables(ui, view, bridge);
+        }
         let (screen, response) =
             ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Panel, true, "Canvas"));
@@ -150,10 +156,12 @@ fn problems<'a>(view: &View<'a>) -> HashMap<Element, &'a str> {
 }
 
 fn first_steps(design: &Design) -> &'static str {
-    if design.machine().is_some() {
+    if design.machine().is_some_and(|it| it.is_abstract) {
+        "This machine is abstract: it does whatever its contracts allow."
+    } else if design.machine().is_some() {
         "Double-click here to add a place.\nThen drag from the dot under it to a place, for a transition."
     } else if design.system().is_some() {
-        "Drag state machines and systems here from the left.\nThen drag from port to port, for an interaction."
+        "Drag state machines, hardware, bridges and systems here from the left.\nThen drag from port to port for an interaction, or from pin to pin for a wire."
     } else {
         "Drag designs and connectors here from the left.\nThen drag from the dot under a connector to what it calls."
     }

@@ -15,9 +15,7 @@ impl Scene<'_> {
     pub fn annotate(&self, brush: &Brush, part: &Part, boxes: &[Rect]) {
         let (at, zoom, palette) =
             (self.transform * part.anchor, self.transform.scaling, brush.palette);
-        if let Some(lines) =
-            self.tokens.and_then(|it| it.tags.get(&part.element)).filter(|_| zoom > 0.3)
-        {
+        if let Some(lines) = self.tokens.and_then(|it| it.tag(part)).filter(|_| zoom > 0.3) {
             self.tag(brush, part, lines);
         }
         if let Some(shown) = self.value(&part.element).filter(|_| zoom > 0.3) {
@@ -49,7 +47,14 @@ impl Scene<'_> {
                 Align::Center,
                 (part.bounds.width() / 7.0) as usize + 10,
             ),
-            None => (part.anchor + vec2(4.0, 0.0), Align::Min, 9),
+            None => match part.element {
+                Element::Drawn(Drawn::Wire, _) => (part.anchor, Align::Center, 20),
+                Element::Terminal(_) if part.anchor.x < part.bounds.center().x => {
+                    (part.anchor - vec2(9.0, 0.0), Align::Max, 9)
+                }
+                Element::Terminal(_) => (part.anchor + vec2(9.0, 0.0), Align::Min, 9),
+                _ => (part.anchor + vec2(4.0, 0.0), Align::Min, 9),
+            },
         };
         for (row, line) in lines.iter().enumerate() {
             let at = self.transform * (start + vec2(0.0, 20.0 * row as f32));
@@ -66,13 +71,21 @@ impl Scene<'_> {
     /// What the run of a network says of `part`, in words.
     pub fn state(&self, part: &Part) -> Option<String> {
         let (tokens, element) = (self.tokens?, &part.element);
-        let tags = tokens.tags.get(element).map(|it| it.join("; "));
+        let tags = tokens.tag(part).map(|it| it.join("; "));
         tags.or_else(|| tokens.reasons.get(element).cloned()).or_else(|| {
-            Some(match (tokens.glows.get(element)?, element) {
-                (Glow::Ready, _) => "enabled; a double click fires it".to_owned(),
-                (_, Element::Drawn(Drawn::Place, _)) => "marked".to_owned(),
-                _ => "has just fired".to_owned(),
-            })
+            Some(
+                match (
+                    tokens
+                        .glow(part)
+                        .filter(|_| !matches!(element, Element::End(..) | Element::Inner(..)))?,
+                    element,
+                ) {
+                    (Glow::Ready, _) => "enabled; a double click fires it".to_owned(),
+                    (_, Element::Drawn(Drawn::Place, _)) => "marked".to_owned(),
+                    (_, Element::Terminal(_) | Element::Drawn(Drawn::Wire, _)) => "true".to_owned(),
+                    _ => "has just fired".to_owned(),
+                },
+            )
         })
     }
 
@@ -83,7 +96,11 @@ impl Scene<'_> {
             Element::Signal { name, .. } => {
                 let playback = self.view.focus.playback.as_ref()?;
                 let is_shown = playback.has_ticks() && playback.design == self.view.focus.design();
-                is_shown.then(|| playback.current().values.iter().find(|it| it.name == *name))?
+                // With temporal contracts, a signal is named after its design.
+                let is_it = |it: &&Shown| {
+                    it.name == *name || it.name == format!("{}.{name}", playback.design)
+                };
+                is_shown.then(|| playback.current().values.iter().find(is_it))?
             }
             _ => None,
         }
@@ -123,6 +140,10 @@ impl Scene<'_> {
                 Some("Drag to a place, or back to this one for a loop".to_owned())
             }
             Element::Port(_) => Some("Drag to another port, or to an interaction".to_owned()),
+            Element::Terminal(pin) => self.state(part).or_else(|| {
+                let ty = if pin.ty.is_empty() { "A message" } else { &pin.ty };
+                Some(format!("{ty}. Drag to another pin, or to an instance that is to get one"))
+            }),
             Element::Pin(_) | Element::Signal { .. } => self.value(&part.element).map(|shown| {
                 format!(
                     "= {}{}",

@@ -5,8 +5,11 @@ use std::collections::HashMap;
 use egui::emath::TSTransform;
 use egui::{Align, Color32, Mesh, Rect, Shape, Stroke, Ui, vec2};
 
+use tenon_project::document::Lane;
+use tenon_project::edit::place::Drawn;
+
 use super::gesture::Gesture;
-use super::joint::joint;
+use super::joint::{joint, objection};
 use super::paint::{Brush, Look};
 use crate::diagram::{Diagram, Element, Figure, Glow, Ink, Lighting, Part, Tokens};
 use crate::window::message;
@@ -44,16 +47,24 @@ impl Scene<'_> {
         let in_sight = (self.transform.inverse() * screen).expand(40.0);
         let parts = self.diagram.parts.iter().filter(|part| part.bounds.intersects(in_sight));
         if self.transform.scaling >= DETAIL_ZOOM {
-            let (wires, others): (Vec<_>, Vec<_>) = parts.partition(|it| it.ink == Ink::Wire);
+            let (lanes, parts): (Vec<_>, Vec<_>) =
+                parts.partition(|it| matches!(it.ink, Ink::Lane(_)));
+            self.paint_parts(&brush, lanes.into_iter());
+            let (wires, others): (Vec<_>, Vec<_>) =
+                parts.into_iter().partition(|it| it.ink == Ink::Wire);
             let (painted, sketched) =
                 if wires.len() > MOST_WIRES { (vec![], wires) } else { (wires, vec![]) };
             self.sketch_parts(&brush, sketched.into_iter());
             self.paint_parts(&brush, painted.into_iter().chain(others));
         } else {
-            self.sketch_parts(&brush, parts);
+            self.sketch_parts(&brush, parts.filter(|it| !matches!(it.ink, Ink::Lane(_))));
         }
         let Some(pointer) = ui.ctx().pointer_interact_pos() else { return };
-        if let Some(Gesture::Join(_, start)) = self.gesture {
+        if let Some(Gesture::Join(from, start)) = self.gesture {
+            if let Some(reason) = self.hovered.and_then(|it| objection(from, &it.element)) {
+                let at = (egui::pos2(screen.center().x, screen.top() + 18.0), Align::Center);
+                brush.tag(at, &reason, 13.0, brush.palette.bad, brush.palette.raised);
+            }
             let stroke = Stroke::new(1.5, brush.palette.accent);
             brush.painter.extend(Shape::dashed_line(
                 &[self.transform * *start, pointer],
@@ -86,7 +97,11 @@ impl Scene<'_> {
         // Lines that share a track are drawn with those that stand out on top.
         looks.sort_by_key(|(part, look)| match part.element {
             Element::Channel(_) => (0, look.rank),
-            Element::Link(..) | Element::End(..) | Element::Inner(..) => (1, look.rank),
+            Element::Link(..)
+            | Element::End(..)
+            | Element::Inner(..)
+            | Element::Drawn(Drawn::Wire, _)
+            | Element::Exposure(_) => (1, look.rank),
             _ => (2, 0),
         });
         for curves in [true, false] {
@@ -128,6 +143,19 @@ impl Scene<'_> {
             Ink::Data => (palette.data, palette.data.lerp_to_gamma(palette.canvas, 0.45), 1.0),
             Ink::Port => (palette.accent, palette.accent, 1.0),
             Ink::Wire => (palette.accent, palette.accent.lerp_to_gamma(palette.canvas, 0.45), 1.3),
+            Ink::Signal | Ink::Message => {
+                let colour = if part.ink == Ink::Signal { palette.data } else { palette.keyword };
+                // A pin that takes is hollow.
+                match &part.element {
+                    Element::Terminal(pin) if pin.kind.is_source() => (colour, colour, 1.2),
+                    Element::Terminal(_) => (palette.raised, colour, 1.4),
+                    _ => (colour, colour.lerp_to_gamma(palette.canvas, 0.35), 1.3),
+                }
+            }
+            Ink::Lane(lane) => {
+                let tint = if lane == Lane::Hardware { palette.data } else { palette.keyword };
+                (palette.canvas.lerp_to_gamma(tint, 0.07), Color32::TRANSPARENT, 0.0)
+            }
             Ink::Missing => (palette.raised, palette.bad, 1.2),
         };
         let is_faulty = self.problems.contains_key(&part.element);
@@ -141,8 +169,9 @@ impl Scene<'_> {
         };
         let touches = |element: &Element| part.element == *element || part.ends.contains(element);
         if let Some(Gesture::Join(from, _)) = self.gesture {
-            let is_target =
-                !matches!(from, Element::Handle(_)) || part.element.box_name().is_some();
+            let is_target = (!matches!(from, Element::Handle(_))
+                || part.element.box_name().is_some())
+                && objection(from, &part.element).is_none();
             return match joint(self.view.focus.design(), from, &part.element).filter(|_| is_target)
             {
                 Some(_) if self.hovered.is_some_and(|it| it.element == part.element) => {
@@ -159,6 +188,9 @@ impl Scene<'_> {
             return strong(palette.accent, 0.4, 4);
         }
         match self.glow(part) {
+            Some(Glow::Ran) if matches!(part.element, Element::Terminal(_)) => {
+                return Look { fill: palette.active, ..strong(palette.active, 0.0, 2) };
+            }
             Some(Glow::Now) => {
                 return Look { fill: palette.active_wash, ..strong(palette.active, 1.0, 3) };
             }
@@ -171,7 +203,10 @@ impl Scene<'_> {
             }
             None => {}
         }
-        let is_wire = matches!(part.element, Element::End(..) | Element::Inner(..));
+        let is_wire = matches!(
+            part.element,
+            Element::End(..) | Element::Inner(..) | Element::Drawn(Drawn::Wire, _)
+        );
         if is_wire && self.selected.as_ref().is_some_and(touches) {
             return strong(palette.accent, 0.6, 3);
         }

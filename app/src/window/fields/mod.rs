@@ -26,12 +26,22 @@ pub struct Field<'a> {
     rows: usize,
     prose: bool,
     lists_faults: bool,
+    /// The bytes of the text at the place that it holds.
+    part: Range<usize>,
 }
 
 impl<'a> Field<'a> {
     /// A field that screen readers call `name`.
     pub fn new(place: &'a Place, name: &'a str) -> Self {
-        Self { place, name, hint: "", rows: 1, prose: false, lists_faults: true }
+        Self {
+            place,
+            name,
+            hint: "",
+            rows: 1,
+            prose: false,
+            lists_faults: true,
+            part: 0..usize::MAX,
+        }
     }
 
     /// What it shows while it is empty.
@@ -54,6 +64,11 @@ impl<'a> Field<'a> {
         Self { lists_faults: false, ..self }
     }
 
+    /// Makes it a field for only these bytes of the text at its place.
+    pub fn part(self, part: Range<usize>) -> Self {
+        Self { part, ..self }
+    }
+
     /// Edits `value` with every keystroke.
     pub fn text(self, ui: &mut Ui, view: &mut View, value: &str) -> Response {
         self.text_with(ui, view, value, |text| Edit::Set(self.place.clone(), json!(text)))
@@ -67,25 +82,36 @@ impl<'a> Field<'a> {
         value: &str,
         change: impl FnOnce(String) -> Edit,
     ) -> Response {
-        let id = self.id(ui);
         let mut text = value.to_owned();
+        let response = self.typed(ui, view, &mut text);
+        if text != value {
+            view.send(Build::Gesture(self.id(ui), change(text)));
+        }
+        response
+    }
+
+    /// Edits `text` with every keystroke, and leaves the project to the caller.
+    pub fn typed(&self, ui: &mut Ui, view: &mut View, text: &mut String) -> Response {
+        let (id, Range { start, end }) = (self.id(ui), self.part.clone());
         let faults: Vec<_> = view.session.problems_at(self.place).collect();
         let underlined = faults.iter().map(|fault| match &fault.origin {
             Origin::Project(Place { range: Some(range), .. }) => range.clone(),
             _ => 0..usize::MAX,
         });
-        let underlined: Vec<_> = underlined.collect();
+        let underlined = underlined.filter(|it| (start..=end).contains(&it.start));
+        let underlined: Vec<_> =
+            underlined.map(|it| it.start - start..it.end.saturating_sub(start)).collect();
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width| {
             let job = self.layout(ui, text.as_str(), &underlined, width);
             ui.fonts_mut(|fonts| fonts.layout_job(job))
         };
-        let completion = Completion::before(ui, id, &mut text);
+        let completion = Completion::before(ui, id, text);
         let new_line = KeyboardShortcut::new(Modifiers::SHIFT, Key::Enter);
-        let edit = TextEdit::multiline(&mut text).desired_rows(self.rows).return_key(new_line);
+        let edit = TextEdit::multiline(text).desired_rows(self.rows).return_key(new_line);
         let edit = self.dress(edit, id).event_filter(completion.event_filter());
         let output = edit.layouter(&mut layouter).show(ui);
         if !self.prose {
-            completion.after(ui, &output, &text, || view.session.names_at(self.place));
+            completion.after(ui, &output, text, || view.session.names_at(self.place));
         }
         let response = self.finish(view, output.response.response);
         let ends = |event: &Event| matches!(event, Event::Key { key: Key::Enter, pressed: true, modifiers, .. } if !modifiers.shift);
@@ -94,9 +120,6 @@ impl<'a> Field<'a> {
         }
         if response.gained_focus() {
             view.send(Build::EndGesture);
-        }
-        if text != value {
-            view.send(Build::Gesture(id, change(text)));
         }
         for fault in faults.iter().filter(|_| self.lists_faults) {
             fault_line(ui, &fault.message);
@@ -159,7 +182,8 @@ impl<'a> Field<'a> {
     }
 
     fn is_revealed(&self, view: &View) -> bool {
-        matches!(&view.focus.reveal, Some(Origin::Project(it)) if it.keys == self.place.keys)
+        self.part.end == usize::MAX
+            && matches!(&view.focus.reveal, Some(Origin::Project(it)) if it.keys == self.place.keys)
     }
 
     fn finish(&self, view: &View, response: Response) -> Response {

@@ -8,7 +8,7 @@ use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::{Edit, place};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, machine, operation, sourced, system};
+use super::{assembly, contracts, machine, operation, sourced, system};
 use crate::window::fields::{self, Field};
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
@@ -22,10 +22,30 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     let about = place.child("description");
     let about = Field::new(&about, "Description").prose().hint("What it is for");
     about.text(ui, view, &design.description);
+    if design.is_running() {
+        contracts::temporal(ui, view, name, design);
+    }
     if let Some(it) = design.machine() {
         machine::show(ui, view, (name, design), it);
     } else if let Some(it) = design.system() {
         system::show(ui, view, (name, design), it);
+    } else if design.is_running() && !design.has_signals() {
+        for (key, title, noun, table) in [
+            ("inputs", "Inputs", "input", &design.inputs),
+            ("outputs", "Outputs", "output", &design.outputs),
+        ] {
+            if design.bridge().is_none() || !table.is_empty() {
+                let entries = Entries {
+                    place: place.child(key),
+                    title,
+                    noun,
+                    stem: noun,
+                    first_value: json!("bool"),
+                };
+                entries.pairs(ui, view, table);
+            }
+        }
+        parameters(ui, view, &place, design);
     } else if design.is_running() {
         sourced::implementation(ui, view, name, design);
         if matches!(design.implementation, Some(Implementation::Verilog(_))) {
@@ -36,11 +56,18 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     // What a running design cannot have is shown only so that it can be removed.
     let is_bare = design.operations.is_empty()
         && design.state.is_empty()
-        && (design.invariants.is_empty() || design.system().is_some())
-        && design.predicates.is_empty();
+        && (design.invariants.is_empty() || design.system().is_some());
     let in_lustre = matches!(design.implementation, Some(Implementation::Lustre(_)));
     if !design.is_running() || !is_bare || (in_lustre && !design.parameters.is_empty()) {
         called(ui, view, name, design);
+    } else {
+        form::fold(
+            ui,
+            view,
+            ("Named predicates", !design.predicates.is_empty()),
+            &[place.child("predicates")],
+            |ui, view| predicates(ui, view, &place, design),
+        );
     }
     ui.add_space(4.0);
     if action(ui, icons::TRAY_ARROW_DOWN, "Deposit in my repository").clicked() {
@@ -85,6 +112,18 @@ fn called(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
         }
     }
     ui.add_space(4.0);
+    if !design.is_running() {
+        let places = ["guarantees", "assumptions"].map(|key| place.child(key));
+        form::fold(
+            ui,
+            view,
+            ("Sequences of calls", design.has_temporal_contracts()),
+            &places,
+            |ui, view| {
+                contracts::temporal(ui, view, name, design);
+            },
+        );
+    }
     let places = ["state", "invariants"].map(|key| place.child(key));
     let used = !design.state.is_empty() || !design.invariants.is_empty();
     form::fold(ui, view, ("State and invariants", used), &places, |ui, view| {

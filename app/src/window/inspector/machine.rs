@@ -9,7 +9,7 @@ use tenon_project::edit::place::{self, Drawn};
 use tenon_project::edit::{Sketch, Subject};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, design, shared};
+use super::{assembly, design, object, shared};
 use crate::diagram::transition_text;
 use crate::window::fields::{self, Field};
 use crate::window::message::Build;
@@ -21,6 +21,11 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), machi
     [&at, &at.child("places")].into_iter().for_each(|it| fields::faults(ui, view, it));
     shared::data(ui, view, &at, &machine.data, true);
     form::text(ui, view, (&at, "start"), ["At the start", "no action"], &machine.start);
+    object::messages(ui, view, &at, machine);
+    if machine.places.is_empty() || machine.is_abstract {
+        let words = ["Abstract", "It has no places, and does whatever its contracts allow"];
+        form::flag(ui, view, (&at, "abstract"), words, machine.is_abstract);
+    }
     let entries = |key, title, noun, stem, first_value| Entries {
         place: at.child(key),
         title,
@@ -96,11 +101,13 @@ pub fn place(
     form::title(ui, view, icons::CIRCLE, "Place", &at);
     form::name(ui, view, &at, "Place name");
     form::flag(ui, view, (&at, "initial"), ["Initial", "It is marked at the start"], initial);
+    form::text(ui, view, (&at, "entry"), ["On entry", "no action"], &machine.places[name].entry);
     section(ui, "Transitions from here", None);
     let own =
         machine.transitions.iter().enumerate().filter(|it| it.1.from.iter().any(|it| it == name));
     let empty = "Drag from the dot under the place to a place, or back to itself.";
     transitions(ui, view, design, (own.collect(), empty));
+    object::fates(ui, view, &at, machine, name);
     Some(())
 }
 
@@ -117,15 +124,24 @@ pub fn transition(
     let label = |view: &mut View, port: &str| {
         view.send(Build::Sketch(design.to_owned(), Sketch::Label(index, port.trim().to_owned())));
     };
-    labelled(ui, "Port", |ui| {
+    let [caption, empty, another] = match machine.has_messages() {
+        true => ["Takes", "nothing: by itself", "Take a message…"],
+        false => ["Port", "none: internal", "Use another port…"],
+    };
+    labelled(ui, caption, |ui| {
         let place = at.child("on");
-        if let Some(port) = Field::new(&place, "Port").hint("none: internal").draft(ui, view, on) {
+        if let Some(port) = Field::new(&place, caption).hint(empty).draft(ui, view, on) {
             label(view, &port);
         }
         fields::faults(ui, view, &place);
-        let others = machine.ports.keys().map(String::as_str).filter(|it| it != on);
+        let others = machine
+            .receives
+            .keys()
+            .chain(machine.ports.keys())
+            .map(String::as_str)
+            .filter(|it| it != on);
         if others.clone().next().is_some()
-            && let Some(port) = form::choice(ui, "Use another port", "Use another port…", others)
+            && let Some(port) = form::choice(ui, another.trim_end_matches('…'), another, others)
         {
             label(view, port);
         }

@@ -1,21 +1,26 @@
 //! The panel that edits whatever is selected.
 
 mod assembly;
+mod bridge;
+mod contracts;
 mod design;
-mod form;
+pub mod form;
 mod interaction;
 mod machine;
+mod object;
 mod operation;
 mod project;
 mod shared;
 mod sourced;
 mod system;
+mod wiring;
 
 use egui::{ScrollArea, Ui};
 use tenon_core::source::Place;
 use tenon_project::edit::Subject;
 use tenon_project::edit::place::{self, Drawn};
 
+pub use self::bridge::tables as bridge_tables;
 use super::view::View;
 
 /// Draws the inspector.
@@ -58,6 +63,8 @@ fn selected(ui: &mut Ui, view: &mut View, selection: &Place) -> Option<()> {
         Subject::Drawn(_, Drawn::Member, key) => {
             system::member(ui, view, name, design.system()?, key)
         }
+        Subject::Drawn(_, Drawn::Wire, key) => wiring::wire(ui, view, name, design.system()?, key),
+        Subject::Drawn(_, Drawn::Pin, key) => wiring::pin(ui, view, name, design.system()?, key),
         Subject::Drawn(_, Drawn::Export, key) => {
             system::export(ui, view, name, design.system()?, key)
         }

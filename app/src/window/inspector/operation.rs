@@ -1,19 +1,17 @@
 //! The inspector of one operation.
 
-use egui::{RichText, Sense, Ui, UiBuilder};
+use egui::Ui;
 use egui_phosphor::regular as icons;
 use serde_json::json;
 use tenon_core::source::Place;
-use tenon_project::document::{Contract, Cost, Design, Implementation, Operation};
+use tenon_project::document::{Cost, Design, Implementation, Operation};
 use tenon_project::edit::{Edit, place};
 
 use super::form::{self, Entries, labelled};
-use crate::diagram::elide;
 use crate::window::fields::{self, Field};
-use crate::window::message::{Build, Go};
-use crate::window::theme::palette;
+use crate::window::message::Build;
 use crate::window::view::View;
-use crate::window::widgets::{self, action, section};
+use crate::window::widgets::{action, section};
 
 pub fn show(
     ui: &mut Ui,
@@ -28,7 +26,12 @@ pub fn show(
     }
     form::when_empty(ui, &operation.contracts, "It promises nothing yet.");
     for (contract_name, it) in &operation.contracts {
-        contract(ui, view, &place.child("contracts").child(contract_name), contract_name, it);
+        let text = match it.pre.trim() {
+            "" => it.post.clone(),
+            pre => format!("{pre} ==> {}", it.post),
+        };
+        let place = place.child("contracts").child(contract_name);
+        super::contracts::entry(ui, view, &place, [contract_name, &it.requirement, &text]);
     }
     if design.composite().is_some() {
         let infer = action(ui, icons::MAGIC_WAND, "Infer");
@@ -63,45 +66,6 @@ pub fn show(
         }
         entries("updates", "Ghost updates", "ghost", "0").pairs(ui, view, &operation.updates);
     });
-}
-
-fn contract(ui: &mut Ui, view: &mut View, place: &Place, name: &str, contract: &Contract) {
-    let wash = ui.painter().add(egui::Shape::Noop);
-    let faulty = view.session.problems_within(place).next().is_some();
-    let entry = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let status = view.session.status_at(place);
-        let buttons = |ui: &mut Ui| {
-            form::remove(ui, view, place, icons::X, &format!("Remove contract {name}"));
-        };
-        widgets::split(ui, buttons, |ui| {
-            if let Some(status) = status {
-                widgets::badge(ui, status, name);
-            }
-            widgets::line(ui, name);
-            widgets::line(ui, RichText::new(&contract.requirement).small().weak());
-        });
-        let text = match contract.pre.trim() {
-            "" => contract.post.clone(),
-            pre => format!("{pre} ==> {}", contract.post),
-        };
-        let mut job = widgets::code(ui, &elide(&text, 400), ui.available_width());
-        job.wrap.max_rows = 2;
-        for section in &mut job.sections {
-            section.format.color = if faulty { palette(ui).bad } else { palette(ui).weak };
-        }
-        ui.label(ui.fonts_mut(|fonts| fonts.layout_job(job)));
-    });
-    let response = entry.response.on_hover_cursor(egui::CursorIcon::PointingHand);
-    let label = format!("Edit contract {name}");
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, &label));
-    if response.contains_pointer() {
-        let wash_shape = egui::Shape::rect_filled(response.rect.expand(3.0), 5, palette(ui).panel);
-        ui.painter().set(wash, wash_shape);
-    }
-    if response.clicked() {
-        view.send(Go::Contract(place.clone()));
-    }
 }
 
 fn cost(ui: &mut Ui, view: &mut View, place: &Place, cost: &Cost) {

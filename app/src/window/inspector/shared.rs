@@ -33,9 +33,11 @@ pub fn data(ui: &mut Ui, view: &mut View, owner: &Place, data: &Table<Variable>,
                 );
             });
             if exportable {
-                let words = ["Exported", "The priorities of a system may read it"];
                 form::cell(ui, ui.available_width(), |ui| {
-                    form::flag(ui, view, (place, "exported"), words, variable.exported)
+                    let words = ["Exported", "Wires, and the priorities of a system, may read it"];
+                    form::flag(ui, view, (place, "exported"), words, variable.exported);
+                    let words = ["Input", "A wire sets it in each step"];
+                    form::flag(ui, view, (place, "input"), words, variable.input);
                 });
             }
         });

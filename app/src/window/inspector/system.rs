@@ -8,7 +8,7 @@ use tenon_project::edit::place::{self, Drawn};
 use tenon_project::edit::{Sketch, Socket, Subject};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, design, shared};
+use super::{assembly, contracts, design, shared, wiring};
 use crate::window::fields::{self, Field};
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
@@ -23,6 +23,7 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), syste
         let key = system.interactions.keys()[index].clone();
         (Subject::Drawn(name, Drawn::Interaction, &key).place(), key)
     });
+    wiring::lists(ui, view, name, system);
     shared::priorities(ui, view, (&at, true), &system.priorities, system.interactions.keys());
     design::invariants(ui, view, &whole, design);
     section(ui, "Checks beyond deadlock", None);
@@ -31,6 +32,21 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), syste
     form::flag(ui, view, (&checks, "progress"), words, system.checks.progress);
     let words = ["Only looping on the spot is a deadlock", "Some step must change the state"];
     form::flag(ui, view, (&checks, "strict"), words, system.checks.strict);
+    let words = [
+        "Check contracts on the whole system",
+        "Uses the implementations of the parts, and not their guarantees",
+    ];
+    form::flag(ui, view, (&checks, "whole"), words, system.checks.whole);
+    labelled(ui, "Fairness", |ui| {
+        let kinds = ["none", "weak", "strong"];
+        form::pick(
+            ui,
+            view,
+            (&checks.child("fairness"), "Fairness"),
+            kinds[system.checks.fairness as usize],
+            kinds,
+        );
+    });
     let used = !system.ports.is_empty() || !system.data.is_empty();
     form::fold(ui, view, ("Exported ports and data", used), &[at.child("data")], |ui, view| {
         let empty = "To export a port, select its instance or its interaction.";
@@ -69,8 +85,13 @@ pub fn member(
     if used.is_some() && action(ui, icons::ARROW_SQUARE_IN, "Open its design").clicked() {
         view.send(Go::Design(instance.design.clone()));
     }
-    section(ui, "Ports", None);
+    wiring::pins(ui, view, design, (name, &instance.design));
+    used.into_iter().for_each(|it| contracts::temporal(ui, view, &instance.design, it));
     let ports = used.map(|it| it.port_names()).unwrap_or_default();
+    if ports.is_empty() {
+        return Some(());
+    }
+    section(ui, "Ports", None);
     ui.push_id("ports", |ui| {
         ui.set_height(widgets::ROW * ports.len().min(14) as f32);
         widgets::rows(ui, ports.len(), None, |ui, index| {

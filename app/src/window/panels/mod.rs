@@ -67,7 +67,12 @@ impl Panels {
         match (view.focus.tab, &view.focus.playback) {
             (Tab::Trace, Some(playback)) if playback.has_ticks() => {
                 aside(ui, 0.2, |ui| trace::ending(ui, view, playback));
-                self.waveform.show(ui, view, playback, wake);
+                if view.focus.shows_waves() {
+                    self.waveform.show(ui, view, playback, wake);
+                } else {
+                    let clicked = Run::of(view).and_then(|run| self.chart.show(ui, view, &run));
+                    view.messages.extend(clicked.map(|row| Go::Step(row.saturating_sub(1)).into()));
+                }
             }
             (Tab::Trace, Some(playback)) if playback.is_network() => {
                 fixed_aside(ui, 0.34, |ui| trace::outcome(ui, view, playback));

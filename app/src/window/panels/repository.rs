@@ -82,6 +82,9 @@ impl Shelves {
                     ("New composite", NewDesign::Composite),
                     ("New state machine", NewDesign::Machine),
                     ("New system", NewDesign::System),
+                    ("New design in Verilog", NewDesign::Verilog),
+                    ("New abstract hardware", NewDesign::Hardware),
+                    ("New bridge", NewDesign::Bridge),
                 ] {
                     if ui.button(label).clicked() {
                         view.send(Build::NewDesign(kind));
@@ -147,10 +150,10 @@ fn shapes(ui: &mut Ui, view: &mut View) {
         }
         hint(ui, "Drag from the dot under a place to draw a transition.");
     } else if open.is_some_and(|it| it.system().is_some()) {
-        section(ui, "Interactions", None);
+        section(ui, "Interactions and wires", None);
         hint(
             ui,
-            "Drag from port to port, and further ports to the interaction. Dots fire all together; a triangle can fire alone.",
+            "Drag from port to port for an interaction, and from pin to pin for a wire. Hardware meets software in a bridge.",
         );
     } else {
         section(ui, "Connectors", None);

@@ -10,7 +10,7 @@ use super::aside;
 use crate::diagram::{designs_along, elide};
 use crate::session::Status;
 use crate::window::command::Command;
-use crate::window::focus::Playback;
+use crate::window::focus::{Playback, Tab};
 use crate::window::message::{Go, Play};
 use crate::window::theme::palette;
 use crate::window::view::View;
@@ -37,6 +37,13 @@ pub fn controls(ui: &mut Ui, view: &mut View, playback: &Playback) {
     // The start of a network is no step.
     let first = usize::from(!playback.is_network());
     ui.label(format!("Step {} of {}", playback.step + first, last + first));
+    if playback.has_rows && view.focus.tab == Tab::Trace {
+        for (name, is_chart) in [("Waves", false), ("Sequence", true)] {
+            if ui.selectable_label(view.focus.prefers_chart == is_chart, name).clicked() {
+                view.send(Go::Chart(is_chart));
+            }
+        }
+    }
     let stale = view.session.results().is_some_and(|results| {
         let index = results.plan.obligations().iter().position(|it| it.id == playback.check);
         index.is_none_or(|index| results.statuses[index] == Status::Stale)
@@ -89,6 +96,10 @@ fn step_row(ui: &mut Ui, view: &View, playback: &Playback, index: usize) -> egui
         let time = |ui: &mut Ui| {
             drop(ui.label(RichText::new(format!("t = {}", step.time)).small().weak()))
         };
+        if playback.loop_start().is_some_and(|it| it <= index) {
+            let edge = ui.max_rect();
+            ui.painter().vline(edge.left() - 3.0, edge.y_range(), (3.0, palette(ui).bad));
+        }
         widgets::split(ui, time, |ui| {
             ui.label(RichText::new(format!("{:>3}", index + 1)).monospace().weak());
             ui.add_space(12.0 * step.path.len().min(8) as f32);
@@ -112,7 +123,7 @@ fn title(view: &View, playback: &Playback, step: &Step) -> String {
     match &step.event {
         Event::Start => "Initial state".to_owned(),
         Event::Action(name) => format!("Fire {name}"),
-        Event::Tick => "Step".to_owned(),
+        Event::Tick => "After the call".to_owned(),
         Event::Call(operation) => format!("Call {owner}.{operation}"),
         Event::Return(operation) => format!("{owner}.{operation} returns"),
         Event::Connector { name, child } => {
@@ -134,6 +145,9 @@ fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
     let step = playback.current();
     let heading = title(view, playback, step);
     widgets::split(ui, |ui| link(ui, view, step), |ui| drop(line(ui, widgets::strong(heading))));
+    if let Some(first) = playback.loop_start() {
+        widgets::hint(ui, &format!("The steps from {} on repeat for ever.", first + 1));
+    }
     if let Event::Failure(clause) = &step.event {
         claim(ui, playback, clause);
     } else if let Some(text) = &playback.line_text {
@@ -164,13 +178,14 @@ pub fn outcome(ui: &mut Ui, view: &mut View, playback: &Playback) {
     let is_dead = !blocked.is_empty() && playback.trace.stuck.is_empty();
     let what = if is_dead { "Deadlock".to_owned() } else { title(view, playback, step) };
     let heading = format!("{what} after step {}", playback.len() - 1);
+    let colour = if playback.is_witness { palette(ui).good } else { palette(ui).bad };
     let go_on = |ui: &mut Ui| {
         let button = widgets::action(ui, icons::DICE_FIVE, "Simulate from here");
         if button.on_hover_text("Goes on by hand from the step that is shown").clicked() {
             view.send(Play::Continue);
         }
     };
-    widgets::split(ui, go_on, |ui| drop(line(ui, widgets::strong(heading).color(palette(ui).bad))));
+    widgets::split(ui, go_on, |ui| drop(line(ui, widgets::strong(heading).color(colour))));
     if !playback.trace.stuck.is_empty() {
         let names: Vec<_> = playback.trace.stuck.iter().take(40).map(String::as_str).collect();
         let count = playback.trace.stuck.len();

@@ -1,12 +1,14 @@
 //! Changes to the project.
 
+use std::sync::Arc;
+
 use egui::Id;
 use serde_json::json;
 use tenon_core::source::Place;
 use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place};
-use tenon_project::edit::{add_step, write_in_c};
+use tenon_project::edit::{add_step, write_in_c, write_in_verilog};
 use tenon_project::repository;
 
 use crate::session::welcome;
@@ -47,10 +49,10 @@ impl Window {
                 self.notice = Some(stepped(&design));
             }
             Build::NewContract(operation) => {
-                let contract = self.fresh_contract(&operation, "contract");
-                self.open_contract(contract.clone());
-                self.edit(&Edit::Set(contract, json!({})), None)?;
+                self.new_contract(&operation.child("contracts"))?;
             }
+            Build::NewProperty(table) => self.new_contract(&table)?,
+            Build::ProposeContracts(design) => self.propose_contracts(&design)?,
             Build::CloseContract { keep } => {
                 self.focus.contract = None;
                 self.session.travel(|history| {
@@ -148,11 +150,11 @@ impl Window {
     fn stands_alone(&self, design: &Design) -> bool {
         let open = self.session.document().designs.get(self.focus.design());
         match open.and_then(|it| it.implementation.as_ref()) {
-            Some(Implementation::System(_)) => !design.has_ports(),
+            Some(Implementation::System(_)) => !design.is_running(),
             Some(Implementation::Machine(_)) => design.is_running(),
             Some(Implementation::Composite(_)) => {
-                design.has_ports()
-                    || matches!(design.implementation, Some(Implementation::Verilog(_)))
+                design.is_running()
+                    && !matches!(design.implementation, Some(Implementation::Lustre(_)))
             }
             _ => true,
         }
@@ -169,6 +171,11 @@ impl Window {
                 json!({"operations": {"run": {}}, "implementation": {"composite": {}}}),
             ),
             NewDesign::Machine => ("Machine", json!({"implementation": {"machine": {}}})),
+            NewDesign::Verilog => ("Hardware", json!({})),
+            NewDesign::Hardware => {
+                ("Hardware", json!({"inputs": {"start": "bool"}, "outputs": {"done": "bool"}}))
+            }
+            NewDesign::Bridge => ("Bridge", json!({"implementation": {"bridge": {}}})),
             NewDesign::System => ("System", json!({"implementation": {"system": {}}})),
         };
         let name = self.session.change(None, |document, folder| {
@@ -177,8 +184,10 @@ impl Window {
                 edit::apply(document, &Edit::Set(place::design(&name), design))?;
                 Ok(name)
             })?;
-            if let NewDesign::C = kind {
-                write_in_c(document, folder, &name)?;
+            match kind {
+                NewDesign::C => write_in_c(document, folder, &name)?,
+                NewDesign::Verilog => write_in_verilog(document, folder, &name)?,
+                _ => {}
             }
             Ok(name)
         })?;
@@ -187,8 +196,42 @@ impl Window {
         self.open_design(name, false)
     }
 
-    fn fresh_contract(&self, operation: &Place, stem: &str) -> Place {
-        let contracts = operation.child("contracts");
+    /// Opens the dialog on a new entry of `table`, such as `guarantee` of `guarantees`.
+    fn new_contract(&mut self, table: &Place) -> Result<(), String> {
+        let contract =
+            self.fresh_contract(table, table.keys.last().map_or("", |it| it.trim_end_matches('s')));
+        self.open_contract(contract.clone());
+        self.edit(&Edit::Set(contract, json!({})), None)
+    }
+
+    /// A proposal takes the place of the contract of its name, whose requirement id stays.
+    fn propose_contracts(&mut self, name: &str) -> Result<(), String> {
+        let [new, renewed] = self.session.change(None, |document, _| {
+            let design = Arc::make_mut(document.designs.get_mut(name).ok_or("the bridge is gone")?);
+            let (assumed, promised) =
+                edit::propose_contracts(design.bridge().ok_or("it is no bridge")?);
+            let mut counts = [0, 0];
+            for (table, proposed) in
+                [(&mut design.assumptions, assumed), (&mut design.guarantees, promised)]
+            {
+                for (name, proposal) in proposed {
+                    let old = &mut table.entry(name).or_default().holds;
+                    counts[usize::from(!old.is_empty())] += usize::from(*old != proposal.holds);
+                    *old = proposal.holds;
+                }
+            }
+            if counts == [0, 0] {
+                Err("its tables give no contract that it lacks".to_owned())
+            } else {
+                Ok(counts)
+            }
+        })?;
+        self.focus.selection = None;
+        self.notice = Some(Notice::Done(format!("contracts added: {new}; rewritten: {renewed}")));
+        Ok(())
+    }
+
+    fn fresh_contract(&self, contracts: &Place, stem: &str) -> Place {
         let taken =
             |name: &str| Subject::of(&contracts.child(name)).exists_in(self.session.document());
         contracts.child(fresh_name(stem, taken))
@@ -198,7 +241,7 @@ impl Window {
         let inference = self.session.inference()?;
         let inferred = inference.result.as_ref()?.as_ref().ok()?.get(index)?;
         let contract = self.fresh_contract(
-            &place::operation(&inference.design, &inference.operation),
+            &place::operation(&inference.design, &inference.operation).child("contracts"),
             &inferred.name,
         );
         Some(self.edit(&Edit::Set(contract, json!({"post": inferred.post})), None))

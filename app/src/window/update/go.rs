@@ -39,6 +39,7 @@ impl Window {
             Go::Check(index) => self.select_check(index),
             Go::Trace(index) => self.open_trace(index),
             Go::Step(step) => self.show_step(step, None),
+            Go::Chart(wanted) => self.focus.prefers_chart = wanted,
             Go::Watch(design, Some(path)) => drop(self.focus.watched.insert(design, path)),
             Go::Watch(design, None) => drop(self.focus.watched.remove(&design)),
             Go::Part(root, name) => self.open_part(&root, &name),
@@ -99,7 +100,8 @@ impl Window {
 
     pub(super) fn open_contract(&mut self, place: Place) {
         self.session.travel(History::end_gesture);
-        self.focus.reveal = Some(place.child("post").into());
+        let is_temporal = matches!(Subject::of(&place), Subject::Property(..));
+        self.focus.reveal = Some(place.child(if is_temporal { "holds" } else { "post" }).into());
         self.focus.contract = Some(place);
     }
 
@@ -109,7 +111,9 @@ impl Window {
             Origin::Project(place) => {
                 self.select(place);
                 self.focus.hide_sides = false;
-                if let subject @ Subject::Contract(..) = Subject::of(place) {
+                if let subject @ (Subject::Contract(..) | Subject::Property(..)) =
+                    Subject::of(place)
+                {
                     self.open_contract(subject.place());
                 }
             }
@@ -122,7 +126,9 @@ impl Window {
     fn select(&mut self, place: &Place) {
         self.focus.selection = Some(match Subject::of(place) {
             Subject::Project => Place::default(),
-            Subject::Design(design) | Subject::Contract(design, ..) => place::design(design),
+            Subject::Design(design)
+            | Subject::Contract(design, ..)
+            | Subject::Property(design, ..) => place::design(design),
             part => {
                 self.show_on_canvas(place::design_of(place).unwrap_or_default().to_owned(), false);
                 part.place()
@@ -174,8 +180,12 @@ impl Window {
         };
         let is_network =
             |it: &Arc<Results>| it.plan.networks().any(|it| it == obligation.component);
-        let playback =
-            Playback::new(obligation, trace, self.session.results().is_some_and(is_network));
+        let playback = Playback::new(
+            self.session.document(),
+            obligation,
+            trace,
+            self.session.results().is_some_and(is_network),
+        );
         let source = self.focus.source.take();
         if !playback.has_calls() {
             self.show_on_canvas(playback.design.clone(), false);

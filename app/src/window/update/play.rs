@@ -98,9 +98,15 @@ impl Window {
 
     /// Starts making the rows of the open trace, if that is of a network.
     pub(super) fn chronicle_trace(&mut self) {
-        if let Some(playback) = self.focus.playback.as_mut().filter(|it| it.is_network()) {
-            let trace = playback.trace.clone();
-            let rows = move || Chronicle::default().continued(0, &trace.steps);
+        if let Some(playback) =
+            self.focus.playback.as_mut().filter(|it| it.is_network() || it.has_rows)
+        {
+            let (trace, document) = (playback.trace.clone(), self.session.document().clone());
+            let root = playback.has_rows.then(|| playback.design.clone());
+            let rows = move || match root {
+                Some(root) => Chronicle::of_ticks(&document, &root, &trace.steps),
+                None => Chronicle::default().continued(0, &trace.steps),
+            };
             playback.chronicling = Some(Job::start(&self.wake, rows));
         }
     }

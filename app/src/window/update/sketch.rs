@@ -42,13 +42,25 @@ impl Window {
         prepare: impl FnOnce(&mut Document, &Path) -> Result<Sketch, String>,
     ) -> Result<(), String> {
         let (mut centres, is_open) = (self.canvas.centres(), self.focus.design() == design);
+        let mut is_rearranged = false;
         let added = self.session.change(None, |document, folder| {
             let sketch = prepare(document, folder)?;
+            let instances = document.designs.get(design).and_then(|it| Some(it.instances()?.len()));
             let place = edit::sketch(document, design, &sketch)?;
-            if matches!(sketch, Sketch::Label(..) | Sketch::Count(..) | Sketch::Whole(..))
-                || !is_open
+            if matches!(
+                sketch,
+                Sketch::Label(..) | Sketch::Count(..) | Sketch::Whole(..) | Sketch::Input(..)
+            ) || !is_open
             {
                 return Ok(None);
+            }
+            // A wire may bring a bridge with it, which needs room that the boxes do not leave.
+            let count = |it: &Document| it.designs[design].instances().map(|it| it.len());
+            if matches!(sketch, Sketch::Wire(_) | Sketch::Attach(..))
+                && count(document) != instances
+            {
+                centres.clear();
+                is_rearranged = true;
             }
             let element = Element::at(&place, design);
             let name = element.as_ref().and_then(Element::box_name);
@@ -59,7 +71,10 @@ impl Window {
         if let Some(selection) = added {
             (self.focus.selection, self.focus.source) = (selection, None);
         }
-        self.notice = None;
+        self.canvas.camera(design).fits |= is_rearranged;
+        self.notice = is_rearranged.then(|| {
+            Notice::Done("hardware and software meet in a bridge, so one has been added".into())
+        });
         Ok(())
     }
 }

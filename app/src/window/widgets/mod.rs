@@ -134,6 +134,7 @@ pub fn code(ui: &Ui, text: &str, width: f32) -> LayoutJob {
 /// The icon and the name of the kind of `design`.
 pub fn kind_of(design: &Design) -> (&'static str, &'static str) {
     match design.implementation {
+        None if design.is_running() => (icons::CIRCLE_DASHED, "Abstract hardware"),
         None => (icons::CIRCLE_DASHED, "Abstract design"),
         Some(Implementation::C(_)) => (icons::FILE_C, "Design in C"),
         Some(Implementation::Verilog(_)) => (icons::CPU, "Design in Verilog"),

@@ -117,7 +117,7 @@ fn index(interaction: &mut Interaction, count: &str, earlier: usize) -> String {
     }
 }
 
-fn range(count: &str) -> String {
+pub fn range(count: &str) -> String {
     match count.parse::<u32>() {
         Ok(count) => format!(" in 0..{}", i64::from(count) - 1),
         Err(_) => format!(" in 0..{count}-1"),

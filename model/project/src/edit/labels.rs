@@ -12,10 +12,14 @@ use super::{Subject, remove};
 use crate::document::{Document, Machine, Port, owner_and_member};
 
 /// Gives a transition of the machine `name` the port `new`. A port that only it has is renamed.
+/// In a machine that has messages and no ports, a new name is that of a message.
 pub fn label(document: &mut Document, name: &str, index: usize, new: &str) -> Result<(), String> {
     let before = machine(document, name)?.clone();
     let old = &before.transitions.get(index).ok_or(GONE)?.on;
-    if !new.is_empty() && !before.ports.contains_key(new) {
+    let is_known = before.ports.contains_key(new) || before.receives.contains_key(new);
+    if !is_known && is_name(new) && before.has_messages() && before.ports.is_empty() {
+        machine(document, name)?.receives.insert(new.to_owned(), Default::default());
+    } else if !new.is_empty() && !is_known {
         let users = before.transitions.iter().filter(|it| it.on == *old).count();
         if users == 1 && before.ports.contains_key(old) {
             return rename(document, &place::machine(name).child("ports").child(old), new);

@@ -5,6 +5,7 @@ mod assemble;
 mod expose;
 mod history;
 mod indexing;
+mod join;
 mod labels;
 pub mod place;
 mod ported;
@@ -16,6 +17,7 @@ mod rename;
 mod skeleton;
 mod sketch;
 mod step;
+mod terminal;
 mod tree;
 mod wiring;
 
@@ -23,13 +25,15 @@ use std::sync::Arc;
 
 pub use assemble::{Assembly, operations_of_node};
 pub use history::History;
+pub use join::refusal;
 pub use place::Subject;
 pub use proposals::propose_contracts;
 use serde_json::Value;
-pub use skeleton::write_in_c;
+pub use skeleton::{write_in_c, write_in_verilog};
 pub use sketch::{Sketch, Socket, sketch};
 pub use step::add_step;
 use tenon_core::source::Place;
+pub use terminal::{Signals, Terminal, lane_of, terminals};
 pub use wiring::Wiring;
 pub(crate) use wiring::mentions;
 

@@ -2,7 +2,7 @@
 
 use tenon_core::source::Place;
 
-use crate::document::{Design, Document};
+use crate::document::{Design, Document, Property, Table};
 
 /// The thing that a place is, or lies inside. Each names its design first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub enum Subject<'a> {
     Design(&'a str),
     /// A contract, with its operation and its name.
     Contract(&'a str, &'a str, &'a str),
+    /// A temporal contract, with its table (`assumptions` or `guarantees`) and its name.
+    Property(&'a str, &'a str, &'a str),
     /// An instance.
     Instance(&'a str, &'a str),
     /// A connector.
@@ -40,11 +42,22 @@ pub enum Drawn {
     Interaction,
     /// A port of a system.
     Export,
+    /// A wire of a system.
+    Wire,
+    /// A pin of a system.
+    Pin,
 }
 
 impl Drawn {
-    const ALL: [Self; 5] =
-        [Self::Place, Self::Transition, Self::Member, Self::Interaction, Self::Export];
+    const ALL: [Self; 7] = [
+        Self::Place,
+        Self::Transition,
+        Self::Member,
+        Self::Interaction,
+        Self::Export,
+        Self::Wire,
+        Self::Pin,
+    ];
 
     /// The keys that lead from an implementation to all things of this kind.
     fn keys(self) -> [&'static str; 2] {
@@ -54,6 +67,8 @@ impl Drawn {
             Self::Member => ["system", "instances"],
             Self::Interaction => ["system", "interactions"],
             Self::Export => ["system", "ports"],
+            Self::Wire => ["system", "wires"],
+            Self::Pin => ["system", "pins"],
         }
     }
 
@@ -64,6 +79,8 @@ impl Drawn {
             Self::Member => design.system()?.instances.contains_key(key),
             Self::Interaction => design.system()?.interactions.contains_key(key),
             Self::Export => design.system()?.ports.contains_key(key),
+            Self::Wire => key.parse::<usize>().ok()? < design.system()?.wires.len(),
+            Self::Pin => design.system()?.pins.contains_key(key),
         })
     }
 }
@@ -76,6 +93,9 @@ impl<'a> Subject<'a> {
         match *inner {
             ["operations", operation, "contracts", name, ..] => {
                 Self::Contract(design, operation, name)
+            }
+            [table @ ("assumptions" | "guarantees"), name, ..] => {
+                Self::Property(design, table, name)
             }
             ["implementation", "composite", ref part @ ..] => match *part {
                 ["instances", name, ..] => Self::Instance(design, name),
@@ -108,6 +128,8 @@ impl<'a> Subject<'a> {
             Self::Contract(design, it, name) => {
                 operation(design, it).is_some_and(|it| it.contracts.contains_key(name))
             }
+            Self::Property(design, table, name) => (document.designs.get(design))
+                .is_some_and(|it| properties(it, table).contains_key(name)),
             Self::Instance(design, name) => {
                 composite(design).is_some_and(|it| it.instances.contains_key(name))
             }
@@ -137,6 +159,7 @@ impl<'a> Subject<'a> {
             Self::Contract(design, it, name) => {
                 operation(design, it).child("contracts").child(name)
             }
+            Self::Property(owner, table, name) => design(owner).child(table).child(name),
             Self::Instance(design, name) => instance(design, name),
             Self::Connector(design, name) => connector(design, name),
             Self::Link(design, name, index) => {
@@ -152,6 +175,11 @@ impl<'a> Subject<'a> {
             }
         }
     }
+}
+
+/// The temporal contracts of `design` that are under the key `table`.
+pub fn properties<'a>(design: &'a Design, table: &str) -> &'a Table<Property> {
+    if table == "assumptions" { &design.assumptions } else { &design.guarantees }
 }
 
 /// The keys of `place`, for matching.

@@ -1,4 +1,4 @@
-//! The first C source of an abstract design.
+//! The first source of a design.
 
 use std::io::Write;
 use std::path::Path;
@@ -12,14 +12,38 @@ use crate::document::{Design, Document, Operation, TypeDefinition};
 /// operation and a global for each state variable.
 pub fn write_in_c(document: &mut Document, folder: &Path, name: &str) -> Result<(), String> {
     let design = document.designs.get(name).ok_or(super::tree::GONE)?;
-    let stem = name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "_");
-    let is_taken = |stem: &str| folder.join(format!("{stem}.c")).symlink_metadata().is_ok();
-    let file = fresh_name(&stem, is_taken) + ".c";
-    std::fs::File::create_new(folder.join(&file))
-        .and_then(|mut it| it.write_all(skeleton(document, design).as_bytes()))
-        .map_err(|error| format!("cannot write {file}: {error}"))?;
+    let file = create(folder, name, "c", |_| skeleton(document, design))?;
     let implementation = place::design(name).child("implementation");
     apply(document, &Edit::Set(implementation, json!({"c": {"sources": [file]}})))
+}
+
+/// Implements the design `name` by a new file in `folder`, which has a small clocked module.
+pub fn write_in_verilog(document: &mut Document, folder: &Path, name: &str) -> Result<(), String> {
+    let file = create(folder, name, "v", |module| {
+        let ports = "input clk, input rst, input start, output reg done";
+        let body = "always @(posedge clk) done <= !rst && start;";
+        format!("module {module}({ports});\n  {body}\nendmodule\n")
+    })?;
+    let verilog = json!({"verilog": {"sources": [file], "reset": "rst"}});
+    apply(document, &Edit::Set(place::design(name).child("implementation"), verilog))
+}
+
+/// Writes the `text` for its stem to a new file that is named after `design`, and returns its name.
+fn create(
+    folder: &Path,
+    design: &str,
+    extension: &str,
+    text: impl FnOnce(&str) -> String,
+) -> Result<String, String> {
+    let stem = design.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "_");
+    let is_taken =
+        |stem: &str| folder.join(format!("{stem}.{extension}")).symlink_metadata().is_ok();
+    let stem = fresh_name(&stem, is_taken);
+    let file = format!("{stem}.{extension}");
+    std::fs::File::create_new(folder.join(&file))
+        .and_then(|mut it| it.write_all(text(&stem).as_bytes()))
+        .map_err(|error| format!("cannot write {file}: {error}"))?;
+    Ok(file)
 }
 
 fn skeleton(document: &Document, design: &Design) -> String {

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use tenon_core::source::Place;
 
 use super::indexing::{add_end, recount, spread};
+use super::join::{attach, follow_counts, follow_pin, join};
 use super::labels::label;
 use super::place::{self, Drawn};
 use super::reach::parts_of;
 use super::rename::{declares, is_shared};
-use super::tree::GONE;
-use super::{Subject, fresh_name};
+use super::tree::{self, GONE};
+use super::{Subject, Terminal, fresh_name};
 use crate::document::{
     Document, Instance, Interaction, Machine, MachinePlace, Port, System, Transition,
 };
@@ -29,7 +30,7 @@ pub struct Socket {
 pub enum Sketch {
     /// Adds a place. The first is initial.
     Place,
-    /// Adds a transition from one place to another, with a port of its own.
+    /// Adds a transition from one place to another, with a port of its own unless the machine has messages.
     Transition([String; 2]),
     /// Makes the transition of this index unmark one more place.
     From(usize, String),
@@ -50,6 +51,14 @@ pub enum Sketch {
     Whole(String, usize, bool),
     /// Lets the system's port of this name, or a new one, stand for an inner port.
     Export(Option<String>, Socket),
+    /// Adds a wire between two pins; between hardware and software, a row of a bridge with its wires.
+    Wire([Terminal; 2]),
+    /// Gives the instance of this name a pin that matches another, and joins the two.
+    Attach(Terminal, String),
+    /// Adds a pin of the system that stands for an inner one.
+    Expose(Terminal),
+    /// In a bridge, changes the input that is named at this place. Its wires follow.
+    Input(Place, [String; 2]),
 }
 
 /// Applies `sketch` to the design `name`, and returns the place of what it has added or changed.
@@ -69,8 +78,11 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
         }
         Sketch::Transition(ends) => {
             let Machine { ports, transitions, .. } = machine(document, name)?;
-            let on = fresh_name("step", |it| ports.contains_key(it) || is_taken(it));
-            ports.insert(on.clone(), Port::default());
+            let mut on = String::new();
+            if !design.machine().is_some_and(Machine::has_messages) {
+                on = fresh_name("step", |it| ports.contains_key(it) || is_taken(it));
+                ports.insert(on.clone(), Port::default());
+            }
             let [from, to] = ends.clone().map(|it| vec![it]);
             transitions.push(Transition { from, to, on, ..Transition::default() });
             transition(transitions.len() - 1)
@@ -94,15 +106,7 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
             if document.top == *used {
                 name.clone_into(&mut document.top);
             }
-            let design = Arc::make_mut(&mut document.designs[name]);
-            let mut letters = used.chars();
-            let stem: String =
-                letters.next().iter().flat_map(|it| it.to_lowercase()).chain(letters).collect();
-            let new = fresh_name(&stem, |it| {
-                is_taken(it) || design.system().is_some_and(|system| system.has(it))
-            });
-            let instance = Instance { design: used.clone(), ..Instance::default() };
-            design.instances_mut().ok_or(GONE)?.insert(new.clone(), instance);
+            let new = add_instance(document, name, used)?;
             match design.system() {
                 Some(_) => drawn(Drawn::Member, &new),
                 None => place::design(name),
@@ -110,6 +114,7 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
         }
         Sketch::Count(instance, count) => {
             recount(system(document, name)?, instance, count.trim())?;
+            follow_counts(document, name, design.system().ok_or(GONE)?)?;
             drawn(Drawn::Member, instance)
         }
         Sketch::Interaction(sockets) => {
@@ -140,7 +145,58 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
             inners.push(inner);
             drawn(Drawn::Export, &outer)
         }
+        Sketch::Wire([a, b]) => {
+            join(document, name, [a, b])?;
+            last_wire(document, name)?
+        }
+        Sketch::Attach(pin, owner) => {
+            attach(document, name, pin, owner)?;
+            last_wire(document, name)?
+        }
+        Sketch::Expose(Terminal { owner, name: pin, .. }) => {
+            let System { instances, pins, .. } = system(document, name)?;
+            let outer = fresh_name(pin, |it| pins.contains_key(it) || is_taken(it));
+            let is_array = instances.get(owner).is_some_and(|it| !it.count.is_empty());
+            pins.insert(
+                outer.clone(),
+                format!("{owner}{}.{pin}", if is_array { "[0]" } else { "" }),
+            );
+            drawn(Drawn::Pin, &outer)
+        }
+        Sketch::Input(place, [old, new]) => {
+            tree::set(document, place, new.as_str().into())?;
+            follow_pin(document, name, [old.trim(), new]);
+            place.clone()
+        }
     })
+}
+
+fn last_wire(document: &mut Document, name: &str) -> Result<Place, String> {
+    let index = system(document, name)?.wires.len().saturating_sub(1);
+    Ok(Subject::Drawn(name, Drawn::Wire, &index.to_string()).place())
+}
+
+/// Adds an instance of `used` to the design `name`, and returns what it is called.
+pub(super) fn add_instance(
+    document: &mut Document,
+    name: &str,
+    used: &str,
+) -> Result<String, String> {
+    let design = document.designs.get(name).ok_or(GONE)?;
+    let mut letters = used.chars();
+    let stem: String =
+        letters.next().iter().flat_map(|it| it.to_lowercase()).chain(letters).collect();
+    let new = fresh_name(&stem, |it| {
+        declares(design, it)
+            || is_shared(document, it)
+            || design.has_node(it) && design.system().is_some()
+    });
+    let instance = Instance { design: used.to_owned(), ..Instance::default() };
+    Arc::make_mut(&mut document.designs[name])
+        .instances_mut()
+        .ok_or(GONE)?
+        .insert(new.clone(), instance);
+    Ok(new)
 }
 
 pub(super) fn machine<'a>(
@@ -151,7 +207,7 @@ pub(super) fn machine<'a>(
     design.machine_mut().ok_or_else(|| format!("{name} is not a state machine"))
 }
 
-fn system<'a>(document: &'a mut Document, name: &str) -> Result<&'a mut System, String> {
+pub(super) fn system<'a>(document: &'a mut Document, name: &str) -> Result<&'a mut System, String> {
     let design = Arc::make_mut(document.designs.get_mut(name).ok_or(GONE)?);
     design.system_mut().ok_or_else(|| format!("{name} is not a system"))
 }
@@ -162,8 +218,10 @@ fn admit(document: &Document, name: &str, used: &str) -> Result<(), String> {
     let (is_system, inner) = (outer?.system().is_some(), inner?);
     if parts_of(document, used).contains(name) {
         Err(format!("{name} cannot contain {used}, which is or contains {name}"))
-    } else if is_system && !inner.has_ports() {
-        Err(format!("{used} has no ports; drop it on a state machine, whose actions can call it"))
+    } else if is_system && !inner.is_running() {
+        Err(format!(
+            "{used} does not run by itself; drop it on a state machine, whose actions can call it"
+        ))
     } else if !is_system && inner.is_running() {
         Err(format!("{used} runs by itself, so {name} cannot call it; join them in a system"))
     } else {

@@ -115,7 +115,7 @@ impl Chart {
 
     fn line(&mut self, ui: &mut Ui, sheet: &Sheet, index: usize) -> Option<usize> {
         let (line, Sheet { run, palette, .. }) = (self.lines.get(index)?.clone(), sheet);
-        let Wording { number, title, turns } = line.wording(&run.chronicle, run.row);
+        let Wording { number, title, turns, sent } = line.wording(&run.chronicle, run.row);
         let rect =
             Rect::from_x_y_ranges(sheet.sight.x_range(), sheet.top(index)..=sheet.top(index + 1));
         let (response, is_current) =
@@ -149,9 +149,27 @@ impl Chart {
         sheet.turns(
             &painter.with_clip_rect(rect.with_min_x(rect.left() + self.gutter)),
             y,
-            turns,
+            (turns, sent),
             (line.rows.start > 0, colour),
         );
+        if let Some(first) = run.loop_start.filter(|&it| it < line.rows.end) {
+            painter.vline(rect.left() + 2.0, rect.y_range(), (3.0, palette.bad));
+            if line.rows.contains(&first) {
+                let ends = [rect.left_top(), rect.right_top()];
+                painter.extend(egui::Shape::dashed_line(&ends, (1.0, palette.bad), 5.0, 4.0));
+                let spot = Rect::from_min_size(rect.min + vec2(6.0, 0.0), vec2(34.0, ROW));
+                painter.text(
+                    spot.left_center(),
+                    Align2::LEFT_CENTER,
+                    "loop",
+                    theme::strong(11.0),
+                    palette.bad,
+                );
+                let label = format!("The loop starts at step {first}");
+                let mark = ui.interact(spot, response.id.with("loop"), Sense::hover());
+                mark.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &label));
+            }
+        }
         if run.ends_badly() && line.rows.end == run.chronicle.rows.len() {
             painter.hline(rect.x_range(), rect.bottom() + 2.0, (2.5, palette.bad));
         }

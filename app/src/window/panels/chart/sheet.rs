@@ -7,7 +7,7 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Color32, FontId, Painter, Pos2, Rect, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
 use crate::diagram::change;
-use crate::session::Turn;
+use crate::session::{Sent, Turn};
 use crate::window::message::Go;
 use crate::window::run::Run;
 use crate::window::theme::{self, Palette};
@@ -70,19 +70,19 @@ impl Sheet<'_> {
         &self,
         painter: &Painter,
         y: f32,
-        turns: &[Turn],
+        (turns, sent): (&[Turn], &[Sent]),
         (joined, colour): (bool, Color32),
     ) {
         let (palette, lane) = (self.palette, |turn: &Turn| self.run.chronicle.lanes[turn.part]);
         for lane in self.lanes.clone() {
             painter.vline(self.x(lane), y - ROW / 2.0..=y + ROW / 2.0, (1.0, palette.border));
         }
-        if let Some((first, last)) =
-            turns.iter().map(lane).min().zip(turns.iter().map(lane).max()).filter(|_| joined)
-        {
+        let takers = turns.iter().filter(|it| it.made.is_some()).map(lane);
+        if let Some((first, last)) = takers.clone().min().zip(takers.max()).filter(|_| joined) {
             let span = self.x(first).max(self.sight.left())..=self.x(last).min(self.sight.right());
             painter.hline(span, y, (1.3, palette.accent));
         }
+        sent.iter().for_each(|it| self.message(painter, y, it));
         for turn in turns.iter().filter(|it| self.lanes.contains(&lane(it))) {
             let (room, font) = (self.lane_width - 14.0, FontId::proportional(11.5));
             let full = if turn.port.is_empty() {
@@ -96,12 +96,27 @@ impl Sheet<'_> {
             }
             let plate = Rect::from_center_size(
                 pos2(self.x(lane(turn)), y),
-                vec2(text.size().x + 11.0, ROW - 6.0),
+                vec2(text.size().x + 11.0, ROW - 8.0),
             );
-            let outline = if joined { palette.accent } else { palette.border };
+            let outline =
+                if joined && turn.made.is_some() { palette.accent } else { palette.border };
             painter.rect(plate, 9, palette.raised, (1.0, outline), egui::StrokeKind::Inside);
             painter.galley(plate.center() - text.size() / 2.0, text, colour);
         }
+    }
+
+    /// An arrow along the foot of the line, with its name between the last two lifelines.
+    fn message(&self, painter: &Painter, y: f32, Sent { ends, message }: &Sent) {
+        let [from, to] = ends.map(|it| self.x(self.run.chronicle.lanes[it]));
+        let (way, colour, foot) = ((to - from).signum(), self.palette.keyword, y + ROW / 2.0 - 3.0);
+        painter.line_segment([pos2(from, foot), pos2(to, foot)], (1.3, colour));
+        painter.circle_filled(pos2(from, foot), 2.5, colour);
+        let head =
+            [(0.0, 0.0), (-8.0, -3.5), (-8.0, 3.5)].map(|(x, y)| pos2(to, foot) + vec2(x, y) * way);
+        painter.add(egui::Shape::convex_polygon(head.to_vec(), colour, egui::Stroke::NONE));
+        let text = fitted(painter, message, (theme::strong(11.0), colour), self.lane_width * 0.5);
+        let middle = pos2(to - way * (text.size().x / 2.0 + 10.0), y - 1.0);
+        painter.galley(middle - text.size() / 2.0, text, colour);
     }
 }
 
