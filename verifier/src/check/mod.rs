@@ -1,6 +1,7 @@
 //! The checker. Engines only propose evidence; a [`Proof`] or a [`Counterexample`] is made here
 //! and nowhere else.
 
+pub mod fair;
 pub mod network;
 mod running;
 pub mod temporal;

@@ -1,6 +1,7 @@
 //! The engines. None is trusted: each hands its evidence to the checker.
 
 mod bmc;
+mod fair;
 mod induction;
 mod invariants;
 pub mod network;
@@ -32,6 +33,7 @@ pub enum Engine {
     Simulation,
     Structure,
     Contract,
+    Diagrams,
 }
 
 impl Engine {
@@ -46,6 +48,7 @@ impl Engine {
             "simulation",
             "structure",
             "contract",
+            "bdd",
         ][self as usize]
     }
 }

@@ -2,6 +2,7 @@
 //! suits it, and any model is checked against the formula as it was asked.
 
 mod arrays;
+mod bdd;
 mod blast;
 mod circuits;
 mod implicant;
@@ -27,7 +28,8 @@ use tenon_core::term::{Op, Sort, Term, Terms, Type, Value, Var, Walker};
 
 use crate::Fault;
 use arrays::Reads;
-pub use blast::is_finite;
+pub use bdd::{Bdd, Diagrams};
+pub use blast::{Blaster, is_finite};
 pub use interval::Intervals;
 pub use linear::{Constraint, Linear, Relation, rational};
 pub use project::{Otherwise, project};

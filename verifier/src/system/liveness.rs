@@ -20,6 +20,10 @@ pub struct Lasso {
     pub cone: Vec<Term>,
     /// The fairness clauses.
     pub fairness: Vec<ClauseId>,
+    /// Where each of them is met.
+    pub fair: Vec<Term>,
+    /// Where the goal is broken.
+    pub broken: Term,
 }
 
 /// Adds targets for `goal`, which is `broken` in some steps.
@@ -49,7 +53,7 @@ pub fn monitor(
             system.targets.push(Target { reached, goal, role: Role::Proves });
         }
     }
-    Lasso { starts, cone, fairness: clauses }
+    Lasso { starts, cone, fairness: clauses, fair, broken }
 }
 
 /// A new latch that starts at zero.

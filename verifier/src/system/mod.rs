@@ -4,7 +4,9 @@ mod cut;
 mod frames;
 mod liveness;
 mod machine;
+mod ordering;
 mod parcel;
+mod sets;
 mod watched;
 
 use indexmap::IndexMap;
@@ -17,6 +19,7 @@ pub use cut::cut_at_loops;
 pub use frames::{Frames, Start};
 pub use machine::Machine;
 pub use parcel::Parcel;
+pub use sets::Sets;
 pub use watched::Question;
 
 /// A variable of the state.

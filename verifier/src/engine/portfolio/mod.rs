@@ -83,6 +83,12 @@ pub fn decide(
 ) -> Result<(), Fault> {
     let mut open = repeating.goals.to_vec();
     let Some(machine) = Machine::new(&repeating, state)? else { return Ok(()) };
+    for &goal in repeating.goals.iter().filter(|it| machine.lassos.contains_key(it)) {
+        if let Some(finding) = super::fair::decide(&machine, &original, goal)? {
+            open.retain(|&it| it != goal);
+            publish(Update { goal, finding, settled: true, engine: Engine::Diagrams });
+        }
+    }
     let integers = machine.over_integers();
     let turns = match &integers {
         Some(integers) => vec![

@@ -36,9 +36,12 @@ pub fn sufficient(
     depth: usize,
     job: &Job,
 ) -> Result<Option<Vec<Premise>>, Fault> {
-    let mut meter = Allowance(4 * job.effort.work().min(1 << 40));
-    for ring in rings(question, usable) {
-        match least(question, &ring, depth, &job.excluded, &mut meter) {
+    let mut meter = Allowance(job.effort.work().min(1 << 24));
+    // Fairness closes no cycle, and to leave some out would only make failures longer.
+    let is_fairness = |it: &Premise| question.temporal.watches[it.watch].owner.is_empty();
+    let (fairness, usable): (Vec<_>, Vec<_>) = usable.iter().partition(|it| is_fairness(it));
+    for ring in rings(question, &usable).into_iter().filter(|it| !it.is_empty()) {
+        match least(question, &ring, &fairness, depth, &job.excluded, &mut meter) {
             Ok(None) => {}
             Ok(found) => return Ok(found),
             Err(Halt::Fault(fault)) => return Err(fault),
@@ -89,6 +92,7 @@ enum Price {
 fn least(
     question: &Question<'_>,
     usable: &[Premise],
+    fixed: &[Premise],
     depth: usize,
     excluded: &[ClauseId],
     meter: &mut Allowance,
@@ -107,7 +111,9 @@ fn least(
     }
     offers.sort_by_key(|it| it.0);
     let premises: Vec<_> = offers.iter().map(|it| it.1).collect();
-    let (mut frames, switches) = short_failures(question, &premises, depth, excluded)?;
+    let (mut frames, switches) =
+        short_failures(question, &[&premises, fixed].concat(), depth, excluded)?;
+    switches[premises.len()..].iter().try_for_each(|&it| frames.session.add_clause(&[it]))?;
     let mut core = |on: &[usize]| -> Result<Option<Vec<usize>>, Halt> {
         let assumed: Vec<_> = on.iter().map(|&it| switches[it]).collect();
         let fails = frames.session.is_satisfiable(&assumed, &[], meter)?;
@@ -120,19 +126,19 @@ fn least(
     ends.dedup();
     let enough = ends.iter().find_map(|&end| core(&Vec::from_iter(0..end)).transpose());
     let Some(mut kept) = enough.transpose()? else { return Ok(None) };
-    // The dearest goes first, and all that are cheaper may stand in for it.
-    let mut untried = offers.len();
+    // The dearest goes first. Any delayed premise may stand in for one of the same step.
+    let (delayed, mut untried) =
+        (offers.partition_point(|it| it.0 == Price::Delayed), offers.len());
     while let Some(&last) = kept.iter().rfind(|&&it| it < untried) {
-        let cheaper = offers.partition_point(|it| it.0 < offers[last].0);
-        let rest = kept.iter().copied().filter(|&it| it >= cheaper && it != last);
-        let others: Vec<_> = (0..cheaper).chain(rest).collect();
-        kept = core(&others)?.unwrap_or(kept);
+        let spare = if offers[last].0 == Price::SameStep { delayed } else { 0 };
+        let rest = kept.iter().copied().filter(|&it| it >= spare && it != last);
+        kept = core(&Vec::from_iter((0..spare).chain(rest)))?.unwrap_or(kept);
         untried = last;
     }
     let is_early = |watch| kept.iter().any(|&it| premises[it] == Premise { watch, delayed: false });
     let chosen =
         kept.iter().map(|&it| premises[it]).filter(|it| !it.delayed || !is_early(it.watch));
-    Ok(Some(chosen.collect()))
+    Ok(Some(chosen.chain(fixed.iter().copied()).collect()))
 }
 
 /// A solver whose models are the runs of up to `depth` steps that break the goal, with the switch
