@@ -202,3 +202,79 @@ fn an_export_has_plain_names_and_says_what_it_leaves_out() {
     assert_eq!(folder.verify(&["out.bip"]).verdict(), "proved");
     assert_eq!(folder.run(&["export", "p.tenon", "-o", "out.bip"]).code, 2);
 }
+
+#[test]
+fn a_variable_of_an_interaction_is_never_taken_for_an_index() {
+    let go = json!({"each": "t in 0..0", "data": {"t": {"initial": "7"}}, "ends": [{"port": "c.p"}], "transfer": "c.v = t"});
+    let top = system(json!({"instances": {"c": {"design": "Cell"}}, "interactions": {"go": go}}));
+    assert_refused(
+        json!({"Cell": cell("", ""), "Top": top}),
+        "also the name of a parameter or an index",
+    );
+}
+
+#[test]
+fn arrays_that_multiply_are_refused_before_they_are_unfolded() {
+    let array = |design: &str, count: &str, go: Value| {
+        system(json!({"instances": {"c": {"design": design, "count": count}}, "interactions": go}))
+    };
+    let (cell, row) = (cell("", ""), array("Cell", "9000", json!({})));
+    let nested = json!({"Cell": cell, "Row": row, "Top": array("Row", "9000", json!({}))});
+    assert_refused(nested, "limit of 1,000,000 instances");
+    let go = json!({"go": {"each": "i in 0..8999", "ends": [{"port": "c[*].p"}]}});
+    assert_refused(json!({"Cell": cell, "Top": array("Cell", "9000", go)}), "limit of 8,000,000");
+    let each = "a in 0..0, b in 0..0, c in 0..0, d in 0..0, i in 1..4000000";
+    let go = json!({"go": {"each": each, "ends": [{"port": "c[0].p"}]}});
+    assert_refused(json!({"Cell": cell, "Top": array("Cell", "1", go)}), "too many values");
+}
+
+/// A system whose only machine sets `v` to what the C function `next` gives, while `guard` holds.
+fn polling(source: &str, guard: &str, checks: Value) -> Verified {
+    let operation =
+        json!({"outputs": {"return": "int32"}, "contracts": {"c": {"post": "return >= 0"}}});
+    let sensor = json!({"operations": {"next": operation}, "implementation": {"c": {"sources": ["next.c"]}}});
+    let mut poller = cell(guard, "v = sensor.next()");
+    poller["implementation"]["machine"]["instances"] = json!({"sensor": {"design": "Sensor"}});
+    poller["implementation"]["machine"]["ports"]["p"]["private"] = json!(true);
+    let top = system(json!({"instances": {"a": {"design": "Poller"}}, "checks": checks}));
+    let folder = project(json!({"Sensor": sensor, "Poller": poller, "Top": top}));
+    folder.write("next.c", source);
+    folder.verify(&["p.tenon", "--kind", "deadlock", "--timeout", "100"])
+}
+
+#[test]
+fn progress_and_strict_deadlocks_run_the_operations() {
+    let verdict = |source, guard, check: &str| {
+        let id = if check == "strict" { "Top/deadlock" } else { "Top/progress" };
+        polling(source, guard, json!({check: true})).check(id)["verdict"].clone()
+    };
+    let hidden = "int next(void) { static _Bool n; int r; n = !n; r = 0; return r; }";
+    assert_eq!(verdict("int next(void) { return 0; }", "", "strict"), "refuted");
+    assert_eq!(verdict(hidden, "", "strict"), "proved");
+    assert_eq!(verdict(hidden, "v == 0", "progress"), "proved");
+    assert_eq!(verdict("int next(void) { return 1; }", "v == 0", "progress"), "refuted");
+}
+
+#[test]
+fn a_result_that_is_never_set_is_not_taken_for_zero() {
+    let source = "int n; int next(void) { unsigned char r; if (n) r = 0; return r; }";
+    assert_eq!(polling(source, "v != 200", json!({})).check("Top/deadlock")["verdict"], "refuted");
+}
+
+#[test]
+fn a_certificate_is_for_the_top_and_says_what_it_leaves_out() {
+    let mut idler = cell("", "v = 1 - v");
+    idler["implementation"]["machine"]["ports"]["p"]["private"] = json!(true);
+    let certify = |part: &Value, checks: Value| {
+        let top = system(json!({"instances": {"a": {"design": "Part"}}, "checks": checks}));
+        let folder = project(json!({"Spare": idler, "Part": part, "Top": top}));
+        folder.run(&["certify", "p.tenon", "-o", "out", "--no-check"])
+    };
+    let ended = certify(&idler, json!({"strict": true}));
+    assert!(ended.code == 0 && ended.stdout.contains("no deadlock in Top"), "{ended:?}");
+    assert!(ended.stdout.contains("not certified: strict deadlocks"), "{ended:?}");
+    let mut object = idler.clone();
+    object["implementation"]["machine"]["receives"] = json!({"m": {}});
+    let ended = certify(&object, json!({}));
+    assert!(ended.code == 2 && ended.stderr.contains("cannot cover messages"), "{ended:?}");
+}

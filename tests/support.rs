@@ -14,6 +14,11 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
+/// One of `options`, at random.
+pub fn pick<'a>(rng: &mut fastrand::Rng, options: &[&'a str]) -> &'a str {
+    options[rng.usize(..options.len())]
+}
+
 /// A temporary folder in which `tenon` runs.
 pub struct Folder(TempDir);
 

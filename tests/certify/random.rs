@@ -1,15 +1,12 @@
 //! On seeded random systems, the semantics in Coq agrees with the interpreter.
 
-use std::cell::RefCell;
+use std::collections::HashSet;
 
 use fastrand::Rng;
-use indexmap::IndexSet;
-use tenon_core::network::Meaning;
-use tenon_core::run::Interpreter;
-use tenon_core::term::{Value, Var};
 
 use super::{ACCEPTED, certify, coq, development};
-use crate::support::Folder;
+use crate::states::Space;
+use crate::support::{Folder, pick};
 
 /// Keeps any system going, so that its model is written.
 const IDLER: &str = "component Idler idler()";
@@ -21,10 +18,6 @@ const CENSUS: &str = "
   Definition everything : focus := (map (fun p => (p, ([1; 2; 3], [1; 2]))) [1; 2; 3; 4])%positive.
   Compute let all := census (explore model 9 everything 99999) in
     (Z.of_nat (length all), Z.of_nat (length (flat_map (fun v => filter (must_fire model v) (actions model)) all))).";
-
-fn pick<'a>(rng: &mut Rng, options: &[&'a str]) -> &'a str {
-    options[rng.usize(..options.len())]
-}
 
 fn atom(rng: &mut Rng, at: usize) -> String {
     let guards =
@@ -81,42 +74,10 @@ fn system(rng: &mut Rng) -> String {
 
 /// What [`CENSUS`] counts, by the interpreter.
 fn census(folder: &Folder) -> (usize, usize) {
-    let mut model = tenon_lang::bip::model(&[folder.path("p.bip")], None).expect("a model");
-    let (network, program) =
-        (model.components[0].network.as_ref().expect("a network"), &mut model.program);
-    let mut meaning = Meaning::new(network, program, false);
-    let firings: Vec<_> = (0..network.actions.len()).map(|it| meaning.firing(it)).collect();
-    let set_up = meaning.set_up();
-    let data = network.parts.iter().flat_map(|it| &it.data).flat_map(|it| it.1.leaves());
-    let places = network.parts.iter().flat_map(|it| it.places.clone());
-    let variables: Vec<Var> = places.chain(program.terms.variables_in(data)).collect();
-    let outcomes = |state: &[Value], procedure| {
-        let (mut all, mut scripts) = (vec![], vec![vec![]]);
-        while let Some(script) = scripts.pop() {
-            let left = RefCell::new(script.iter());
-            let choose = |_: &_| left.borrow_mut().next().map(|&it| Value::Bool(it));
-            let mut interpreter = Interpreter::new(program, choose);
-            variables.iter().zip(state).for_each(|(&var, it)| interpreter.set(var, it.clone()));
-            match interpreter.run(procedure) {
-                Ok(()) => all.push(Vec::from_iter(variables.iter().map(|&it| interpreter.get(it)))),
-                Err(tenon_core::run::Stop::BadChoice) => {
-                    scripts.extend([false, true].map(|it| [&script[..], &[it]].concat()));
-                }
-                Err(_) => {}
-            }
-        }
-        all
-    };
-    let (mut states, mut next, mut enabled) =
-        (IndexSet::<_>::from_iter(outcomes(&[], set_up)), 0, 0);
-    while let Some(state) = states.get_index(next).cloned() {
-        for successors in firings.iter().map(|&it| outcomes(&state, it)) {
-            enabled += usize::from(!successors.is_empty());
-            states.extend(successors);
-        }
-        next += 1;
-    }
-    (states.len(), enabled)
+    let model = tenon_lang::bip::model(&[folder.path("p.bip")], None).expect("a model");
+    let space = Space::of(model);
+    let enabled = HashSet::<_>::from_iter(space.steps.iter().map(|it| (it.from, it.action)));
+    (space.states.len(), enabled.len())
 }
 
 #[test]

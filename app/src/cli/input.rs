@@ -73,6 +73,19 @@ impl Reading {
         model.map_err(|faults| Failure::in_file(&files[0], faults))
     }
 
+    /// As [`Self::model`], for a command that works on one system. A project's own top is meant if
+    /// that runs and no other is named.
+    pub fn system(&self, files: &[PathBuf]) -> Result<Model, Failure> {
+        if Language::of(files)? != Language::Project {
+            return self.model(files);
+        }
+        let (document, mut options) = self.project(&files[0])?;
+        if document.designs.get(&document.top).is_some_and(|it| it.has_ports()) {
+            options.top.get_or_insert(document.top.clone());
+        }
+        elaborate::elaborate(&document, &options).map_err(|it| Failure::in_file(&files[0], it))
+    }
+
     /// The project in `file`, and how to elaborate it.
     pub fn project(&self, file: &Path) -> Result<(Document, elaborate::Options), Failure> {
         let document = store::load(file).map_err(|fault| Failure::in_file(file, vec![fault]))?;

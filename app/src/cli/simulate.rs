@@ -42,7 +42,7 @@ pub fn run(arguments: &Simulate) -> Result<u8, Failure> {
 }
 
 fn start(arguments: &Simulate) -> Result<Simulator, Failure> {
-    let plan = Plan::new(arguments.reading.model(&arguments.files)?, &[]);
+    let plan = Plan::new(arguments.reading.system(&arguments.files)?, &[]);
     let (systems, file) = (Vec::from_iter(plan.networks()), arguments.files[0].display());
     let top = systems.iter().find(|&&it| arguments.reading.top.as_deref() == Some(it));
     let system = match (top, &systems[..]) {

@@ -28,10 +28,13 @@ pub fn bip(
     let designs = document.designs.iter().filter(|it| parts.contains(it.0.as_str()));
     let claims = designs.flat_map(|(design, it)| {
         let temporal = it.assumptions.iter().chain(&it.guarantees).map(|it| (it.0, &it.1.holds));
-        it.invariants
-            .iter()
-            .chain(temporal)
+        let checks = it.system().map(|it| it.checks).unwrap_or_default();
+        let further = [("progress", checks.progress), ("strict", checks.strict)];
+        let further = further.into_iter().filter(|it| it.1);
+        let stated = it.invariants.iter().chain(temporal);
+        stated
             .map(move |(name, text)| format!("{design}.{name}: {text}"))
+            .chain(further.map(move |it| format!("the check `{}` of {design}", it.0)))
     });
     let omitted: Vec<_> =
         claims.map(|it| it.split_whitespace().collect::<Vec<_>>().join(" ")).collect();

@@ -72,6 +72,10 @@ fn plan(mut model: Model, design: Option<&str>) -> Result<Plan, Refusal> {
     let systems = model.components.iter().filter_map(|it| Some((&*it.name, it.network.as_ref()?)));
     match &Vec::from_iter(systems)[..] {
         [(_, network)] => admit(&model.program, network)?,
+        [] if model.components.iter().any(|it| it.temporal.is_some()) => {
+            let what = "messages, wires, hardware, abstract machines or a part on its own";
+            return Err(Refusal::NoSubject(format!("a certificate cannot cover {what}")));
+        }
         [] => {
             return Err(Refusal::NoSubject(
                 "there is no system of state machines to certify".into(),

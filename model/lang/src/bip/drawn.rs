@@ -13,6 +13,8 @@ use super::tree::{Declaration, Expr, Name, Package, Pattern, Side, Site, Stateme
 
 /// The most values that the indices of one `each` may take.
 const MAX_VALUATIONS: usize = 4_000_000;
+/// The most names that its valuations may hold, all counted together.
+const MAX_NAMES: usize = 16_000_000;
 
 /// Names, each with the literal that it stands for. Later ones hide earlier ones.
 pub type Values = Vec<(String, Expr)>;
@@ -119,8 +121,9 @@ impl<'a> Text<'a> {
             return Ok(all);
         }
         let (ranges, filter) = self.around("where").map_or((self, None), |it| (it.0, Some(it.1)));
+        let mut room = MAX_NAMES;
         for range in ranges.text.split(',').map(|it| ranges.part(it)) {
-            all = range.extend(&all)?;
+            all = range.extend(&all, &mut room)?;
         }
         let mut kept = Vec::with_capacity(all.len());
         for values in all {
@@ -132,8 +135,9 @@ impl<'a> Text<'a> {
         Ok(kept)
     }
 
-    /// Each of `all`, with each value of the index that this text declares.
-    fn extend(self, all: &[Values]) -> Fallible<Vec<Values>> {
+    /// Each of `all`, with each value of the index that this text declares. The names that this
+    /// makes are taken from `room`.
+    fn extend(self, all: &[Values], room: &mut usize) -> Fallible<Vec<Values>> {
         let usage = || self.first.fault("write an index as in `i in 0..N-1`");
         let (index, range) = self.around("in").ok_or_else(usage)?;
         let (low, high) = range.text.split_once("..").ok_or_else(usage)?;
@@ -144,7 +148,10 @@ impl<'a> Text<'a> {
             let count = (high + 1u8 - &low).max(BigInt::ZERO).to_usize();
             let count = count.filter(|it| it.saturating_add(longer.len()) <= MAX_VALUATIONS);
             let excess = || index.fault("takes more than the limit of 4,000,000 values");
-            longer.extend((0..count.ok_or_else(excess)?).map(|offset| {
+            let count = count.ok_or_else(excess)?;
+            let excess = || index.fault("takes too many values beside so many other names");
+            *room = room.checked_sub(count.saturating_mul(values.len() + 1)).ok_or_else(excess)?;
+            longer.extend((0..count).map(|offset| {
                 [&values[..], &[(index.text.clone(), Expr::Int(&low + offset))]].concat()
             }));
         }

@@ -28,6 +28,7 @@ pub use history::History;
 pub use join::refusal;
 pub use place::Subject;
 pub use proposals::propose_contracts;
+pub(crate) use rename::replace;
 use serde_json::Value;
 pub use skeleton::{write_in_c, write_in_verilog};
 pub use sketch::{Sketch, Socket, sketch};

@@ -31,7 +31,7 @@ pub fn follow(document: &mut Document, before: &Document, owner: &str, keys: &[&
         }
         ["system", "interactions", old] => {
             in_paths(document, owner, &[old], new, |depth, within| {
-                depth == 0 && within == Some(IN_PORT)
+                depth == 0 && matches!(within, Some(IN_PORT | IN_CODE))
             });
         }
         _ => {}
@@ -52,6 +52,15 @@ pub fn follow(document: &mut Document, before: &Document, owner: &str, keys: &[&
 }
 
 fn within_machine(machine: &mut Machine, keys: &[&str], new: &str) {
+    // A port that others are merged with stays merged.
+    if let [_, "ports", old] = *keys
+        && machine.exported_ports().any(|it| it.0 == old)
+        && let Some(port) = machine.ports.get_mut(new)
+        && !port.private
+        && port.outside.is_empty()
+    {
+        old.clone_into(&mut port.outside);
+    }
     let transitions = machine.transitions.iter_mut();
     let names: Vec<_> = match keys[1] {
         "places" => (transitions.flat_map(|it| it.from.iter_mut().chain(&mut it.to)))
@@ -71,8 +80,8 @@ fn within_machine(machine: &mut Machine, keys: &[&str], new: &str) {
 
 fn within_system(system: &mut System, keys: &[&str], new: &str) {
     match *keys {
-        // Code has followed the instance, so an end that bears its name must follow too.
-        [_, "instances", old] => system.interactions.values_mut().for_each(|it| {
+        // Code has followed the new name, so an end that bears the old one must follow too.
+        [_, "instances" | "interactions", old] => system.interactions.values_mut().for_each(|it| {
             let cases = it.cases.iter_mut().flat_map(|it| &mut it.ends);
             it.ends
                 .iter_mut()
@@ -189,3 +198,6 @@ fn has_pin(document: &Document, design: &str, path: &str) -> bool {
             || inner.system().is_some_and(|it| it.pins.contains_key(pin))
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -63,8 +63,12 @@ pub fn rename(document: &mut Document, place: &Place, new: &str) -> Result<(), S
             let owner = before.designs.get(design).ok_or(GONE)?;
             let is_value =
                 keys.len() == 6 && matches!(table, "data" | "instances" | "receives" | "sends");
-            if (is_value && is_shared(document, new))
-                || ((is_value || table == "interactions") && declares(owner, new))
+            let is_passing = matches!(keys[4..], ["interactions", _, "data", _]);
+            let is_offered = table == "ports" && owner.port_names().contains(new);
+            if ((is_value || is_passing) && is_shared(document, new))
+                || ((is_value || matches!(keys[4..], ["interactions", _])) && declares(owner, new))
+                || (is_passing && (has_member(owner, new) || has_index(owner, new)))
+                || (is_offered && !keeps_outside(owner, old))
             {
                 return Err(taken(new));
             }
@@ -227,8 +231,28 @@ pub fn is_shared(document: &Document, name: &str) -> bool {
 
 /// Whether anything in `design` that an expression can mention has this name.
 pub fn declares(design: &Design, name: &str) -> bool {
+    let mut interactions = design.system().into_iter().flat_map(|it| it.interactions.values());
     has_member(design, name)
+        || has_index(design, name)
+        || interactions.any(|it| it.data.contains_key(name))
         || (0..design.operations.len()).any(|it| has_port(design, Some(it), name))
+}
+
+/// Whether an array or an `each` of `design` has an index of this name.
+fn has_index(design: &Design, name: &str) -> bool {
+    let Some(system) = design.system() else { return false };
+    let mut ranges = (system.interactions.values().map(|it| &it.each))
+        .chain(system.priorities.values().map(|it| &it.each))
+        .chain(system.wires.iter().map(|it| &it.each))
+        .flat_map(|it| it.split(','));
+    ranges.any(|it| it.split_whitespace().next() == Some(name))
+        || (name == "i" && system.instances.values().any(|it| !it.count.trim().is_empty()))
+}
+
+/// Whether what `design` offers stays the same when its port `name` is renamed.
+fn keeps_outside(design: &Design, name: &str) -> bool {
+    let port = design.machine().and_then(|it| it.ports.get(name));
+    port.is_some_and(|it| it.private || !it.outside.is_empty())
 }
 
 fn has_member(design: &Design, name: &str) -> bool {

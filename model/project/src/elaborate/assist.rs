@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use tenon_core::source::MAX_NESTING;
 use tenon_lang::contract::FUNCTIONS;
 use tenon_lang::syntax::{TokenKind, tokens};
 
@@ -98,19 +99,22 @@ pub fn channel_sources(channel: &Channel) -> Vec<String> {
 /// dotted name begins with that path. Everything else stays as it was typed.
 pub fn rename_in_expression(text: &str, old_path: &str, new_name: &str) -> String {
     let old: Vec<_> = old_path.split('.').collect();
+    let begins = |path: &&Vec<std::ops::Range<usize>>| {
+        path.iter().take(old.len()).map(|range| &text[range.clone()]).eq(old.iter().copied())
+    };
+    // A path may lie within the index of another, or begin with the array that it ranges over.
+    let paths = paths(text);
+    let lasts = paths.iter().filter(begins).map(|path| &path[old.len() - 1]);
     let (mut renamed, mut copied) = (String::new(), 0);
-    for path in paths(text) {
-        if path.iter().take(old.len()).map(|range| &text[range.clone()]).eq(old.iter().copied()) {
-            let last = &path[old.len() - 1];
-            renamed.extend([&text[copied..last.start], new_name]);
-            copied = last.end;
-        }
+    for (start, end) in std::collections::BTreeSet::from_iter(lasts.map(|it| (it.start, it.end))) {
+        renamed.extend([&text[copied..start], new_name]);
+        copied = end;
     }
     renamed + &text[copied..]
 }
 
 /// The bytes of the names of each `a.b.c`, `a[i].b` and `a.at(b)` in a text, which need not be well formed. The variables
-/// of quantifiers are left out.
+/// of quantifiers are left out, but `x.b` is `a.b` where `x` ranges over `a`.
 pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
     let tokens = tokens(text);
     let word = |index: usize| tokens.get(index).and_then(|it| text.get(it.range.clone()));
@@ -123,34 +127,6 @@ pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
             _ => {}
         }
     }
-    // For each open bracket, the variable that it declares and whether its body has begun.
-    let mut brackets: Vec<(Option<&str>, bool)> = vec![];
-    let mut bound = FxHashMap::<&str, usize>::default();
-    let starts = (0..tokens.len()).filter(|&index| {
-        let declares =
-            |at: usize| at > 0 && word(at - 1) == Some("(") && word(at + 1) == Some("in");
-        match (word(index), brackets.last_mut()) {
-            (Some("(" | "[" | "{"), _) => {
-                brackets.push((word(index + 1).filter(|_| declares(index + 1)), false));
-            }
-            (Some(","), Some((Some(name), begun @ false))) => {
-                *begun = true;
-                *bound.entry(name).or_default() += 1;
-            }
-            (Some(")" | "]" | "}"), _) => {
-                if let Some((Some(name), true)) = brackets.pop() {
-                    bound.entry(name).and_modify(|count| *count -= 1);
-                }
-            }
-            _ => {}
-        }
-        let before = index.checked_sub(1).and_then(word);
-        let is_label = matches!(before, Some("{" | ",")) && word(index + 1) == Some(":");
-        let is_binder = declares(index) || index.checked_sub(1).is_some_and(declares);
-        let is_bound = word(index).and_then(|it| bound.get(it)).is_some_and(|&count| count > 0);
-        let is_place = before == Some("(") && index.checked_sub(2).and_then(word) == Some("at");
-        is_name(index) && before != Some(".") && !is_place && !is_label && !is_binder && !is_bound
-    });
     let next = |&index: &usize| {
         let mut after = index + 1;
         while word(after) == Some("[") {
@@ -159,8 +135,46 @@ pub(super) fn paths(text: &str) -> Vec<Vec<std::ops::Range<usize>>> {
         let is_place = word(index) == Some("at") && word(after) == Some("(");
         ((is_place || word(after) == Some(".")) && is_name(after + 1)).then_some(after + 1)
     };
-    let path = |start| std::iter::successors(Some(start), next).map(|it| tokens[it].range.clone());
-    starts.map(|start| path(start).collect()).collect()
+    let declares = |at: usize| at > 0 && word(at - 1) == Some("(") && word(at + 1) == Some("in");
+    // For each open bracket, the token that it declares and whether its body has begun.
+    let mut brackets: Vec<(Option<usize>, bool)> = vec![];
+    // For each variable, the tokens at which what it ranges over begins, the innermost last.
+    let mut bound = FxHashMap::<_, Vec<usize>>::default();
+    let mut found = indexmap::IndexMap::<usize, Vec<_>>::new();
+    for index in 0..tokens.len() {
+        match (word(index), brackets.last_mut()) {
+            (Some("(" | "[" | "{"), _) => {
+                brackets.push((Some(index + 1).filter(|&it| declares(it)), false));
+            }
+            (Some(","), Some((Some(variable), begun @ false))) => {
+                *begun = true;
+                bound.entry(word(*variable)).or_default().push(*variable + 2);
+            }
+            (Some(")" | "]" | "}"), _) => {
+                if let Some((Some(variable), true)) = brackets.pop() {
+                    bound.entry(word(variable)).or_default().pop();
+                }
+            }
+            _ => {}
+        }
+        let before = index.checked_sub(1).and_then(word);
+        let is_label = matches!(before, Some("{" | ",")) && word(index + 1) == Some(":");
+        let is_binder = declares(index) || index.checked_sub(1).is_some_and(declares);
+        let is_place = before == Some("(") && index.checked_sub(2).and_then(word) == Some("at");
+        if !is_name(index) || before == Some(".") || is_place || is_label || is_binder {
+            continue;
+        }
+        let own = std::iter::successors(Some(index), next).map(|it| tokens[it].range.clone());
+        let path = match bound.get(&word(index)).and_then(|it| it.last()) {
+            None => Some(own.collect()),
+            Some(array) => {
+                (found.get(array).filter(|it| next(&index).is_some() && it.len() <= MAX_NESTING))
+                    .map(|array| array.iter().cloned().chain(own.skip(1)).collect())
+            }
+        };
+        found.extend(path.map(|path| (index, path)));
+    }
+    found.into_values().collect()
 }
 
 /// What a contract of `operation` can name, as far as the document tells, the nearest first.

@@ -95,5 +95,5 @@ fn renaming_touches_whole_names_only() {
 fn a_channel_reads_each_dotted_name_once() {
     let from = "A.y[i] + A.y[0] * sum(t in v, t.w)".to_owned();
     let sources = channel_sources(&Channel { from, ..Channel::default() });
-    assert_eq!(sources, ["A.y", "i", "sum", "v"]);
+    assert_eq!(sources, ["A.y", "i", "sum", "v", "v.w"]);
 }

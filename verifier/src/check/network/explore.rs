@@ -9,6 +9,7 @@ use tenon_core::term::{Sort, Value, Var, Variable};
 
 use super::footprint::cone;
 use super::runner::next_choices;
+use super::unread::Unread;
 use super::{Procedures, Run, Runner, proof};
 use crate::check::Proof;
 use crate::claim::Linked;
@@ -36,6 +37,7 @@ pub(super) struct Explorer<'a> {
     pub variables: IndexSet<Var, FxBuildHasher>,
     /// The others, which each step finds at zero.
     forgotten: Vec<(Var, Value)>,
+    unread: Unread<'a>,
     values: IndexSet<Value, FxBuildHasher>,
     /// A state has the position in `values` of each variable's value.
     pub states: IndexMap<Vec<u32>, Arrival, FxBuildHasher>,
@@ -86,6 +88,7 @@ impl<'a> Explorer<'a> {
             runner: Runner::new(program, goals, excluded, allowance, simplest),
             variables: variables.into_iter().collect(),
             forgotten: others.into_iter().map(zero).collect(),
+            unread: Unread::new(program, procedures),
             values: IndexSet::default(),
             states: IndexMap::default(),
             runs: vec![],
@@ -128,7 +131,7 @@ impl<'a> Explorer<'a> {
             self.load(state);
             let end = self.runner.run(procedure, &mut choices);
             let is_covered = |(var, value): &(Var, Value)| {
-                value.sort() == Sort::Bool || !self.variables.contains(var)
+                value.sort() == Sort::Bool || !self.variables.contains(var) || self.unread.has(*var)
             };
             self.is_complete &= self.runner.interpreter.chosen().iter().all(is_covered);
             let arrival = Arrival { from, choices: choices.clone() };

@@ -13,6 +13,7 @@ mod net;
 mod query;
 mod runner;
 mod shapes;
+mod unread;
 mod walk;
 
 use rustc_hash::{FxHashMap, FxHashSet};

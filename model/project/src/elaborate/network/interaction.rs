@@ -96,6 +96,12 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             for (values, element) in valuations.iter().zip(elements) {
                 let paths = ends.iter().map(|&end| self.read(end, values).path());
                 let paths = paths.collect::<Fallible<Vec<_>>>()?;
+                let ports: Vec<_> =
+                    paths.iter().flat_map(|it| unfold(&nodes.arrays, it.clone())).collect();
+                // Each value of the indices has as many ports as the first.
+                if ty.is_none() {
+                    self.grow((ports.len() / 4).saturating_mul(valuations.len()), site)?;
+                }
                 let ty = match ty.take().filter(|_| !varies) {
                     Some(same) => ty.insert(same),
                     None => {
@@ -108,9 +114,6 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
                         ty
                     }
                 };
-                let ports: Vec<_> =
-                    paths.into_iter().flat_map(|it| unfold(&nodes.arrays, it)).collect();
-                self.grow(ports.len() / 4, site)?;
                 compound.connectors.push(Link {
                     name: Name { text: element, site },
                     ty: ty.clone(),
@@ -193,6 +196,9 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             connector.define = self.read(source, values).patterns()?;
         }
         for (variable, (name, it)) in connector.data.iter_mut().zip(&it.data) {
+            if values.iter().any(|it| it.0 == *name) {
+                return Err(variable.name.fault("is also the name of a parameter or an index"));
+            }
             let source = self.source(place.child("data").child(name).child("initial"), &it.initial);
             variable.value = self.read(source, values).optional()?;
         }

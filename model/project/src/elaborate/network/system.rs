@@ -31,6 +31,10 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             let name = self.declared(&place.child("instances"), name)?;
             let place = place.child("instances").child(&name);
             let shapes = self.elements(&mut compound, &name, instance, &place, &shape.values)?;
+            shape.size += shapes.iter().map(|it| 1 + it.shape.size).sum::<usize>();
+            if shape.size > MAX_COUNT {
+                return Err(compound.name.fault("has more than the limit of 1,000,000 instances"));
+            }
             let is_array = !instance.count.trim().is_empty();
             if is_array {
                 let elements = (0..shapes.len()).map(|it| format!("{name}[{it}]"));

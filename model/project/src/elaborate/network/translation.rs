@@ -33,6 +33,8 @@ pub struct Shape<'d> {
     pub values: Values,
     /// For a system, its instances.
     pub members: Table<Member<'d>>,
+    /// How many instances it has, at every depth.
+    pub size: usize,
     /// For a system, the two ends of each wire.
     pub wires: Vec<(Name, Name)>,
     /// For a system, the inner pin behind each of its own.
@@ -198,7 +200,8 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
             ("invariants", !design.invariants.is_empty() && design.system().is_none()),
         ];
         let (ty, (ports, members, wires, pins, sends)) = (self.type_name(name), Default::default());
-        let mut shape = Shape { name, design, ty, ports, values, members, wires, pins, sends };
+        let mut shape =
+            Shape { name, design, ty, ports, values, members, size: 0, wires, pins, sends };
         let refused = present.into_iter().find(|it| it.1);
         match (design.machine(), design.system(), refused) {
             _ if !design.is_running() => {

@@ -14,7 +14,7 @@ use tenon_lang::bip::{self, Fallible, Names, Unit};
 use tenon_lang::syntax::with_stack;
 
 use crate::document::{Design, Document, Implementation, Priority, Table, Variable};
-use crate::edit::fresh_name;
+use crate::edit::{fresh_name, replace};
 
 /// A project with the root of `files`, which is chosen as for verification, and the types that it
 /// is built from. It has no layout, and does not need the files.
@@ -50,6 +50,7 @@ fn project(unit: &Unit) -> Fallible<Document> {
         declarations.change_names(&mut unqualify);
         all.extend(declarations.into_iter().map(|it| (home, it)));
     }
+    uncover(&mut all);
     let (mut import, mut homes) =
         (Import { declarations: Table::new(), document: Document::default() }, Table::new());
     for (home, declaration) in &all {
@@ -76,6 +77,35 @@ fn project(unit: &Unit) -> Fallible<Document> {
     }
     document.top = root.ty.text;
     Ok(document)
+}
+
+/// Renames the parameters of compounds that would hide what connectors name. A connector does not
+/// see the parameters around it, but an interaction does.
+fn uncover(all: &mut [(usize, Declaration)]) {
+    let mut covered = FxHashSet::default();
+    for (_, declaration) in &*all {
+        match declaration {
+            Declaration::Constant(it) => _ = covered.insert(it.name.text.clone()),
+            Declaration::Connector(it) => {
+                covered.extend(it.data.iter().map(|it| it.name.text.clone()))
+            }
+            _ => {}
+        }
+    }
+    for (_, declaration) in all {
+        let Declaration::Compound(compound) = declaration else { continue };
+        for at in 0..compound.parameters.len() {
+            let old = compound.parameters[at].name.text.clone();
+            let is_other = |name: &str| {
+                name != old && compound.parameters.iter().any(|it| it.name.text == name)
+            };
+            let new = fresh_name(&old, |it| covered.contains(it) || is_other(it));
+            let mut follow = |name: &mut Name| replace(&mut name.text, &old, &new);
+            follow(&mut compound.parameters[at].name);
+            compound.components.iter_mut().for_each(|it| it.arguments.change_names(&mut follow));
+            compound.priorities.iter_mut().for_each(|it| it.guard.change_names(&mut follow));
+        }
+    }
 }
 
 impl<'a> Import<'a> {
