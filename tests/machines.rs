@@ -278,3 +278,20 @@ fn a_certificate_is_for_the_top_and_says_what_it_leaves_out() {
     let ended = certify(&object, json!({}));
     assert!(ended.code == 2 && ended.stderr.contains("cannot cover messages"), "{ended:?}");
 }
+
+#[test]
+fn a_system_that_has_yet_to_be_used_may_have_any_partners() {
+    let verdict = |action, port: Value| {
+        let mut part =
+            system(json!({"instances": {"c": {"design": "Cell"}}, "ports": {"any": ["c.p"]}}));
+        part["invariants"] = json!({"zero": "c.v == 0"});
+        let mut cell = cell("", action);
+        cell["implementation"]["machine"]["ports"]["p"] = port;
+        let top = machine(json!({"places": {"on": {"initial": true}}}));
+        verify(json!({"Cell": cell, "Part": part, "Top": top})).check("Part/zero")["verdict"]
+            .clone()
+    };
+    assert_eq!(verdict("", json!({})), "proved");
+    assert_eq!(verdict("v = 1", json!({})), "refuted");
+    assert_eq!(verdict("", json!({"data": ["v"]})), "refuted");
+}

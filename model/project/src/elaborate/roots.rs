@@ -76,7 +76,7 @@ fn lower(
     owned: Owned<'_>,
 ) -> Result<Vec<Component>, Diagnostic> {
     let Translated { package, root, element, sites } =
-        network::translate(out, document, surroundings.project, name, owned)?;
+        network::translate(out, document, surroundings.project, (name, is_top), owned)?;
     let (design, layout) = (element.shape.design, Layout::new(&element));
     let lowered = design
         .has_ports()
@@ -88,6 +88,9 @@ fn lower(
     let has_contracts = layout.0.iter().any(|it| it.shape().design.has_temporal_contracts());
     // What offers ports and is not the top is a part that has yet to be used.
     let is_part = !design.port_names().is_empty() && !is_top;
+    if is_part && design.system().is_some() {
+        out.program[network.deadlock].text += ", if its partners are always ready";
+    }
     let is_pure = layout.0.iter().all(|it| it.shape().is_plain());
     let is_open = design.system().is_none()
         && (!is_pure || is_part || (has_contracts && !design.port_names().is_empty()));

@@ -6,6 +6,7 @@ mod interaction;
 mod layout;
 mod machine;
 mod object;
+mod partners;
 mod sites;
 mod system;
 mod translation;
@@ -37,7 +38,7 @@ pub fn package(
 ) -> Result<tree::Package, Diagnostic> {
     let unbuilt = |out: &mut Output, _: &str, _| Some(called(out, &Built::default()));
     let Translated { mut package, root, sites, element } =
-        translate(out, document, project, design, &unbuilt)?;
+        translate(out, document, project, (design, true), &unbuilt)?;
     if let Some(node) = Layout::new(&element).0.iter().find(|it| !it.shape().is_plain()) {
         let message = "BIP2 cannot express hardware, bridges, wires, messages or abstract machines";
         return Err(Diagnostic::new(place::design(node.shape().name), message));
@@ -87,11 +88,12 @@ pub struct Translated<'d> {
 }
 
 /// Translates `design`, with its default parameters. `owned` gives the called components of machines.
+/// The ports of a system have partners unless it `is_top`.
 pub fn translate<'d>(
     out: &mut Output,
     document: &'d Document,
     project: &Names,
-    design: &str,
+    (design, is_top): (&str, bool),
     owned: Owned<'_>,
 ) -> Result<Translated<'d>, Diagnostic> {
     let mut sites = Sites::new(place::design(design));
@@ -102,8 +104,11 @@ pub fn translate<'d>(
     let evaluator = Evaluator::new(&shared).map_err(|it| sites.diagnostic(it))?;
     let mut translation = Translation::new(out, document, project, &evaluator, owned, sites);
     let made = translation.component(&name, name.clone(), &[], &[]);
+    let (mut root, element) = made.map_err(|it| translation.sites.diagnostic(it))?;
+    if !is_top && element.shape.design.system().is_some() && !element.shape.ports.is_empty() {
+        root = translation.with_partners(root, &element.shape);
+    }
     let Translation { sites, declarations, .. } = translation;
-    let (root, element) = made.map_err(|it| sites.diagnostic(it))?;
     let mut package = shared[0].clone();
     package.declarations.extend(declarations);
     Ok(Translated { package, root, element, sites })
