@@ -48,7 +48,7 @@ pub struct Premise {
 pub enum Method {
     /// On the behaviour, from whichever premises it needs.
     Any,
-    /// The same, but from no premise of its own owner.
+    /// The same, but from the premises of its own owner only if those of others do not suffice.
     FromOthers,
     /// On the behaviour, from exactly these.
     Stated(Vec<Premise>),
@@ -88,6 +88,8 @@ pub struct Temporal {
     pub owns_checks: bool,
     /// Whether the environment has clauses that nothing shows to be satisfiable.
     pub may_be_empty: bool,
+    /// Whether a run may come to a state from which `real` has no step.
+    pub may_stop: bool,
     /// The condition of the composition rule that the goals are, such as `C1`; empty for none.
     pub condition: String,
 }

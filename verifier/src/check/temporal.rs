@@ -12,8 +12,12 @@ pub fn under(question: &Question<'_>, premises: &[Premise], mut proof: Proof) ->
     proof.given.retain(|&it| question.program.has(it));
     proof.strict = strict(question.temporal, premises);
     // What follows a failed essential check within a step is seen by the watches of that step.
+    // A failed watch changes nothing in it.
     if question.watches().next().is_some() {
-        proof.strict.extend(&proof.relied);
+        let watches = &question.temporal.watches;
+        proof.strict.extend(
+            proof.relied.iter().filter(|&&it| watches.iter().all(|watch| watch.clause != it)),
+        );
     }
     proof
 }

@@ -1,13 +1,12 @@
 //! The claim about a component with temporal contracts.
 
-use rustc_hash::FxHashMap;
 use tenon_core::program::{
     Builder, Call, Clause, ClauseId, Kind, Procedure, Sense, Standing, Statement,
 };
 use tenon_core::source::Origin;
 use tenon_core::system::Component;
 use tenon_core::temporal::{Behaviour, Demand, Method, Temporal, Watch};
-use tenon_core::term::Term;
+use tenon_core::term::{Term, Var};
 
 use super::harness::Drafted;
 use super::link::{Linker, Policy};
@@ -64,11 +63,14 @@ impl Linker<'_> {
             .filter(|_| temporal.may_be_empty)
             .map(|&it| &temporal.watches[it].clause);
         let origin = listed.or(assumes).map(|&it| self.program[it].origin.clone());
-        let (entered, endless) =
-            origin.map(|origin| self.sanity_watches(&mut temporal, &origin)).unzip();
-        let (endless, mut sanity) = (endless.flatten(), FxHashMap::default());
-        let live = goals.iter().filter(|&&it| self.program[it].sense == Sense::Recurring);
-        sanity.extend(live.filter_map(|&it| Some((it, endless?))));
+        let entered = origin.map(|origin| self.long_run_watch(&mut temporal, origin));
+        let live: Vec<_> = goals
+            .iter()
+            .copied()
+            .filter(|&it| self.program[it].sense == Sense::Recurring)
+            .collect();
+        let endless = live.first().and_then(|&it| self.endless_run_watch(&mut temporal, it));
+        let sanity = live.into_iter().filter_map(|it| Some((it, endless?))).collect();
 
         let assumed = temporal.premises.iter().chain(&temporal.environment);
         draft.premises.extend(assumed.map(|&it| temporal.watches[it].clause));
@@ -113,29 +115,42 @@ impl Linker<'_> {
         }
     }
 
-    /// Adds the goals that the environment allows a long run and, if it asks for liveness, an endless one.
-    fn sanity_watches(
-        &mut self,
-        temporal: &mut Temporal,
-        origin: &Origin,
-    ) -> (ClauseId, Option<ClauseId>) {
-        let is_live =
-            temporal.environment.iter().any(|&it| temporal.watches[it].demand.is_liveness());
-        let asks_for_liveness = is_live && temporal.may_be_empty;
-        let mut add = |linker: &mut Self, name, text: &str, demand: Demand, moves| {
-            let clause = Clause::new(Kind::Sanity, name, text, origin.clone(), Term::TRUE);
-            let sense = if demand.is_liveness() { Sense::Recurring } else { clause.sense };
-            let clause = linker.program.add_clause(Clause { sense, ..clause });
-            temporal.goals.push((temporal.watches.len(), Method::Whole));
-            temporal.watches.push(Watch { clause, owner: temporal.owner.clone(), demand, moves });
-            clause
-        };
+    /// Adds the goal that the environment allows a long run.
+    fn long_run_watch(&mut self, temporal: &mut Temporal, origin: Origin) -> ClauseId {
         let (is_long, shift) = passed(&mut self.program.terms);
         let text = format!("the assumptions allow a run of {SANE_STEPS} steps");
-        let long = add(self, "sanity:assumptions", &text, Demand::Reach(is_long), shift);
+        let clause = Clause::new(Kind::Sanity, "sanity:assumptions", text, origin, Term::TRUE);
+        self.sanity_watch(temporal, clause, Demand::Reach(is_long), shift)
+    }
+
+    /// Adds the goal that there is an endless fair run for `goal` to be about, if that is in doubt.
+    fn endless_run_watch(&mut self, temporal: &mut Temporal, goal: ClauseId) -> Option<ClauseId> {
+        let mut assumed = temporal.environment.iter().map(|&it| &temporal.watches[it]);
+        let doubted = assumed.find(|it| temporal.may_be_empty && it.demand.is_liveness());
+        let doubted = doubted.map(|it| it.clause).or(temporal.may_stop.then_some(goal))?;
+        let (text, origin) =
+            ("the assumptions allow an endless fair run", self.program[doubted].origin.clone());
+        let clause = Clause::new(Kind::Sanity, "sanity:liveness", text, origin, Term::TRUE);
         let never = Demand::Live { given: vec![], then: Term::FALSE };
-        let text = "the assumptions allow an endless fair run";
-        (long, asks_for_liveness.then(|| add(self, "sanity:liveness", text, never, vec![])))
+        Some(self.sanity_watch(
+            temporal,
+            Clause { sense: Sense::Recurring, ..clause },
+            never,
+            vec![],
+        ))
+    }
+
+    fn sanity_watch(
+        &mut self,
+        temporal: &mut Temporal,
+        clause: Clause,
+        demand: Demand,
+        moves: Vec<(Var, Term)>,
+    ) -> ClauseId {
+        let clause = self.program.add_clause(clause);
+        temporal.goals.push((temporal.watches.len(), Method::Whole));
+        temporal.watches.push(Watch { clause, owner: temporal.owner.clone(), demand, moves });
+        clause
     }
 
     /// For each operation of an instance that `roots` call and that may not return, the open clause that it does.

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use tenon_core::program::{
-    Builder, Call, Clause, ClauseId, Procedure, ProcedureId, Program, Sense, Standing, Statement,
+    Block, BlockId, Builder, Call, Clause, ClauseId, Exit, Graph, Procedure, ProcedureId, Program,
+    Sense, Standing, Statement,
 };
 use tenon_core::temporal::{Behaviour, Demand, Premise, Temporal, Watch};
-use tenon_core::term::{Term, Type, Var};
+use tenon_core::term::{Term, Terms, Type, Var};
 
 use crate::claim::Harness;
 use crate::reach::{self, Follow};
@@ -62,11 +63,10 @@ impl Question<'_> {
             }
             moves.extend(watch.moves.iter().copied());
         }
-        for &(at, _) in &self.temporal.goals {
-            let clause = self.temporal.watches[at].clause;
-            if program[clause].standing == Standing::Essential && !self.goals.contains(&clause) {
-                step.push(Statement::Rely(clause));
-            }
+        let is_essential = |&it: &ClauseId| program[it].standing == Standing::Essential;
+        if !self.goals.iter().any(is_essential) {
+            let all = self.temporal.goals.iter().map(|it| self.temporal.watches[it.0].clause);
+            all.filter(is_essential).for_each(|it| step.push(Statement::Rely(it)));
         }
         check(&mut program, &mut step, self.goals[0], demand);
         moves.extend(self.watches().flat_map(|it| it.moves.iter().copied()));
@@ -183,6 +183,28 @@ fn defer(program: &mut Program, roots: &[ProcedureId], goal: ClauseId, failed: V
                 block.statements.insert(0, note.clone());
             }
         }
+        if !roots.contains(&procedure) && program[goal].sense == Sense::Always {
+            survive(&mut program.terms, &mut graph, before);
+        }
         program[procedure].body = Some(graph);
+    }
+}
+
+/// Lets a run that `has_failed` get through `graph`: a contract may allow nothing once its
+/// precondition is broken, and would hide that very failure.
+fn survive(terms: &mut Terms, graph: &mut Graph, has_failed: Term) {
+    for at in 0..graph.blocks.len() {
+        for statement in &mut graph.blocks[at].statements {
+            if let Statement::Assume(condition) | Statement::Given(_, condition) = statement {
+                *condition = terms.or(has_failed, *condition);
+            }
+        }
+        if let Exit::Halt = graph.blocks[at].exit {
+            let next = graph.blocks.len();
+            graph.blocks[at].exit = Exit::Branch(has_failed, BlockId(next), BlockId(next + 1));
+            graph
+                .blocks
+                .extend([Exit::Return, Exit::Halt].map(|exit| Block { exit, ..<_>::default() }));
+        }
     }
 }

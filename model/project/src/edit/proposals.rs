@@ -14,7 +14,10 @@ pub fn propose_contracts(bridge: &Bridge) -> (Table<Property>, Table<Property>) 
         if bridge.interrupts.values().all(|other| yields(other, row)) {
             let comes = match (is_edge, mask) {
                 (true, "") => format!("After({asks}) Eventually({message})"),
-                (true, _) => format!("After({asks}) Eventually({message}) Unless({mask})"),
+                // An edge in the step that sends is served by that message.
+                (true, _) => {
+                    format!("After({asks} && !{message}) Eventually({message}) Unless({mask})")
+                }
                 (false, "") => format!("IfEventuallyAlways({asks}) Repeatedly({message})"),
                 (false, _) => {
                     format!("IfEventuallyAlways({asks} && !{mask}) Repeatedly({message})")

@@ -40,15 +40,21 @@ pub fn work(
     if *method == Method::Whole || program[goals[0]].sense == Sense::Violable {
         let real = Question { behaviour: temporal.real, ..question };
         let found = case.decide(real, &case.usable(&temporal.environment), true)?;
-        found.into_iter().for_each(|(engine, finding)| case.settle(engine, finding));
+        // A run without part of the environment need not be real.
+        let is_unreal = case.is_retry() && program[goals[0]].kind != Kind::Sanity;
+        match found {
+            Some((engine, Finding::Fails(_))) if is_unreal => {
+                case.settle(engine, Finding::Undecided)
+            }
+            Some((engine, finding)) => case.settle(engine, finding),
+            None => {}
+        }
         return Ok(());
     }
-    let mut usable = case.usable(&temporal.premises);
-    if let (Method::FromOthers, Some(goal)) = (method, question.watches().next()) {
-        usable.retain(|it| temporal.watches[it.watch].owner != goal.owner);
-    }
+    let usable = case.usable(&temporal.premises);
     let found = match method {
         Method::Stated(stated) => case.by_parts(stated, &usable)?,
+        Method::FromOthers => case.others_first(&usable)?,
         _ => case.by_parts(&[], &usable)?,
     };
     match found {
@@ -71,6 +77,11 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
+    /// Whether the job does without some premises, or assumes some late.
+    fn is_retry(&self) -> bool {
+        !self.job.excluded.is_empty() || !self.job.delayed.is_empty()
+    }
+
     /// Those of `watches` that this job may assume, as early as it may. Safety never rests on liveness.
     fn usable(&self, watches: &[usize]) -> Vec<Premise> {
         let Question { program, temporal, goals, .. } = self.question;
@@ -114,6 +125,40 @@ impl Case<'_> {
         self.decide(question, &usable, true)
     }
 
+    /// Decides an assumption from the premises of others, and with those of its owner if it must.
+    /// These may follow from the assumption itself, so a real failure is then sought at once.
+    fn others_first(&mut self, usable: &[Premise]) -> Result<Found, Fault> {
+        let question = self.question;
+        let is_of_other = |it: &Premise| {
+            question.watches().all(|goal| goal.owner != question.temporal.watches[it.watch].owner)
+        };
+        let others: Vec<_> = usable.iter().copied().filter(is_of_other).collect();
+        let found = self.by_parts(&[], &others)?;
+        if others.len() == usable.len() || !matches!(found, Some((_, Finding::Fails(_)))) {
+            return Ok(found);
+        }
+        let found = self.by_parts(&[], usable)?;
+        if let Some((_, Finding::Holds(_))) = found
+            && !self.is_retry()
+            && let Some((engine, real @ Finding::Fails(_))) = self.in_real_runs()?
+        {
+            self.settle(engine, real);
+            return Ok(None);
+        }
+        Ok(found)
+    }
+
+    /// What a short search finds of the goal in the real runs.
+    fn in_real_runs(&mut self) -> Result<Found, Fault> {
+        let Question { temporal, program, goals, .. } = self.question;
+        let is_liveness = program[goals[0]].sense == Sense::Recurring;
+        let all = temporal.environment.iter().map(|&watch| Premise { watch, delayed: false });
+        let all: Vec<_> = all
+            .filter(|it| is_liveness || !temporal.watches[it.watch].demand.is_liveness())
+            .collect();
+        self.decide(Question { behaviour: temporal.real, ..self.question }, &all, false)
+    }
+
     /// Looks for a real run that breaks the goal, as `run` does by parts.
     fn confirm(
         &mut self,
@@ -121,8 +166,8 @@ impl Case<'_> {
         run: Counterexample,
         method: &Method,
     ) -> Result<(), Fault> {
-        let Question { temporal, program, goals, .. } = self.question;
-        let is_retry = !self.job.excluded.is_empty() || !self.job.delayed.is_empty();
+        let Question { temporal, goals, .. } = self.question;
+        let is_retry = self.is_retry();
         let is_exact =
             temporal.real == temporal.behaviour && temporal.premises == temporal.environment;
         if is_exact && !is_retry && self.job.cycle.is_none() && !matches!(method, Method::Stated(_))
@@ -138,12 +183,7 @@ impl Case<'_> {
         }
         let suspect = if is_retry { Finding::Undecided } else { Finding::Suspect(run, 0) };
         (self.publish)(Update { goal: goals[0], finding: suspect.clone(), settled: false, engine });
-        let all = temporal.environment.iter().map(|&watch| Premise { watch, delayed: false });
-        let is_liveness = program[goals[0]].sense == Sense::Recurring;
-        let all: Vec<_> = all
-            .filter(|it| is_liveness || !temporal.watches[it.watch].demand.is_liveness())
-            .collect();
-        match self.decide(Question { behaviour: temporal.real, ..self.question }, &all, false)? {
+        match self.in_real_runs()? {
             Some((engine, real @ Finding::Fails(_))) => self.settle(engine, real),
             None if self.job.effort < CONFIRMING => {}
             _ => self.settle(engine, suspect),

@@ -2,28 +2,18 @@
 //! assumptions (vertical). Those, and the contracts of the systems, are checked with each such
 //! member replaced by its guarantees (horizontal).
 
-use rustc_hash::FxHashMap;
-use tenon_core::program::{Clause, ClauseId, Kind, Standing};
+use tenon_core::program::{Clause, Kind, Standing};
 use tenon_core::system::Component;
-use tenon_core::temporal::{Demand, Method, Premise, Temporal, Watch};
-use tenon_core::term::Term;
+use tenon_core::temporal::{Behaviour, Demand, Method, Temporal};
+use tenon_core::term::{Term, Var};
 
-use super::Ensemble;
+use super::stated::Stated;
 use super::step::View;
-use crate::document::{Lane, Table};
+use super::{Ensemble, Share, implementation};
+use crate::document::Lane;
 use crate::edit::place;
-use crate::elaborate::network::invariant;
 use crate::elaborate::output::Output;
-use crate::elaborate::temporal::{Author, Split, Watches, stated};
-
-/// The positions of the watches that one instance brings.
-#[derive(Default)]
-struct Stated {
-    assumed: Table<Split>,
-    promised: Table<Split>,
-    /// Its invariants, and what it is checked for without being asked.
-    checks: Vec<usize>,
-}
+use crate::elaborate::temporal::Watches;
 
 /// The watches of one claim, by their positions among all.
 #[derive(Default)]
@@ -55,222 +45,84 @@ impl Ensemble<'_, '_> {
     pub fn claims(&self, out: &mut Output) -> Vec<Component> {
         let mut watches = Watches::default();
         let fair = self.fairness(out, &mut watches);
-        let of_node: FxHashMap<_, _> =
-            self.members.iter().enumerate().rev().map(|(at, it)| (it.node, at)).collect();
-        let mut all: Vec<_> = (0..self.layout.0.len())
-            .map(|it| self.stated(out, &mut watches, it, &of_node))
-            .collect();
-        self.add_invariants(out, &mut watches, &mut all);
-        let is_fair_to =
-            |member: Option<usize>, wanted: &dyn Fn(usize) -> bool| member.is_none_or(wanted);
-        let fair_to = |wanted: &dyn Fn(&super::Share) -> bool| -> Vec<_> {
-            fair.iter().zip(&self.shares).filter(|it| wanted(it.1)).map(|it| *it.0).collect()
+        let fair_to = |is_wanted: &dyn Fn(&Share) -> bool| -> Vec<_> {
+            fair.iter().zip(&self.shares).filter(|it| is_wanted(it.1)).map(|it| *it.0).collect()
         };
-
+        let all = self.stated(out, &mut watches);
         let (mut components, mut together) = (vec![], Draft::default());
         for (node, stated) in all.iter().enumerate() {
-            let assumed: Vec<_> =
-                stated.assumed.values().flat_map(|it| it.clauses.clone()).collect();
-            let mut goals = self.guarantees(out, &watches, node, &all);
-            let member = of_node.get(&node).copied();
-            let is_abstract = member.is_some_and(|it| self.members[it].real.is_none());
-            let defined =
-                stated.assumed.values().chain(stated.promised.values()).flat_map(|it| it.defined);
-            let checks = stated.checks.iter().copied().chain(defined).map(|it| (it, Method::Any));
-            let usable = goals.iter().map(|it| it.0).chain(stated.checks.iter().copied());
-            if self.is_contracted(node) || is_abstract {
-                together.premises.extend(
-                    usable.filter(|&it| !matches!(watches.all[it].demand, Demand::Reach(_))),
-                );
-            }
-            together.environment.extend(
-                goals.iter().filter(|it| matches!(it.1, Method::Granted(..))).map(|it| it.0),
-            );
-            goals.extend(checks);
-            if node == 0 {
-                together.premises.extend(&assumed);
-                together.environment.extend(&assumed);
-            } else {
-                together.goals.extend(assumed.iter().map(|&it| (it, Method::FromOthers)));
-            }
-            match member.filter(|_| self.is_contracted(node)) {
-                Some(member) => {
-                    let premises =
-                        [assumed.clone(), fair_to(&|it| it.member == Some(member))].concat();
-                    let draft = Draft {
-                        goals,
-                        environment: premises.clone(),
-                        premises,
-                        may_be_empty: node == 0 && !assumed.is_empty(),
-                    };
-                    components.extend(self.alone(out, &watches, member, draft));
-                }
-                None => together.goals.extend(goals),
-            }
+            let goals = self.guarantees(out, &watches, node, &all);
+            let Some((member, mut own)) =
+                self.divide(out, &watches, (node, stated), goals, &mut together)
+            else {
+                continue;
+            };
+            own.assume(&fair_to(&|it| it.member == Some(member)));
+            components.extend(self.alone(out, &watches, member, own));
         }
         if self.surroundings.is_open && self.members[0].real.is_some() {
             return components;
         }
         together.may_be_empty = !together.environment.is_empty();
         together.goals.extend(self.deadlock(out, &mut watches));
-        let is_seen = |it: usize| self.members[it].real.is_some();
-        together
-            .environment
-            .extend(fair_to(&|it| !it.is_object || is_fair_to(it.member, &is_seen)));
-        let is_seen = |it: usize| is_seen(it) && !self.is_contracted(self.members[it].node);
-        together.premises.extend(fair_to(&|it| !it.is_object || is_fair_to(it.member, &is_seen)));
-        components.extend(self.together(out, &watches, together, !components.is_empty()));
+        // The scheduler owes nothing to an object that stands in for an implementation, or for none.
+        let object = |it: &Share| it.member.filter(|_| it.is_object).map(|it| &self.members[it]);
+        together.environment.extend(fair_to(&|it| object(it).is_none_or(|it| it.real.is_some())));
+        together.premises.extend(fair_to(&|it| {
+            object(it).is_none_or(|it| it.real.is_some() && !self.is_contracted(it.node))
+        }));
+        components.extend(self.together(out, &mut watches, together, !components.is_empty()));
         components
     }
 
-    /// The name of the instance at `node` in reports.
-    fn owner(&self, node: usize) -> String {
-        let (root, path) = (self.layout.0[0].shape().name, &self.layout.0[node].path);
-        if path.is_empty() { root.to_owned() } else { format!("{root}.{path}") }
-    }
-
-    /// Lowers what the instance at `at` states.
-    fn stated(
-        &self,
-        out: &mut Output,
-        watches: &mut Watches,
-        at: usize,
-        of_node: &FxHashMap<usize, usize>,
-    ) -> Stated {
-        let (node, mut stated, owner) = (&self.layout.0[at], Stated::default(), self.owner(at));
-        let (design, place, outside) =
-            (node.shape().design, place::design(node.shape().name), node.within(""));
-        let prefix = if self.is_contracted(at) { "" } else { &outside };
-        for check in of_node
-            .get(&at)
-            .iter()
-            .flat_map(|&&it| &self.members[it].checks)
-            .filter(|_| of_node.get(&at).is_some_and(|&it| self.members[it].real.is_some()))
-        {
-            stated.checks.push(watches.always(
-                out,
-                &owner,
-                Clause { name: format!("{prefix}{}", check.name), ..check.clone() },
-            ));
-        }
-        let invariants = design.invariants.iter().filter(|_| !self.surroundings.is_plain);
-        if !design.has_temporal_contracts() && invariants.clone().next().is_none() {
-            return stated;
-        }
-        let fields = |it: usize| self.members[of_node[&it]].fields.clone().into_iter().collect();
-        let names = self.layout.names(out, self.surroundings.project, at, &fields);
-        for (name, text) in invariants {
-            let clause = invariant(
-                out,
-                &names,
-                node.within(name),
-                text,
-                &place.child("invariants").child(name),
-            );
-            stated.checks.extend(clause.map(|it| watches.always(out, &owner, it)));
-        }
-        let author = Author { owner: &owner, prefix, names: &names, standing: Standing::Checked };
-        stated.promised =
-            watches.contracts(out, author, &design.guarantees, &place.child("guarantees"));
-        let standing = if at == 0 { Standing::Open } else { Standing::Checked };
-        let author = Author { prefix: &outside, standing, ..author };
-        stated.assumed =
-            watches.assumptions(out, author, &design.assumptions, &place.child("assumptions"));
-        stated
-    }
-
-    /// Gives each invariant of the network to the machine that it is about, or else to the root.
-    fn add_invariants(&self, out: &mut Output, watches: &mut Watches, all: &mut [Stated]) {
-        let copies: FxHashMap<_, _> = self
-            .software
-            .iter()
-            .flat_map(|(&at, it)| it.copies.iter().map(move |it| (*it.0, (at, *it.1))))
-            .collect();
-        for &id in self.network.invariants.iter().filter(|_| !self.surroundings.is_plain) {
-            let (clause, terms) = (out.program[id].clone(), out.terms());
-            let mut owners = terms
-                .variables_in([clause.condition])
-                .into_iter()
-                .map(|it| copies.get(&it).map(|it| it.0))
-                .flatten();
-            let owner = owners.next().filter(|&first| owners.all(|it| it == first));
-            let mut before =
-                |term| terms.substitute(term, |_, var| copies.get(&var).map(|it| it.1));
-            let parts =
-                clause.parts.iter().map(|it| (it.0.clone(), it.1.map(&mut before))).collect();
-            let clause = Clause { condition: before(clause.condition), parts, ..clause };
-            // An abstract machine's own invariants are all that is known of its data.
-            let node = owner.map_or(0, |it| self.members[it].node);
-            all[node].checks.push(watches.always(out, &self.owner(node), clause));
-        }
-    }
-
-    /// The clauses that the instance at `at` guarantees, each with how it is to be proved.
-    fn guarantees(
+    /// Adds to `together` what the system may assume of the instance at `node`, and what it must
+    /// prove for it. If that is a member to check alone, the result has it, with the rest.
+    fn divide(
         &self,
         out: &mut Output,
         watches: &Watches,
-        at: usize,
-        all: &[Stated],
-    ) -> Vec<(usize, Method)> {
-        let (node, mut goals) = (&self.layout.0[at], vec![]);
-        let design = node.shape().design;
-        let mut known = all[at].assumed.clone();
-        if design.guarantees.values().any(|it| !it.needs.is_empty()) {
-            for (inner, stated) in self.layout.0.iter().zip(all).skip(at + 1) {
-                let path = inner.path.strip_prefix(&node.within(""));
-                known.extend(path.iter().flat_map(|path| {
-                    stated.promised.iter().map(move |it| (format!("{path}.{}", it.0), it.1.clone()))
-                }));
+        (node, stated): (usize, &Stated),
+        mut goals: Vec<(usize, Method)>,
+        together: &mut Draft,
+    ) -> Option<(usize, Draft)> {
+        let (assumed, alone) =
+            (stated.assumptions(), stated.member.filter(|_| self.is_contracted(node)));
+        // What a member can reach among any partners, it need not reach among these.
+        for goal in goals.extract_if(.., |it| it.1 == Method::Whole && node != 0) {
+            if alone.is_some() {
+                let prefix = self.layout.0[node].within("");
+                out.program[watches.all[goal.0].clause].name.insert_str(0, &prefix);
             }
+            together.goals.push(goal);
         }
-        let is_abstract = self
-            .members
-            .iter()
-            .any(|it| it.node == at && it.real.is_none() && it.name != "(environment)");
-        for ((name, property), split) in design.guarantees.iter().zip(all[at].promised.values()) {
-            let mut premises = stated(
-                out,
-                property,
-                &place::design(node.shape().name).child("guarantees").child(name),
-                &known,
-            );
-            if is_abstract && property.needs.is_empty() {
-                premises = known
-                    .values()
-                    .flat_map(|it| &it.clauses)
-                    .map(|&watch| Premise { watch, delayed: false })
-                    .collect();
-            }
-            for &watch in &split.clauses {
-                let Watch { clause, demand, .. } = &watches.all[watch];
-                let mut premises = premises.clone();
-                premises.retain(|it| {
-                    demand.is_liveness() || !watches.all[it.watch].demand.is_liveness()
-                });
-                goals.push((
-                    watch,
-                    match demand {
-                        Demand::Reach(_) => Method::Whole,
-                        _ if is_abstract => {
-                            Method::Granted(granting(out, *clause, node.shape().name), premises)
-                        }
-                        // Checked on the whole system, a member has no use for its assumptions.
-                        _ if property.needs.is_empty()
-                            || (design.lane().is_some() && !self.is_contracted(at)) =>
-                        {
-                            Method::Any
-                        }
-                        _ => Method::Stated(premises),
-                    },
-                ));
-            }
+        goals.extend(stated.checks.iter().map(|&it| (it, Method::Any)));
+        let promised = goals.iter().filter(|it| it.1 != Method::Whole).map(|it| it.0);
+        if stated.is_abstract {
+            together.assume(&Vec::from_iter(promised));
+        } else if alone.is_some() {
+            together.premises.extend(promised);
         }
-        goals
+        let contracts = stated.assumed.values().chain(stated.promised.values());
+        goals.extend(contracts.filter_map(|it| Some((it.defined?, Method::Any))));
+        match node {
+            0 => together.assume(&assumed),
+            _ => together.goals.extend(assumed.iter().map(|&it| (it, Method::FromOthers))),
+        }
+        let method = if alone.is_some() { Method::Whole } else { Method::Any };
+        together.goals.extend(stated.expected.iter().map(|&it| (it, method.clone())));
+        let Some(member) = alone else {
+            together.goals.extend(goals);
+            return None;
+        };
+        let mut own =
+            Draft { goals, may_be_empty: node == 0 && !assumed.is_empty(), ..Draft::default() };
+        own.assume(&[&assumed[..], &stated.expected].concat());
+        Some((member, own))
     }
 
     fn deadlock(&self, out: &mut Output, watches: &mut Watches) -> Option<(usize, Method)> {
-        if self.surroundings.is_plain || self.surroundings.is_open || self.software.is_empty() {
+        let waits_for_others = self.surroundings.is_open || self.environment.is_some();
+        if self.surroundings.is_plain || waits_for_others || self.software.is_empty() {
             return None;
         }
         let (is_live, root) = (out.terms().var(self.is_live), self.layout.0[0].shape().name);
@@ -300,124 +152,110 @@ impl Ensemble<'_, '_> {
             Lane::Hardware => "C1",
             _ => "C1′",
         };
-        let temporal = draft.finish(
-            watches,
-            self.owner(node),
-            [behaviour; 2],
-            !self.surroundings.is_plain,
-            condition,
-        );
-        let design = self.shape(member).name.to_owned();
-        Some(Component {
-            name: self.owner(node),
-            design,
-            temporal: Some(temporal),
-            ..Component::default()
-        })
+        Some(self.component(node, watches, draft, [behaviour; 2], condition))
     }
 
     fn together(
         &self,
         out: &mut Output,
-        watches: &Watches,
-        draft: Draft,
+        watches: &mut Watches,
+        mut draft: Draft,
         is_by_parts: bool,
     ) -> Option<Component> {
         let hidden: Vec<_> = self.members.iter().map(|it| self.is_contracted(it.node)).collect();
         let behaviour = self.without_loop(out, View::Together(&hidden))?;
-        let real = if is_by_parts {
-            self.behaviour(out, View::Together(&vec![false; hidden.len()])).0
-        } else {
-            behaviour
-        };
+        if !is_by_parts {
+            return Some(self.component(0, watches, draft, [behaviour; 2], ""));
+        }
+        let (real, looped) = self.behaviour(out, View::Together(&vec![false; hidden.len()]));
+        if let Some(signal) = looped {
+            let settles = self.settles(out, watches, signal);
+            draft.goals.push((settles, Method::Whole));
+            draft.environment.push(settles);
+        }
         let shares = self.members.iter().any(|it| it.lane != Lane::Hardware);
-        let condition = if !is_by_parts {
-            ""
-        } else if shares {
-            "C2′"
-        } else {
-            "C2"
-        };
-        let temporal = draft.finish(
+        Some(self.component(
+            0,
             watches,
-            self.owner(0),
+            draft,
             [behaviour, real],
-            !self.surroundings.is_plain,
-            condition,
-        );
-        let composite = self.layout.0[0].shape().design.system().is_some();
-        Some(Component {
-            name: self.owner(0),
-            design: self.owner(0),
-            composite,
-            temporal: Some(temporal),
-            ..Component::default()
-        })
+            if shares { "C2′" } else { "C2" },
+        ))
     }
 
     /// The behaviour of `view`, unless a signal depends on itself: it might then have no value, and all would hold.
-    fn without_loop(
-        &self,
-        out: &mut Output,
-        view: View<'_>,
-    ) -> Option<tenon_core::temporal::Behaviour> {
+    fn without_loop(&self, out: &mut Output, view: View<'_>) -> Option<Behaviour> {
         let (behaviour, looped) = self.behaviour(out, view);
         let Some(signal) = looped else { return Some(behaviour) };
         let message = format!(
             "`{}` depends on itself within one step; put a register in the loop",
             out.terms().variable(signal).name
         );
-        out.error(&super::implementation(self.layout.0[0].shape()).child("wires"), message);
+        out.error(&implementation(self.layout.0[0].shape()).child("wires"), message);
         None
     }
-}
 
-/// The open clause that the abstract `design` keeps its guarantee `clause`.
-fn granting(out: &mut Output, clause: ClauseId, design: &str) -> ClauseId {
-    let clause = out.program[clause].clone();
-    let text = format!("{design} has no implementation, and guarantees {}", clause.text);
-    out.program.add_clause(Clause {
-        standing: Standing::Open,
-        text,
-        condition: Term::TRUE,
-        ..clause
-    })
-}
+    /// The watch that `signal` has a value, although it depends on itself through members that are
+    /// checked alone. Their guarantees could otherwise contradict each other, and prove anything.
+    fn settles(&self, out: &mut Output, watches: &mut Watches, signal: Var) -> usize {
+        let (root, name) = (self.layout.0[0].shape(), &out.terms().variable(signal).name);
+        let text = format!(
+            "`{name}`, which depends on itself within one step, keeps whatever value it has"
+        );
+        let (place, holds) =
+            (implementation(root).child("wires"), out.terms().var(self.is_settled));
+        let clause = Clause::new(Kind::Runtime, "loop", text, place, holds);
+        watches.always(out, root.name, Clause { standing: Standing::Essential, ..clause })
+    }
 
-impl Draft {
-    /// The claim, with only the watches that it has a use for.
-    fn finish(
-        self,
+    /// The claim about the instance at `node`, with only the watches that it has a use for.
+    fn component(
+        &self,
+        node: usize,
         all: &Watches,
-        owner: String,
-        [behaviour, real]: [tenon_core::temporal::Behaviour; 2],
-        owns_checks: bool,
+        draft: Draft,
+        [behaviour, real]: [Behaviour; 2],
         condition: &str,
-    ) -> Temporal {
+    ) -> Component {
         let mut used = indexmap::IndexSet::new();
         let mut position = |watch: usize| used.insert_full(watch).0;
-        let mut goals = self.goals;
+        let mut goals = draft.goals;
         for (watch, method) in &mut goals {
             *watch = position(*watch);
             if let Method::Stated(premises) | Method::Granted(_, premises) = method {
                 premises.iter_mut().for_each(|it| it.watch = position(it.watch));
             }
         }
-        let [premises, environment] =
-            [self.premises, self.environment].map(|it| it.into_iter().map(&mut position).collect());
-        let watches = used.into_iter().map(|it| all.all[it].clone()).collect();
-        let (may_be_empty, condition) = (self.may_be_empty, condition.to_owned());
-        Temporal {
-            owner,
+        let [premises, environment] = [draft.premises, draft.environment]
+            .map(|it| it.into_iter().map(&mut position).collect());
+        let temporal = Temporal {
+            owner: self.owner(node),
             behaviour,
             real,
-            watches,
+            watches: used.into_iter().map(|it| all.all[it].clone()).collect(),
             goals,
             premises,
             environment,
-            owns_checks,
-            may_be_empty,
-            condition,
+            owns_checks: !self.surroundings.is_plain,
+            may_be_empty: draft.may_be_empty,
+            may_stop: false,
+            condition: condition.to_owned(),
+        };
+        let shape = self.layout.0[node].shape();
+        Component {
+            name: self.owner(node),
+            design: shape.name.to_owned(),
+            composite: shape.design.system().is_some(),
+            temporal: Some(temporal),
+            ..Component::default()
         }
+    }
+}
+
+impl Draft {
+    /// Lets proofs assume `watches`, which real runs meet by definition.
+    fn assume(&mut self, watches: &[usize]) {
+        self.premises.extend(watches);
+        self.environment.extend(watches);
     }
 }

@@ -1,8 +1,10 @@
 //! Members in Verilog or Lustre, and abstract ones that have only signals.
 
-use tenon_core::program::{Data, Named, Statement};
+use rustc_hash::FxHashSet;
+use tenon_core::program::{Clause, Data, Kind, Named, Standing, Statement};
 use tenon_core::source::Place;
-use tenon_core::term::{Term, Var};
+use tenon_core::temporal::Demand;
+use tenon_core::term::{Term, Terms, Type, Var};
 use tenon_lang::{lustre, verilog};
 
 use super::member::{Conduct, Member, any_of};
@@ -62,6 +64,64 @@ pub fn implemented(
             Some(self::node(out, member, lowered))
         }
         _ => None,
+    }
+}
+
+/// Makes obligations of what the source of `member` assumes of inputs that have wires: only the
+/// environment is believed.
+pub fn expect_of_wires(out: &mut Output, member: &mut Member, sockets: &Sockets) {
+    let Some(real) = &mut member.real else { return };
+    let inputs = member.inputs.keys().zip(sockets);
+    let wired = inputs.filter(|it| member.sources.contains_key(it.0)).flat_map(|it| it.1);
+    let assumes = |it: &Statement| matches!(it, Statement::Given(..) | Statement::Fair(..));
+    if !real.advance.iter().any(assumes) {
+        return;
+    }
+    let driven = swayed(out.terms(), real, wired.copied().collect());
+    for statement in &mut real.advance {
+        let (clause, condition, is_liveness) = match *statement {
+            Statement::Given(it, condition) if out.program[it].kind == Kind::Assertion => {
+                (it, condition, false)
+            }
+            Statement::Fair(it, condition) => (it, condition, true),
+            _ => continue,
+        };
+        if out.terms().variables_in([condition]).iter().any(|it| driven.contains(it)) {
+            let var = out.terms().declare("is as expected", Type::BOOL);
+            *statement = Statement::Assign(vec![(var, condition)]);
+            let holds = out.terms().var(var);
+            let demand = if is_liveness {
+                Demand::Live { given: vec![], then: holds }
+            } else {
+                Demand::Safe(holds)
+            };
+            let clause = Clause {
+                standing: Standing::Checked,
+                parts: vec![],
+                ..out.program[clause].clone()
+            };
+            member.expects.push((clause, demand));
+        }
+    }
+}
+
+/// `found`, with the variables of `conduct` that they can sway.
+fn swayed(terms: &Terms, conduct: &Conduct, mut found: FxHashSet<Var>) -> FxHashSet<Var> {
+    let assignments = conduct.settle.iter().chain(&conduct.advance).flat_map(|it| match it {
+        Statement::Assign(all) => &all[..],
+        _ => &[],
+    });
+    let mut rest: Vec<_> = assignments.map(|it| (it.0, terms.variables_in([it.1]))).collect();
+    loop {
+        let before = rest.len();
+        rest.retain(|(var, read)| {
+            let is_swayed = read.iter().any(|it| found.contains(it));
+            found.extend(is_swayed.then_some(*var));
+            !is_swayed
+        });
+        if rest.len() == before {
+            return found;
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What hardware, software and bridges have in common: pins, and a share in each phase of a step.
 
 use tenon_core::program::{Clause, Data, Named, ProcedureId, Statement};
+use tenon_core::temporal::Demand;
 use tenon_core::term::{Op, Sort, Term, Terms, Type, Var};
 use tenon_lang::contract::event;
 
@@ -39,6 +40,10 @@ pub struct Member {
     pub free: Conduct,
     /// What it is to be checked for in each step.
     pub checks: Vec<Clause>,
+    /// What its machine claims of its data.
+    pub invariants: Vec<Clause>,
+    /// What its source assumes of inputs that have wires. Only its real conduct sets what these read.
+    pub expects: Vec<(Clause, Demand)>,
 }
 
 /// A kind of message that a member sends.
@@ -94,6 +99,8 @@ impl Member {
             real,
             free,
             checks,
+            invariants: vec![],
+            expects: vec![],
         }
     }
 

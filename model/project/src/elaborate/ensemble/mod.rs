@@ -12,6 +12,7 @@ mod queue;
 mod settle;
 mod shares;
 mod software;
+mod stated;
 mod step;
 mod wiring;
 
@@ -35,7 +36,7 @@ use super::names::Names;
 use super::network::{Layout, Shape};
 use super::output::Output;
 use super::running::Reading;
-use crate::document::{Design, Lane};
+use crate::document::{Design, Lane, Table};
 use crate::edit::place;
 
 /// What an ensemble is made with.
@@ -67,7 +68,11 @@ pub struct Ensemble<'e, 'd> {
     share_of_object: FxHashMap<usize, usize>,
     /// Whether the scheduler has anything to pick.
     is_live: Var,
+    /// Whether the signals that depend on themselves have values that fit.
+    is_settled: Var,
     is_clocked: bool,
+    /// The position of the member that sends the messages which come from outside the root.
+    environment: Option<usize>,
 }
 
 /// What a member needs once its wires are known.
@@ -94,7 +99,8 @@ impl<'e, 'd> Ensemble<'e, 'd> {
             .filter(|it| matches!(it, Statement::Rely(_)))
             .cloned()
             .collect();
-        let is_live = out.terms().declare("live", Type::BOOL);
+        let [is_live, is_settled] =
+            ["live", "settled"].map(|it| out.terms().declare(it, Type::BOOL));
         let (members, software, unwired, shares, share_of_action, share_of_object) =
             Default::default();
         let mut ensemble = Self {
@@ -109,20 +115,28 @@ impl<'e, 'd> Ensemble<'e, 'd> {
             share_of_action,
             share_of_object,
             is_live,
+            is_settled,
             is_clocked: false,
+            environment: None,
         };
         let before = out.reported;
         let Some(unfinished) = ensemble.gather(out).filter(|_| out.reported == before) else {
             return Ok(None);
         };
-        wiring::connect(layout, &mut ensemble.members)?;
+        let mut pins = wiring::connect(layout, &mut ensemble.members)?;
         ensemble.is_clocked = ensemble.members.iter().any(|it| it.lane != Lane::Software);
         if surroundings.is_open {
-            ensemble.add_environment(out);
+            pins.extend(
+                ensemble.members[0].receives.keys().map(|it| (it.clone(), (0, it.clone()))),
+            );
         }
+        ensemble.add_environment(out, pins);
         ensemble.unwired.resize(ensemble.members.len(), vec![]);
         unfinished.iter().enumerate().for_each(|(at, it)| ensemble.finish(out, at, it));
         ensemble.share_out(out);
+        if !surroundings.is_plain {
+            ensemble.hand_out_invariants(out);
+        }
         Ok(Some(ensemble))
     }
 
@@ -182,14 +196,20 @@ impl<'e, 'd> Ensemble<'e, 'd> {
         Some(unfinished)
     }
 
-    /// Adds a member that sends the only one any of its messages, one in a step.
-    fn add_environment(&mut self, out: &mut Output) {
-        let mut environment = Member::new(0, "(environment)".to_owned(), Lane::Bridge);
-        for (name, fields) in self.members[0].receives.clone() {
-            bridge::send_alone(out, &mut environment, &name, fields);
-            self.members[0].senders.insert(name.clone(), vec![(1, name)]);
+    /// Adds a member that may send to those of the `pins` of the root that receive, to one in a step.
+    fn add_environment(&mut self, out: &mut Output, pins: Table<(usize, String)>) {
+        let (at, mut environment) =
+            (self.members.len(), Member::new(0, "(environment)".to_owned(), Lane::Bridge));
+        for (name, (receiver, message)) in pins {
+            let receiver = &mut self.members[receiver];
+            let Some(fields) = receiver.receives.get(&message) else { continue };
+            bridge::send_alone(out, &mut environment, &name, fields.clone());
+            receiver.senders.entry(message).or_default().push((at, name));
         }
-        self.members.push(environment);
+        if !environment.sends.is_empty() {
+            self.members.push(environment);
+            self.environment = Some(at);
+        }
     }
 
     /// Lets the member at `at` read its inputs and receive its messages.
@@ -225,6 +245,9 @@ impl<'e, 'd> Ensemble<'e, 'd> {
         let arrivals = self.arrivals(out, at);
         let names = self.constants(out, self.members[at].node);
         match (unfinished, design.bridge(), design.machine()) {
+            (Unfinished::Hardware(sockets), ..) => {
+                hardware::expect_of_wires(out, &mut self.members[at], sockets)
+            }
             (Unfinished::Bridge(tables), Some(bridge), _) => {
                 bridge::behave(out, &mut self.members[at], bridge, tables, &place)
             }

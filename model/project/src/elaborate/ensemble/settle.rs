@@ -6,9 +6,13 @@ use tenon_core::term::{Terms, Var};
 
 use crate::elaborate::order::dependency_order;
 
-/// `statements` in order. A signal that depends on itself is guessed first, and the guess is then
-/// assumed to be right; the second result names one such signal.
-pub fn in_order(terms: &mut Terms, statements: Vec<Statement>) -> (Vec<Statement>, Option<Var>) {
+/// `statements` in order. A signal that depends on itself is guessed first, and `is_settled` then
+/// says whether all guesses were right; the second result names one such signal.
+pub fn in_order(
+    terms: &mut Terms,
+    statements: Vec<Statement>,
+    is_settled: Var,
+) -> (Vec<Statement>, Option<Var>) {
     let single = statements.into_iter().flat_map(|it| match it {
         Statement::Assign(all) => all.into_iter().map(|it| Statement::Assign(vec![it])).collect(),
         other => vec![other],
@@ -33,14 +37,18 @@ pub fn in_order(terms: &mut Terms, statements: Vec<Statement>) -> (Vec<Statement
         order.cycles.iter().filter_map(|&(node, edge)| edges[node][edge]).collect();
     let mut ordered: Vec<_> =
         guessed.iter().filter_map(|&it| sets(&statements[it])).map(Statement::Havoc).collect();
+    let mut is_right = vec![];
     for at in order.nodes {
-        ordered.push(match &statements[at] {
+        match &statements[at] {
             Statement::Assign(only) if guessed.contains(&at) => {
                 let guess = terms.var(only[0].0);
-                Statement::Assume(terms.equal(guess, only[0].1))
+                is_right.push(terms.equal(guess, only[0].1));
             }
-            other => other.clone(),
-        });
+            other => ordered.push(other.clone()),
+        }
+    }
+    if !is_right.is_empty() {
+        ordered.push(Statement::Assign(vec![(is_settled, terms.all(is_right))]));
     }
     (ordered, guessed.first().and_then(|&it| sets(&statements[it])))
 }

@@ -54,7 +54,11 @@ pub fn join(
     let copies = observe(terms, member, part, machine);
     let sent = |name: &String| name.starts_with("(sent");
     member.transient.extend(variables.iter().filter(|it| sent(it.0)).map(|it| it.1));
-    let lasting = all.into_iter().filter(|it| !member.transient.contains(it));
+    let fixed =
+        machine.data.iter().filter(|it| machine.is_abstract && it.1.constant && !it.1.input);
+    let fixed: Vec<_> = fixed.filter_map(|it| variables.get(it.0)).collect();
+    let lasting =
+        all.into_iter().filter(|it| !member.transient.contains(it) && !fixed.contains(&it));
     member.free.settle.extend(lasting.map(Statement::Havoc));
     let snapshot = copies.iter().filter_map(|(&var, &copy)| Some((terms.variable_of(copy)?, var)));
     let mut snapshot: Vec<_> = snapshot.collect();
@@ -94,7 +98,7 @@ pub fn join(
         });
     }
     let mut free = Part { internal: vec![], ..part.clone() };
-    free.initial.effect = None;
+    free.initial.effect = free.initial.effect.filter(|_| machine.is_abstract);
     let fires = report_moves(out, member, machine, (part, &mut free), send_any);
     Software { part: position, free, variables, fires, send_any, copies }
 }

@@ -53,8 +53,11 @@ impl Ensemble<'_, '_> {
         ));
         let unwired =
             present.iter().flat_map(|&it| &self.unwired[it]).map(|&it| Statement::Havoc(it));
-        let (settled, looped) =
-            settle::in_order(terms, unwired.chain(phase(|it| &it.settle)).collect());
+        let (settled, looped) = settle::in_order(
+            terms,
+            unwired.chain(phase(|it| &it.settle)).collect(),
+            self.is_settled,
+        );
         settled.into_iter().for_each(|it| step.push(it));
         self.schedule(out, &mut step, &turns, self.is_clocked || matches!(view, View::Alone(_)));
         phase(|it| &it.announce).chain(phase(|it| &it.advance)).for_each(|it| step.push(it));

@@ -9,8 +9,12 @@ use crate::document::{Lane, Table};
 use crate::elaborate::network::Layout;
 use crate::elaborate::types::Ty;
 
-/// Gives each of `members` the sources of its inputs and the senders of its messages.
-pub fn connect(layout: &Layout<'_, '_>, members: &mut [Member]) -> Fallible<()> {
+/// Gives each of `members` the sources of its inputs and the senders of its messages. The
+/// result has the member and the pin behind each pin of the root.
+pub fn connect(
+    layout: &Layout<'_, '_>,
+    members: &mut [Member],
+) -> Fallible<Table<(usize, String)>> {
     let nodes: FxHashMap<_, _> =
         layout.0.iter().enumerate().map(|(at, it)| (it.path.as_str(), at)).collect();
     let of_node: FxHashMap<_, _> =
@@ -41,7 +45,9 @@ pub fn connect(layout: &Layout<'_, '_>, members: &mut [Member]) -> Fallible<()> 
             join(members, find(at, from)?, find(at, to)?)?;
         }
     }
-    Ok(())
+    let behind =
+        |(name, path): (&String, &Name)| find(0, path).map(|it| (name.clone(), (it.0, it.1.text)));
+    layout.0[0].shape().pins.iter().map(behind).collect()
 }
 
 fn join(

@@ -41,7 +41,6 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
                     .name
                     .fault("is abstract, and can have no places and no invariants"));
             }
-            atom.data.iter_mut().for_each(|it| it.range = None);
             super::object::offer_anything(&mut atom);
         }
         if atom.initial.to.is_empty() {

@@ -102,11 +102,19 @@ pub fn temporal(
         watches: watches.all,
         goals,
         may_be_empty: !premises.is_empty(),
+        may_stop: component.operations.iter().all(|it| depends_on_state(out, component, it)),
         environment: premises.clone(),
         premises,
         owns_checks: false,
         condition: String::new(),
     })
+}
+
+/// Whether the state of `component` decides if `operation` may be called.
+fn depends_on_state(out: &Output, component: &Component, operation: &Operation) -> bool {
+    let requires = &out.program[operation.procedure].specification.requires;
+    let read = out.program.terms.variables_in(requires.iter().map(|&it| out.program[it].condition));
+    read.iter().any(|it| component.state.contains(it))
 }
 
 impl Record {
