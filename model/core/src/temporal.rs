@@ -26,7 +26,7 @@ pub enum Demand {
 pub struct Watch {
     /// The clause. Its own condition plays no part.
     pub clause: ClauseId,
-    /// The component that states it, such as `Node.sensor`; empty for the scheduler's fairness.
+    /// The component that states it, such as `Node.sensor`.
     pub owner: String,
     /// What it asks.
     pub demand: Demand,

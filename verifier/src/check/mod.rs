@@ -1,9 +1,10 @@
 //! The checker. Engines only propose evidence; a [`Proof`] or a [`Counterexample`] is made here
 //! and nowhere else.
 
-pub mod fair;
+pub mod breach;
 pub mod network;
 mod running;
+pub mod symbolic;
 pub mod temporal;
 
 use rustc_hash::FxHashSet;
@@ -57,7 +58,17 @@ impl Proof {
 
 /// A run that the interpreter has seen break a goal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Counterexample(Trace);
+pub struct Counterexample(Trace, #[serde(skip)] Option<Script>);
+
+/// How to make a run of a repeating step again.
+#[derive(Clone, Debug)]
+struct Script {
+    /// The values of its havocs.
+    choices: Vec<Value>,
+    steps: usize,
+    /// The step from which the rest repeats for ever.
+    repeats_from: Option<usize>,
+}
 
 impl Counterexample {
     /// The run.
@@ -125,7 +136,7 @@ fn broken(
     trace: Trace,
 ) -> Result<Counterexample, Fault> {
     match end {
-        Err(Stop::Failed(_)) => Ok(Counterexample(trace)),
+        Err(Stop::Failed(_)) => Ok(Counterexample(trace, None)),
         end => {
             let name = &program[goal].name;
             Err(Fault(format!("a counterexample to {name} failed its replay: {end:?}")))

@@ -4,7 +4,7 @@ use tenon_core::program::{ClauseId, Event};
 use tenon_core::run::Interpreter;
 use tenon_core::term::Term;
 
-use super::{Counterexample, Proof, replay};
+use super::{Counterexample, Proof, Script, replay};
 use crate::Fault;
 use crate::encode::Subject;
 use crate::solver::{Halt, Queries, Unmetered};
@@ -125,7 +125,8 @@ pub fn replay_run(
     let choices = machine.choices(inputs);
     let Some(lasso) = machine.lassos.get(&goal) else {
         let steps = if harness.repeats { inputs.len() } else { 1 };
-        return replay(program, harness, steps, &choices, goal, excluded);
+        let run = replay(program, harness, steps, &choices, goal, excluded)?;
+        return Ok(Counterexample(run.0, Some(Script { choices, steps, repeats_from: None })));
     };
     let rejected =
         |why| Fault(format!("an endless counterexample to {} {why}", program[goal].name));
@@ -134,6 +135,7 @@ pub fn replay_run(
     let start = inputs[..steps].iter().position(|it| it.evaluator(terms)(lasso.starts).is_true());
     let start = start.ok_or_else(|| rejected("has no loop"))?;
 
+    let script = Script { choices: choices.clone(), steps, repeats_from: Some(start) };
     let mut choices = choices.into_iter();
     let mut interpreter = Interpreter::new(program, |_: &_| choices.next());
     interpreter.watched.insert(goal);
@@ -158,5 +160,5 @@ pub fn replay_run(
     }
     let clause = &program[goal];
     interpreter.note(Event::Failure(clause.text.clone()), Some(clause.origin.clone()), &[]);
-    Ok(Counterexample(interpreter.trace))
+    Ok(Counterexample(interpreter.trace, Some(script)))
 }

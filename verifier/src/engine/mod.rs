@@ -1,13 +1,13 @@
 //! The engines. None is trusted: each hands its evidence to the checker.
 
 mod bmc;
-mod fair;
 mod induction;
 mod invariants;
 pub mod network;
 mod pdr;
 mod portfolio;
 mod search;
+mod symbolic;
 mod temporal;
 mod unwind;
 

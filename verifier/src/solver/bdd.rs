@@ -9,7 +9,7 @@ use super::Work;
 
 const CACHE: usize = 1 << 17;
 /// How many recursive calls are a unit of work.
-const CALLS: Work = 16;
+const CALLS: Work = 6;
 
 /// A Boolean function. Equal functions have equal handles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

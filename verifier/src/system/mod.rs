@@ -20,7 +20,7 @@ pub use frames::{Frames, Start};
 pub use machine::Machine;
 pub use parcel::Parcel;
 pub use sets::Sets;
-pub use watched::Question;
+pub use watched::{Question, Watched};
 
 /// A variable of the state.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tenon_core::term::{Op, Sort, Term, Terms, Value, Var};
 
-use super::System;
+use super::Machine;
 use super::ordering::order;
 use crate::solver::{Assignment, Bdd, Blaster, Diagrams, Work};
 
@@ -21,8 +21,11 @@ pub struct Sets {
     pub initial: Bdd,
     /// The conditions that were asked for, over states and inputs.
     pub conditions: Vec<Bdd>,
-    /// The step, as conjuncts. Each has the variables that no later one reads, going forwards and going back.
+    /// The step, as conjuncts. Each has the variables that no later one reads: the inputs and the
+    /// state before the step, and then only the inputs.
     step: Vec<(Bdd, [Bdd; 2])>,
+    /// For a condition, the pairs of states that a step which meets it joins.
+    pairs: FxHashMap<Bdd, Bdd>,
     /// For each bit in order: its variable, its position in that, and whether it is of a latch.
     bits: Vec<(Var, u64, bool)>,
 }
@@ -30,11 +33,15 @@ pub struct Sets {
 impl Sets {
     /// The sets over the latches `cone`, which must have all that sways the constraint and `conditions`.
     pub fn new(
-        system: &System,
+        machine: &Machine,
         cone: &[Term],
         conditions: &[Term],
         allowance: Work,
     ) -> Option<Self> {
+        let system = &machine.system;
+        let mut cone = cone.to_vec();
+        // What was declared together tends to belong together.
+        cone.sort_by_key(|it| machine.variables.get(it));
         let (mut terms, mut blaster) = (system.terms.clone(), Blaster::default());
         let nexts = cone.iter().flat_map(|&it| [it, system.latches[&it].next]);
         let words =
@@ -42,7 +49,7 @@ impl Sets {
         let is_small = |&it: &Term| matches!(terms.sort(it), Sort::Bool | Sort::Bits(..=64));
         let width =
             |&it: &Term| if let Sort::Bits(width) = terms.sort(it) { width as usize } else { 1 };
-        let variables: Vec<_> =
+        let mut variables: Vec<_> =
             words.iter().filter_map(|&it| Some((it, terms.variable_of(it)?))).collect();
         if words.len() > MOST_TERMS
             || !words.iter().all(is_small)
@@ -51,6 +58,7 @@ impl Sets {
             return None;
         }
         let (mut owners, mut latches) = (FxHashMap::default(), vec![]);
+        variables.sort_by_key(|it| cone.iter().position(|&latch| latch == it.0));
         for (term, var) in variables {
             let (own, latch) = (blaster.bits(&mut terms, term)?, system.latches.get(&term));
             owners.extend(own.iter().zip(0..).map(|(&bit, at)| (bit, (var, at, latch.is_some()))));
@@ -92,7 +100,8 @@ impl Sets {
         }
         let initial = diagrams.cube(latches.iter().map(|it| (level[&it.0], it.2)));
         let bits = ordered.iter().map(|it| owners.get(it).copied()).collect::<Option<_>>()?;
-        let mut sets = Self { diagrams, initial, conditions, step: vec![], bits };
+        let mut sets =
+            Self { diagrams, initial, conditions, step: vec![], pairs: FxHashMap::default(), bits };
         sets.schedule(&clusters);
         Some(sets)
     }
@@ -104,13 +113,22 @@ impl Sets {
         }
         for (at, &cluster) in clusters.iter().enumerate() {
             let ending = (0..last.len()).filter(|&level| last[level] == at);
-            let hidden = [true, false].map(|forwards| {
-                let is_hidden =
-                    |&level: &usize| !self.bits[level / 2].2 || (level % 2 == 0) == forwards;
+            let hidden = [true, false].map(|with_state| {
+                let is_hidden = |&level: &usize| {
+                    !self.bits[level / 2].2 || (with_state && level.is_multiple_of(2))
+                };
                 self.diagrams.cube(ending.clone().filter(is_hidden).map(|it| (it as u32, true)))
             });
             self.step.push((cluster, hidden));
         }
+    }
+
+    /// The states in which some inputs meet `condition`.
+    pub fn states_of(&mut self, condition: Bdd) -> Bdd {
+        let inputs =
+            self.bits.iter().enumerate().filter(|it| !it.1.2).map(|it| (2 * it.0 as u32, true));
+        let inputs = self.diagrams.cube(inputs);
+        self.diagrams.product(condition, Bdd::TRUE, inputs)
     }
 
     /// The states that a step leads to from `states`.
@@ -120,11 +138,16 @@ impl Sets {
         self.diagrams.shifted(next, false)
     }
 
-    /// The states from which a step that meets `condition` leads into `states`.
+    /// The states from which a step that meets `condition` leads into `states`. It is far cheaper if
+    /// the condition allows only reachable states, and has been used before.
     pub fn before(&mut self, states: Bdd, condition: Bdd) -> Bdd {
         let next = self.diagrams.shifted(states, true);
-        let wanted = self.diagrams.and(next, condition);
-        self.step.iter().fold(wanted, |all, it| self.diagrams.product(all, it.0, it.1[1]))
+        let join = || {
+            self.step.iter().fold(condition, |all, it| self.diagrams.product(all, it.0, it.1[1]))
+        };
+        let pairs = *self.pairs.entry(condition).or_insert_with(join);
+        let later = self.diagrams.cube((0..self.bits.len() as u32).map(|it| (2 * it + 1, true)));
+        self.diagrams.product(pairs, next, later)
     }
 
     /// One such step from the single state `from`: its values, and the state that it leads to.

@@ -33,8 +33,6 @@ pub struct Watched {
     pub harness: Harness,
     /// All variables that change.
     pub state: Vec<Var>,
-    /// If the premises are switchable: for each, the constant that says whether it is assumed.
-    pub switches: Vec<Var>,
 }
 
 impl Question<'_> {
@@ -43,20 +41,17 @@ impl Question<'_> {
         self.temporal.watches.iter().filter(|it| self.goals.contains(&it.clause))
     }
 
-    /// The question under `premises`, each of which the set-up switches on or off if they are `switchable`.
-    pub fn under(&self, premises: &[Premise], switchable: bool) -> Watched {
+    /// The question under `premises`.
+    pub fn under(&self, premises: &[Premise]) -> Watched {
         let mut program = self.program.clone();
         let (mut setup, mut step) = (Builder::default(), Builder::default());
         setup.call(Call::plain(self.behaviour.setup));
         let demand = self.run(&mut program, &mut setup, &mut step);
 
-        let (mut switches, mut late, mut moves) = (vec![], vec![], IndexMap::new());
+        let (mut late, mut moves) = (vec![], IndexMap::new());
         for premise in premises {
             let watch = &self.temporal.watches[premise.watch];
-            let switch = switchable.then(|| program.terms.declare("assumed", Type::BOOL));
-            switches.extend(switch.inspect(|&it| setup.push(Statement::Havoc(it))));
-            let on = switch.map_or(Term::TRUE, |it| program.terms.var(it));
-            let statements = assume(&mut program, watch, on);
+            let statements = assume(&mut program, watch);
             match premise.delayed {
                 true => late.extend(statements),
                 false => statements.into_iter().for_each(|it| step.push(it)),
@@ -76,7 +71,7 @@ impl Question<'_> {
         let [setup, step] = [setup, step]
             .map(|it| program.add_procedure(Procedure::with_body("watched", it.graph)));
         let state = reach::written_by(&program, &[setup, step]);
-        Watched { program, harness: Harness { setup, step, repeats: true }, state, switches }
+        Watched { program, harness: Harness { setup, step, repeats: true }, state }
     }
 
     /// Writes a step of the behaviour, and gives what the goals demand at its end.
@@ -113,15 +108,15 @@ fn either(program: &mut Program, one: Demand, other: Demand) -> Demand {
     }
 }
 
-/// The statements that assume `watch` where `on` holds.
-fn assume(program: &mut Program, watch: &Watch, on: Term) -> Vec<Statement> {
+/// The statements that assume `watch`.
+fn assume(program: &mut Program, watch: &Watch) -> Vec<Statement> {
     let terms = &mut program.terms;
     let (given, mut fair) = match &watch.demand {
         Demand::Safe(holds) => {
-            return vec![Statement::Given(watch.clause, terms.implies(on, *holds))];
+            return vec![Statement::Given(watch.clause, *holds)];
         }
         Demand::Reach(_) => return vec![],
-        Demand::Live { given, then } => (given, terms.implies(on, *then)),
+        Demand::Live { given, then } => (given, *then),
     };
     // A run may also meet it by guessing the step from which a condition is never true again.
     let mut statements = vec![];

@@ -95,11 +95,11 @@ fn accuse(
     let (event, origin) = (Event::Failure(text), Some(program[goal].origin.clone()));
     let (path, values, takers, choices) = Default::default();
     trace.steps.push(Step { event, path, origin, time, values, takers, choices });
-    Counterexample(trace)
+    Counterexample(trace, None)
 }
 
 /// Adds to a run that ends in a deadlock who blocks each action; or each action of its stuck parts.
-pub fn explain(program: &Program, linked: &Linked, Counterexample(trace): &mut Counterexample) {
+pub fn explain(program: &Program, linked: &Linked, Counterexample(trace, _): &mut Counterexample) {
     let (network, stuck) = (&linked.network, FxHashSet::from_iter(&trace.stuck));
     if let Ok(mut simulator) =
         Simulator::watching(program.clone(), network.clone(), FxHashSet::default(), 0)

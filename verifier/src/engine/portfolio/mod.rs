@@ -84,19 +84,31 @@ pub fn decide(
     let mut open = repeating.goals.to_vec();
     let Some(machine) = Machine::new(&repeating, state)? else { return Ok(()) };
     for &goal in repeating.goals.iter().filter(|it| machine.lassos.contains_key(it)) {
-        if let Some(finding) = super::fair::decide(&machine, &original, goal)? {
+        if let Some(finding) = super::symbolic::decide(&machine, &original, goal)? {
             open.retain(|&it| it != goal);
             publish(Update { goal, finding, settled: true, engine: Engine::Diagrams });
         }
     }
-    let integers = machine.over_integers();
+    race_on(&machine, Subject { goals: &open, ..original }, effort, cores, publish)
+}
+
+/// Lets all engines work on the goals of `original`, whose system is `machine`.
+pub fn race_on(
+    machine: &Machine,
+    original: Subject<'_>,
+    effort: Effort,
+    cores: usize,
+    publish: &mut dyn FnMut(Update),
+) -> Result<(), Fault> {
+    let mut open = original.goals.to_vec();
+    let integers = machine.over_integers().filter(|_| !open.is_empty());
     let turns = match &integers {
         Some(integers) => vec![
-            (&machine, FIRST_TURN),
+            (machine, FIRST_TURN),
             (integers, effort.min(Effort(1)).work()),
-            (&machine, effort.work()),
+            (machine, effort.work()),
         ],
-        None => vec![(&machine, effort.work())],
+        None => vec![(machine, effort.work())],
     };
     for (machine, limit) in turns {
         if open.is_empty() {

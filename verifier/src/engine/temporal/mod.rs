@@ -1,22 +1,18 @@
 //! Decides a temporal goal from as few premises as it needs, each assumed as late as it can be.
 //! A failure counts only once a real run has it.
 
-mod select;
+mod premises;
 
-use tenon_core::program::{Event, Kind, Sense};
+use tenon_core::program::{Kind, Sense, Standing};
 use tenon_core::temporal::{Demand, Method, Premise, Temporal};
 
-use super::{Effort, Engine, Finding, Job, Update, portfolio};
+use super::{Effort, Engine, Finding, Job, Update, portfolio, symbolic};
 use crate::Fault;
 use crate::check::{self, Counterexample};
 use crate::claim::Problem;
 use crate::encode::Subject;
-use crate::system::Question;
+use crate::system::{Machine, Question, Watched};
 
-/// The length of the runs by which premises are first chosen.
-const FIRST_DEPTH: usize = 10;
-/// Beyond this length, all premises are assumed.
-const LAST_DEPTH: usize = 600;
 /// The most effort that goes into a real run for a failure by parts.
 const CONFIRMING: Effort = Effort(2);
 
@@ -39,7 +35,8 @@ pub fn work(
     }
     if *method == Method::Whole || program[goals[0]].sense == Sense::Violable {
         let real = Question { behaviour: temporal.real, ..question };
-        let found = case.decide(real, &case.usable(&temporal.environment), true)?;
+        let all = case.usable(&temporal.environment);
+        let found = case.decide(&real, &real.under(&all), &all, true)?;
         // A run without part of the environment need not be real.
         let is_unreal = case.is_retry() && program[goals[0]].kind != Kind::Sanity;
         match found {
@@ -98,31 +95,27 @@ impl Case<'_> {
     }
 
     /// A proof from some of `usable`, or else a run that all of them allow. If premises are
-    /// `stated`, a proof has all of those and of the rest only open ones.
+    /// `stated`, a proof has all of those, as late as it can, and of the rest only open ones.
     fn by_parts(&mut self, stated: &[Premise], usable: &[Premise]) -> Result<Found, Fault> {
-        let question = self.question;
-        let usable = select::permitted(&question, stated, usable);
+        let Question { program, temporal, .. } = self.question;
         let mut at_once = usable.iter().filter(|it| !it.delayed && stated.is_empty());
-        if let Some(proof) = at_once.find_map(|it| check::temporal::restated(&question, it.watch)) {
+        if let Some(proof) =
+            at_once.find_map(|it| check::temporal::restated(&self.question, it.watch))
+        {
             return Ok(Some((Engine::Contract, Finding::Holds(proof))));
         }
-        let mut depth = FIRST_DEPTH;
-        while depth <= LAST_DEPTH && !usable.is_empty() {
-            let Some(mut chosen) = select::sufficient(&question, &usable, depth, self.job)? else {
-                break;
-            };
-            let unused =
-                stated.iter().filter(|it| chosen.iter().all(|other| other.watch != it.watch));
-            let unused = unused.filter(|it| usable.iter().any(|other| other.watch == it.watch));
-            chosen.extend(unused.map(|it| Premise { delayed: true, ..*it }).collect::<Vec<_>>());
-            match self.decide(question, &chosen, true)? {
-                Some((_, Finding::Fails(run))) if chosen != usable => {
-                    depth = (ticks(&run) + 2).max(depth + depth / 2)
-                }
-                found => return Ok(found),
+        let (mut first, mut permitted) = (vec![], vec![]);
+        for &premise in usable {
+            let watch = &temporal.watches[premise.watch];
+            if let Some(own) = stated.iter().find(|it| it.watch == premise.watch) {
+                let delayed = program[self.job.goals[0]].sense != Sense::Recurring;
+                first.push(Premise { delayed, ..premise });
+                permitted.push(Premise { delayed: premise.delayed || own.delayed, ..premise });
+            } else if stated.is_empty() || program[watch.clause].standing == Standing::Open {
+                permitted.push(premise);
             }
         }
-        self.decide(question, &usable, true)
+        self.search(&first, &permitted)
     }
 
     /// Decides an assumption from the premises of others, and with those of its owner if it must.
@@ -156,7 +149,8 @@ impl Case<'_> {
         let all: Vec<_> = all
             .filter(|it| is_liveness || !temporal.watches[it.watch].demand.is_liveness())
             .collect();
-        self.decide(Question { behaviour: temporal.real, ..self.question }, &all, false)
+        let real = Question { behaviour: temporal.real, ..self.question };
+        self.decide(&real, &real.under(&all), &all, false)
     }
 
     /// Looks for a real run that breaks the goal, as `run` does by parts.
@@ -191,39 +185,42 @@ impl Case<'_> {
         Ok(())
     }
 
-    /// What the portfolio finds of `question` under `premises`. If it `reports`, it tells of its progress
-    /// and does without what the job excludes; otherwise it only seeks to confirm a failure.
+    /// What the engines find of `watched`, which is `question` under `premises`. If it `reports`, it tells of
+    /// its progress and does without what the job excludes; otherwise it only seeks to confirm a failure.
     fn decide(
         &mut self,
-        question: Question<'_>,
+        question: &Question<'_>,
+        watched: &Watched,
         premises: &[Premise],
         reports: bool,
     ) -> Result<Found, Fault> {
-        let watched = question.under(premises, false);
         let (program, harness, goals) = (&watched.program, watched.harness, &question.goals[..1]);
         let excluded = if reports { &self.job.excluded[..] } else { &[] };
         let subject = Subject { program, harness, goals, excluded, results: &[] };
         let effort = if reports { self.job.effort } else { self.job.effort.min(CONFIRMING) };
-        let mut found = None;
-        portfolio::decide(subject, subject, &watched.state, effort, self.cores, &mut |update| {
-            match update.finding {
-                Finding::Holds(proof) => {
-                    let proof = check::temporal::under(&question, premises, proof);
-                    found = Some((update.engine, Finding::Holds(proof)));
+        let Some(machine) = Machine::new(&subject, &watched.state)? else { return Ok(None) };
+        let mut found =
+            symbolic::decide(&machine, &subject, goals[0])?.map(|it| (Engine::Diagrams, it));
+        if found.is_none() {
+            portfolio::race_on(&machine, subject, effort, self.cores, &mut |update| match update
+                .finding
+            {
+                Finding::Holds(_) | Finding::Fails(_) => {
+                    found = Some((update.engine, update.finding))
                 }
-                Finding::Fails(_) => found = Some((update.engine, update.finding)),
                 _ if reports && program[goals[0]].kind != Kind::Sanity => (self.publish)(update),
                 _ => {}
+            })?;
+        }
+        Ok(found.map(|(engine, finding)| match finding {
+            Finding::Holds(proof) => {
+                (engine, Finding::Holds(check::temporal::under(question, premises, proof)))
             }
-        })?;
-        Ok(found)
+            other => (engine, other),
+        }))
     }
 
     fn settle(&mut self, engine: Engine, finding: Finding) {
         (self.publish)(Update { goal: self.job.goals[0], finding, settled: true, engine });
     }
-}
-
-fn ticks(run: &Counterexample) -> usize {
-    run.trace().steps.iter().filter(|it| it.event == Event::Tick).count()
 }

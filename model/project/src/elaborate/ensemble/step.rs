@@ -2,7 +2,7 @@
 //! delivered, and the clock ticks.
 
 use tenon_core::network::{Action, Meaning, Network, Role};
-use tenon_core::program::{Builder, Call, Event, Exit, Named, Note, ProcedureId, Statement, Taker};
+use tenon_core::program::{Builder, Call, Event, Exit, Named, Note, Statement, Taker};
 use tenon_core::temporal::Behaviour;
 use tenon_core::term::{Sort, Term, Type, Var};
 use tenon_lang::contract::flattened;
@@ -198,11 +198,11 @@ impl Ensemble<'_, '_> {
         let choice = terms.declare("turn", Type::Any(Sort::Bits(width)));
         step.push(Statement::Havoc(choice));
         let mut shares = indexmap::IndexMap::<usize, (Vec<Term>, Vec<Term>)>::new();
-        let mut picks: Vec<(Term, ProcedureId)> = vec![];
+        let mut picks: Vec<(Term, Term)> = vec![];
         for (at, (turn, share)) in turns.iter().enumerate() {
             let (chosen, number) = (terms.var(choice), terms.bits(width, at + 1));
             let is_chosen = terms.equal(chosen, number);
-            picks.push((terms.and(is_chosen, turn.enabled), turn.run));
+            picks.push((terms.and(is_chosen, turn.enabled), is_chosen));
             if let Some((ready, moved)) = share.map(|it| shares.entry(it).or_default()) {
                 ready.push(turn.enabled);
                 moved.push(picks[at].0);
@@ -222,9 +222,12 @@ impl Ensemble<'_, '_> {
             step.push(Statement::Assume(terms.implies(is_live, moves)));
         }
         let end = step.block();
-        for (is_picked, run) in picks {
-            let otherwise = step.branch(is_picked);
-            step.call(Call::plain(run));
+        // The choice is tested apart, so that no turn seems to depend on whether another is enabled.
+        for ((_, is_chosen), (turn, _)) in picks.into_iter().zip(turns) {
+            let otherwise = step.branch(is_chosen);
+            let done = step.branch(turn.enabled);
+            step.call(Call::plain(turn.run));
+            step.enter(done);
             step.finish(Exit::Goto(end), otherwise);
         }
         step.enter(end);

@@ -1,4 +1,4 @@
-//! Decides liveness of a small system of bits on decision diagrams. States that cannot reach a step
+//! Decides a goal of a small system of bits on decision diagrams. For liveness, states that cannot reach a step
 //! which meets some fairness condition are taken away until none is (Emerson and Lei). If any is
 //! left, a lasso leads through them.
 
@@ -7,29 +7,32 @@ use tenon_core::term::{Term, Value};
 
 use super::Finding;
 use crate::Fault;
-use crate::check::{self, fair::Narrowing};
+use crate::check::{self, symbolic::Narrowing};
 use crate::encode::Subject;
 use crate::solver::{Bdd, Work};
 use crate::system::{Inputs, Machine, Sets};
 
-const ALLOWANCE: Work = 1_500_000;
+const ALLOWANCE: Work = 1_000_000;
 /// Beyond so many steps to the last state, other engines do better.
 const DEEPEST: usize = 5000;
 
-/// What can be found of the recurring `goal` of `machine`. Runs are replayed on `subject`.
+/// What can be found of `goal` of `machine`. Runs are replayed on `subject`.
 pub fn decide(
     machine: &Machine,
     subject: &Subject<'_>,
     goal: ClauseId,
 ) -> Result<Option<Finding>, Fault> {
-    let (system, lasso) = (&machine.system, &machine.lassos[&goal]);
+    let system = &machine.system;
+    let Some(lasso) = machine.lassos.get(&goal) else { return safety(machine, subject, goal) };
     let fair = if lasso.fair.is_empty() { &[Term::TRUE] } else { &lasso.fair[..] };
-    let sets = Sets::new(system, &lasso.cone, &[&[lasso.broken], fair].concat(), ALLOWANCE);
+    let sets = Sets::new(machine, &lasso.cone, &[&[lasso.broken], fair].concat(), ALLOWANCE);
     let Some(mut sets) = sets else { return Ok(None) };
     let Some((narrowing, left)) = narrow(&mut sets) else { return Ok(None) };
     sets.diagrams.allow(ALLOWANCE);
     if left == Bdd::FALSE {
-        return Ok(check::fair::no_fair_run(machine, &mut sets, &narrowing)?.map(Finding::Holds));
+        return Ok(
+            check::symbolic::no_fair_run(machine, &mut sets, &narrowing)?.map(Finding::Holds)
+        );
     }
     let mut walk = Walk { state: sets.initial, sets: &mut sets, steps: vec![] };
     let Some(start) = walk.lasso(narrowing.reachable, left) else { return Ok(None) };
@@ -43,10 +46,49 @@ pub fn decide(
     check::replay_run(subject, machine, &inputs, goal).map(|run| Some(Finding::Fails(run)))
 }
 
+fn safety(
+    machine: &Machine,
+    subject: &Subject<'_>,
+    goal: ClauseId,
+) -> Result<Option<Finding>, Fault> {
+    let system = &machine.system;
+    let Some(target) = system.targets.iter().find(|it| it.goal == goal) else { return Ok(None) };
+    let cone = system.cone(&[target.reached, system.constraint]);
+    let Some(mut sets) = Sets::new(machine, &cone, &[target.reached], ALLOWANCE) else {
+        return Ok(None);
+    };
+    let (broken, first) = (sets.conditions[0], sets.initial);
+    let onwards = |sets: &mut Sets, known| {
+        if sets.diagrams.and(known, broken) == Bdd::FALSE { sets.after(known) } else { known }
+    };
+    let Some(reached) =
+        grow(&mut sets, first, Bdd::TRUE, onwards).and_then(|it| it.last().copied())
+    else {
+        return Ok(None);
+    };
+    sets.diagrams.allow(ALLOWANCE);
+    let failing = sets.diagrams.and(reached, broken);
+    if failing == Bdd::FALSE {
+        return Ok(check::symbolic::never_met(machine, &mut sets, reached)?.map(Finding::Holds));
+    }
+    let end = sets.states_of(failing);
+    let mut walk = Walk { state: first, sets: &mut sets, steps: vec![] };
+    let arrives = walk.sets.diagrams.and(first, end) != Bdd::FALSE
+        || walk.go(reached, reached, (reached, end)).is_some();
+    let Walk { state, mut steps, .. } = walk;
+    steps.push(sets.diagrams.and(state, broken));
+    if !arrives || sets.diagrams.is_exhausted() {
+        return Ok(None);
+    }
+    let inputs = steps.into_iter().map(|it| sets.inputs(&system.terms, it)).collect();
+    check::replay_run(subject, machine, &inputs, goal).map(|run| Some(Finding::Fails(run)))
+}
+
 /// The sets on the way to the states from which a fair run breaks the goal for ever, and those.
 fn narrow(sets: &mut Sets) -> Option<(Narrowing, Bdd)> {
     let reachable = *grow(sets, sets.initial, Bdd::TRUE, |sets, it| sets.after(it))?.last()?;
-    let (broken, count) = (sets.conditions[0], sets.conditions.len() - 1);
+    let (broken, count) =
+        (sets.diagrams.and(sets.conditions[0], reachable), sets.conditions.len() - 1);
     let (mut narrowing, mut left, mut unchanged) =
         (Narrowing { reachable, sets: vec![] }, reachable, 0);
     for fairness in (0..count).cycle().take(DEEPEST) {
@@ -54,7 +96,7 @@ fn narrow(sets: &mut Sets) -> Option<(Narrowing, Bdd)> {
             return (!sets.diagrams.is_exhausted()).then_some((narrowing, left));
         }
         let fair = sets.diagrams.and(broken, sets.conditions[1 + fairness]);
-        let kept = *towards(sets, left, broken, (fair, left))?.last()?;
+        let kept = *towards(sets, left, broken, (fair, left), Bdd::FALSE)?.last()?;
         unchanged = if kept == left { unchanged + 1 } else { 0 };
         narrowing.sets.extend((kept != left).then_some((kept, fairness)));
         left = kept;
@@ -63,16 +105,19 @@ fn narrow(sets: &mut Sets) -> Option<(Narrowing, Bdd)> {
 }
 
 /// The states of `within` that are ever more steps from one that meets `last` and leads into `end`.
-/// The steps before that meet `condition`.
+/// The steps before that meet `condition`. It looks no further than the first states of `until`.
 fn towards(
     sets: &mut Sets,
     within: Bdd,
     condition: Bdd,
     (last, end): (Bdd, Bdd),
+    until: Bdd,
 ) -> Option<Vec<Bdd>> {
     let nearest = sets.before(end, last);
     let nearest = sets.diagrams.and(nearest, within);
-    grow(sets, nearest, within, |sets, it| sets.before(it, condition))
+    grow(sets, nearest, within, |sets, it| {
+        if sets.diagrams.and(it, until) == Bdd::FALSE { sets.before(it, condition) } else { it }
+    })
 }
 
 /// `first`, and each larger share of `within` that `image` leads to.
@@ -106,8 +151,11 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Goes into `fair`, and round a fair loop there. Gives the position of the loop's first step.
     fn lasso(&mut self, reachable: Bdd, fair: Bdd) -> Option<usize> {
-        self.go(reachable, Bdd::TRUE, (Bdd::TRUE, fair))?;
-        let (broken, conditions) = (self.sets.conditions[0], self.sets.conditions[1..].to_vec());
+        self.go(reachable, reachable, (reachable, fair))?;
+        let (broken, conditions) = (
+            self.sets.diagrams.and(self.sets.conditions[0], reachable),
+            self.sets.conditions[1..].to_vec(),
+        );
         // A loop that cannot be closed has led to states from which fewer can be reached.
         while !self.sets.diagrams.is_exhausted() && self.steps.len() < DEEPEST {
             let (start, first) = (self.steps.len(), self.state);
@@ -130,7 +178,7 @@ impl Walk<'_> {
 
     /// Takes a shortest way that [`towards`] allows, if there is one.
     fn go(&mut self, within: Bdd, condition: Bdd, last: (Bdd, Bdd)) -> Option<()> {
-        let rings = towards(self.sets, within, condition, last)?;
+        let rings = towards(self.sets, within, condition, last, self.state)?;
         let distance =
             rings.iter().position(|&it| self.sets.diagrams.and(it, self.state) != Bdd::FALSE)?;
         for (condition, states) in
