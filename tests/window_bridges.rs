@@ -36,13 +36,12 @@ fn wires(user: &User) -> Vec<String> {
     wires.iter().map(|it| format!("{} {} {}", it.from, it.to, it.each).trim().to_owned()).collect()
 }
 
-fn sample(name: &str, file: &str) -> (Folder, User) {
+fn sample(name: &str) -> Folder {
     let folder = Folder::with(&[]);
     for entry in std::fs::read_dir(in_repository(&format!("samples/{name}"))).unwrap().flatten() {
         folder.write(&entry.file_name().to_string_lossy(), &read_text(&entry.path()).unwrap());
     }
-    let user = User::start(&folder, Some(file));
-    (folder, user)
+    folder
 }
 
 fn build_timer(user: &mut User) {
@@ -79,10 +78,10 @@ fn build_handler(user: &mut User) {
     user.enter("Queue size", "1");
     user.place("New place", (-150.0, 0.0));
     user.place("New place", (150.0, 0.0));
-    user.enter("On entry", "send Done();");
     user.join("Handle of state", "Place state2");
     choose(user, "Take a message", "Tick");
     user.join("Handle of state2", "Place state");
+    user.enter("Action", "send Done();");
 }
 
 #[test]
@@ -180,6 +179,7 @@ fn a_place_ignores_a_message_that_could_not_happen() {
     user.click("New project");
     build_handler(user);
     user.click("Place state2");
+    user.enter("On entry", "send Done();");
     choose(user, "Fate of Tick", "ignored");
     let place = json!({"entry": "send Done();", "ignore": ["Tick"]});
     assert_eq!(design(user, "Handler")["implementation"]["machine"]["places"]["state2"], place);
@@ -187,13 +187,21 @@ fn a_place_ignores_a_message_that_could_not_happen() {
 
 #[test]
 fn the_lasso_of_a_lost_interrupt_plays_in_both_lanes_the_waves_and_the_chart() {
-    let (_folder, mut user) = sample("sensor", "sensor-faulty.tenon");
+    let (folder, file) = (sample("sensor"), "sensor-faulty.tenon");
+    // The lasso is a run of the implementations, and the contracts of the parts take long to prove.
+    let mut project: Value = serde_json::from_str(&read_text(&folder.path(file)).unwrap()).unwrap();
+    for (_, part) in
+        project["designs"].as_object_mut().unwrap().iter_mut().filter(|it| it.0 != "Node")
+    {
+        part.as_object_mut().unwrap().retain(|key, _| key == "implementation");
+    }
+    folder.write(file, &project.to_string());
+    let mut user = User::start(&folder, Some(file));
     user.press(Key::F5);
-    user.press(Key::F8);
     user.press(Key::F8);
     user.sees("Node/transmits#1");
     user.sees("for ever");
-    user.sees("radio.flag = 0");
+    user.sees("radio.flag = false");
     user.press(Key::Home);
     let mut seen = vec![];
     for _ in 0..16 {
@@ -216,7 +224,8 @@ fn the_lasso_of_a_lost_interrupt_plays_in_both_lanes_the_waves_and_the_chart() {
 
 #[test]
 fn a_broken_property_of_calls_is_shown_call_by_call() {
-    let (_folder, mut user) = sample("battery", "battery-faulty.tenon");
+    let folder = sample("battery");
+    let mut user = User::start(&folder, Some("battery-faulty.tenon"));
     user.press(Key::F5);
     let results = user.0.state().session().results().unwrap();
     let checks = (0..results.statuses.len()).map(|it| results.check(it));

@@ -78,7 +78,7 @@ pub fn waves(trace: &Trace) -> Vec<Wave> {
     // The contract of an instance names its pins without it.
     let is_plain =
         !waves.iter().any(|it| words.contains(it.name.as_str()) && it.name.contains('.'));
-    let is_system = trace.steps.iter().any(|it| !it.takers.is_empty());
+    let is_system = crate::session::is_of_parts(&trace.steps);
     for wave in &mut waves {
         wave.is_named = words.contains(wave.name.as_str())
             || (is_system

@@ -5,10 +5,12 @@ use std::collections::{HashMap, HashSet};
 use tenon_core::program::Event;
 use tenon_core::run::{Step, Trace};
 
-/// If `trace` is of software in ticks, a line for each step: who acts, what is sent, and which values
+use crate::session::is_of_parts;
+
+/// If `trace` is of a system in ticks, a line for each step: who acts, what is sent, and which values
 /// have changed. Before the first step, all count as zero or false.
 pub fn changes(trace: &Trace) -> Option<Vec<String>> {
-    trace.steps.iter().find(|it| !it.takers.is_empty())?;
+    is_of_parts(&trace.steps).then_some(())?;
     let (mut lines, mut known, mut action) = (vec![], HashMap::new(), None::<&Step>);
     // These are true only in the step that says so.
     let takers = trace.steps.iter().flat_map(|it| &it.takers);
@@ -42,5 +44,5 @@ pub fn changes(trace: &Trace) -> Option<Vec<String>> {
             format!("{deeds}  [{}]", changed.join(", "))
         });
     }
-    (!lines.is_empty()).then_some(lines)
+    Some(lines)
 }

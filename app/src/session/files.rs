@@ -1,12 +1,13 @@
 //! Where a project lives, and getting it there.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::json;
 use tempfile::TempDir;
 use tenon_core::source::{Diagnostic, Position, read_text};
-use tenon_project::document::Document;
-use tenon_project::document::Implementation::{Machine, System, Verilog};
+use tenon_project::document::Implementation::Lustre;
+use tenon_project::document::{Design, Document};
 use tenon_project::edit::{self, Edit, History, place};
 use tenon_project::store;
 
@@ -155,22 +156,25 @@ fn blank() -> Result<Document, String> {
     Ok(document)
 }
 
-/// Adds a design by `add`, which returns its name. One with ports or in Verilog takes the place of
+/// Adds a design by `add`, which returns its name. One that can only run takes the place of
 /// the empty composite of a new project, which could not use it and would keep it from being verified.
-/// A system becomes the top design in place of a machine.
+/// A system becomes the top design in place of one that it could contain.
 pub fn welcome(
     document: &mut Document,
     add: impl FnOnce(&mut Document) -> Result<String, String>,
 ) -> Result<String, String> {
     let (was_blank, name) = (*document == blank()?, add(document)?);
-    let kind = |name: &str| document.designs.get(name)?.implementation.as_ref();
-    match (kind(&document.top), kind(&name)) {
-        (_, Some(Verilog(_) | Machine(_) | System(_))) if was_blank => {
-            let empty = std::mem::replace(&mut document.top, name.clone());
-            document.designs.shift_remove(&empty);
-        }
-        (Some(Machine(_)), Some(System(_))) => document.top.clone_from(&name),
-        _ => {}
+    let [top, new] = [&document.top, &name].map(|it| document.designs.get(it));
+    // Lustre can be called too.
+    let only_runs =
+        |it: &Arc<Design>| it.is_running() && !matches!(it.implementation, Some(Lustre(_)));
+    if was_blank && new.is_some_and(only_runs) {
+        let empty = std::mem::replace(&mut document.top, name.clone());
+        document.designs.shift_remove(&empty);
+    } else if top.is_some_and(|it| it.lane().is_some())
+        && new.is_some_and(|it| it.system().is_some())
+    {
+        document.top.clone_from(&name);
     }
     Ok(name)
 }

@@ -41,6 +41,7 @@ use tenon_core::source::{Diagnostic, Origin, Place};
 use tenon_project::document::Document;
 use tenon_project::edit::{self, Edit, History};
 use tenon_project::elaborate::{self, Signal};
+pub use ticks::is_of_parts;
 pub use verification::Inference;
 
 use self::analysis::Analysis;

@@ -38,6 +38,19 @@ fn member<'a>(document: &'a Document, root: &str, name: &str) -> Option<(usize, 
     None
 }
 
+/// Whether these `steps` have ticks, and name each value after the part that has it.
+pub fn is_of_parts(steps: &[Step]) -> bool {
+    let Some(Step { values, .. }) = steps.iter().find(|it| it.event == Event::Tick) else {
+        return false;
+    };
+    let parts: HashSet<_> =
+        values.iter().filter_map(|it| it.name.split_once('.')).map(|it| it.0).collect();
+    let has_calls = steps.iter().any(|it| it.path.is_empty() && matches!(it.event, Event::Call(_)));
+    !has_calls
+        && !parts.is_empty()
+        && values.iter().all(|it| it.name.contains('.') || parts.contains(&*it.name))
+}
+
 impl Chronicle {
     /// The rows of these `steps` of a run of the design `root`. Hardware is on the left.
     pub fn of_ticks(document: &Document, root: &str, steps: &[Step]) -> Self {

@@ -48,9 +48,9 @@ impl<'a> Router<'a> {
         for edge in edges {
             directions.entry(pair(edge)).or_default()[usize::from(edge.from < edge.to)] = true;
         }
-        // Loops can go anywhere, so they come last.
+        // Loops can go anywhere, so they come last. Small labels fit between large ones.
         let mut order: Vec<_> = (0..edges.len()).collect();
-        order.sort_by_key(|&it| edges[it].from == edges[it].to);
+        order.sort_by_key(|&it| (edges[it].from == edges[it].to, -edges[it].size.x as i32));
         let mut routes = vec![(Pos2::ZERO, vec![]); edges.len()];
         for index in order {
             let edge = &edges[index];

@@ -55,14 +55,20 @@ impl Edge {
         let [from, to] = [from, to]
             .map(|names| names.iter().filter_map(|it| machine.places.get_index_of(it)).collect());
         let short = |text: &str| elide(&text.split_whitespace().collect::<Vec<_>>().join(" "), 30);
-        let (guard, action) = (short(guard), short(action.trim().trim_end_matches(';')));
+        let guard = short(guard);
         let mut lines = vec![match on.trim() {
             "" if machine.has_messages() => (Font::Caption, "by itself".to_owned()),
             "" => (Font::Caption, "internal".to_owned()),
             port => (Font::Label, elide(port, 30)),
         }];
         lines.extend((!guard.is_empty()).then(|| (Font::Detail, format!("[{guard}]"))));
-        lines.extend((!action.is_empty()).then(|| (Font::Caption, format!("/ {action}"))));
+        let marks = ["/ "].into_iter().chain(std::iter::repeat(""));
+        lines.extend(
+            statements(action)
+                .iter()
+                .zip(marks)
+                .map(|(it, mark)| (Font::Caption, format!("{mark}{it}"))),
+        );
         let width = lines.iter().map(|(font, text)| font.width(text)).fold(0.0, f32::max);
         Self { from, to, size: vec2(width + 10.0, LINE * lines.len() as f32 + 6.0), lines }
     }
@@ -86,13 +92,19 @@ pub fn transition_text(Transition { from, to, on, guard, .. }: &Transition) -> S
     format!("{} → {}{on}{guard}", from.join(", "), to.join(", "))
 }
 
+/// The first few statements of `code`, each cut to a short line.
+fn statements(code: &str) -> Vec<String> {
+    const MOST: usize = 3;
+    let all = code.split(';').map(|it| it.split_whitespace().collect::<Vec<_>>().join(" "));
+    let mut lines: Vec<_> =
+        all.filter(|it| !it.is_empty()).take(MOST + 1).map(|it| elide(&it, 30)).collect();
+    lines.iter_mut().skip(MOST).for_each(|it| *it = "…".into());
+    lines
+}
+
 /// What stands under the name of a place: its entry action, and what it ignores.
 fn inner_lines(MachinePlace { entry, ignore, .. }: &MachinePlace) -> Vec<(Font, String)> {
-    const MOST: usize = 4;
-    let statements = entry.split_inclusive([';', '\n']).map(str::trim).filter(|it| !it.is_empty());
-    let mut lines: Vec<_> =
-        statements.take(MOST + 1).map(|it| (Font::Detail, elide(it, 30))).collect();
-    lines.iter_mut().skip(MOST).for_each(|it| it.1 = "…".into());
+    let mut lines: Vec<_> = statements(entry).into_iter().map(|it| (Font::Detail, it)).collect();
     let ignored = elide(&format!("ignores {}", ignore.join(", ")), 34);
     lines.extend((!ignore.is_empty()).then_some((Font::Caption, ignored)));
     lines

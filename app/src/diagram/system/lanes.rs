@@ -14,7 +14,7 @@ use crate::diagram::{Element, Figure, Font, Ink, Part, tracks};
 
 /// About how far one column lies from the next.
 const PITCH: f32 = 340.0;
-const GUTTER: f32 = 64.0;
+const GUTTER: f32 = 96.0;
 /// The distance between wires that go round the side of a column.
 const TRACK: f32 = 14.0;
 const SWEEPS: usize = 6;
@@ -158,7 +158,7 @@ pub fn bands(blocks: &Table<Block>, parts: &[Part]) -> Vec<Part> {
     let border = match (bridges, left, right) {
         (Some(bridges), ..) => bridges.center().x,
         (_, Some(left), Some(right)) => (left.right() + right.left()) / 2.0,
-        (_, Some(left), None) => left.right() + 2.0 * GUTTER,
+        (_, Some(left), None) => left.right() + GUTTER,
         _ => return vec![],
     };
     let all = parts.iter().map(|it| it.bounds).fold(Rect::NOTHING, Rect::union);

@@ -47,7 +47,7 @@ impl Checks {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let Some(results) = view.session.results() else {
             ui.weak(match view.focus.network(view.document) {
-                Some(_) => "Press Verify (F5) to look for deadlocks and check the invariants, or Simulate (F6) to play the system.",
+                Some(_) => "Press Verify (F5) to look for deadlocks and check the invariants and contracts, or Simulate (F6) to play the system.",
                 None => "Press Verify (F5) to check every implementation against its contracts, and every composite against the contracts of its parts.",
             });
             return;

@@ -5,7 +5,8 @@ mod timing;
 
 use std::fmt::Debug;
 
-use egui::{Id, Ui};
+use egui::text::{LayoutJob, TextFormat};
+use egui::{FontId, Id, Ui};
 use egui_phosphor::regular as icons;
 use serde_json::json;
 use tenon_core::source::Place;
@@ -17,11 +18,12 @@ use self::draft::{Draft, Word};
 use super::dialogs::{self, within};
 use super::fields::{self, Field};
 use super::inspector::form::{cell, choice};
+use super::theme::palette;
 use super::view::View;
 use super::widgets::{self, action, card, hint};
 
 const NO_OPENING: &str = "From the start";
-const NO_CLOSING: &str = "For ever";
+const NO_CLOSING: &str = "No release";
 
 /// Edits the open contract, if it is a temporal one.
 pub fn dialog(ui: &Ui, view: &mut View) -> Option<()> {
@@ -141,7 +143,7 @@ impl Form<'_, '_> {
         });
         let spoken = template
             .try_map(|it| Some(if it.trim().is_empty() { "…" } else { it.trim() }.to_owned()));
-        ui.label(spoken.map(|it| it.sentence().replace('`', "")).unwrap_or_default());
+        sentence(ui, &spoken.map(|it| it.sentence()).unwrap_or_default());
         word.into_iter().for_each(|word| draft::choose(template, word));
         is_removed
     }
@@ -165,6 +167,17 @@ impl Form<'_, '_> {
         let field = Field::new(self.place, &label).hint(&empty).without_faults().part(slot.clone());
         cell(ui, ui.available_width(), |ui| drop(field.typed(ui, self.view, text)));
     }
+}
+
+/// Shows `text`, in which code stands between backticks.
+fn sentence(ui: &mut Ui, text: &str) {
+    let words = TextFormat::simple(FontId::proportional(13.0), palette(ui).text);
+    let code = TextFormat::simple(FontId::proportional(13.0), palette(ui).accent);
+    let mut job = LayoutJob::default();
+    for (piece, format) in text.split('`').zip([words, code].into_iter().cycle()) {
+        job.append(piece, 0.0, format);
+    }
+    ui.label(job);
 }
 
 /// The choice of `none`, and then of each of the `words`.

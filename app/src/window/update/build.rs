@@ -179,17 +179,16 @@ impl Window {
             NewDesign::System => ("System", json!({"implementation": {"system": {}}})),
         };
         let name = self.session.change(None, |document, folder| {
-            let name = welcome(document, |document| {
+            welcome(document, |document| {
                 let name = fresh_name(stem, |name| document.designs.contains_key(name));
                 edit::apply(document, &Edit::Set(place::design(&name), design))?;
+                match kind {
+                    NewDesign::C => write_in_c(document, folder, &name)?,
+                    NewDesign::Verilog => write_in_verilog(document, folder, &name)?,
+                    _ => {}
+                }
                 Ok(name)
-            })?;
-            match kind {
-                NewDesign::C => write_in_c(document, folder, &name)?,
-                NewDesign::Verilog => write_in_verilog(document, folder, &name)?,
-                _ => {}
-            }
-            Ok(name)
+            })
         })?;
         self.focus.reveal = Some(place::design(&name).into());
         self.settle();
