@@ -237,3 +237,24 @@ fn a_broken_property_of_calls_is_shown_call_by_call() {
     user.press(Key::Home);
     user.sees(": Call ");
 }
+
+#[test]
+fn a_witness_has_a_line_for_each_step_and_is_no_failure() {
+    let folder = Folder::with(&[]);
+    let user = &mut User::start(&folder, None);
+    user.click("New project");
+    build_handler(user);
+    user.click("Show Handler");
+    user.click("Add guarantee");
+    user.write("Reachable(Done);");
+    user.sees("In some run, Done holds in some step.");
+    user.click("Done");
+    user.press(Key::F5);
+    user.click("Handler/guarantee is proved");
+    user.click("Show witness");
+    user.sees("guarantee is reached in step");
+    user.sees("Place state: marked");
+    user.click("Sequence");
+    user.sees("Handler.Tick");
+    user.misses("fails");
+}

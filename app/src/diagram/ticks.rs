@@ -1,7 +1,8 @@
 //! What one tick shows on the pins and the wires of a system.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use tenon_core::program::Taker;
 use tenon_core::run::Step;
 use tenon_project::document::{System, owner_and_member};
 use tenon_project::edit::place::Drawn;
@@ -22,7 +23,7 @@ impl Tokens {
             let name = below(&shown.name).map(without_indices);
             name.into_iter().for_each(|it| values.entry(it).or_default().push(&*shown.value));
         }
-        let end = |it: &'a tenon_core::program::Taker| {
+        let end = |it: &'a Taker| {
             Some((without_indices(below(&it.part)?), &*it.port))
         };
         let pairs = tick.takers.chunks_exact(2).filter_map(|it| Some([end(&it[0])?, end(&it[1])?]));
@@ -40,7 +41,7 @@ impl Tokens {
             }
         }
         let wired = system.wires.iter().flat_map(|it| [&it.from, &it.to]);
-        let wired: Vec<_> = wired.map(|it| without_indices(it)).collect();
+        let wired: HashSet<_> = wired.map(|it| without_indices(it)).collect();
         let pin = |(name, values): (String, Vec<&str>)| {
             let text = spelt(&values).filter(|_| !wired.contains(&name));
             (name, (values.contains(&"true"), text))

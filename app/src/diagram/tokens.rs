@@ -109,6 +109,7 @@ impl Tokens {
                     })
                 };
                 tokens.tags.retain(|member, _| has_places(member));
+tokens.tags.values_mut().for_each(|lines| lines.retain(|it| !it.contains(" = ")));
                 tokens.mark_wires(system, tick, below);
             }
         }

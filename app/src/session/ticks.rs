@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use tenon_core::program::Event;
 use tenon_core::run::{Shown, Step};
 use tenon_project::document::{Design, Document, owner_and_member};
+use tenon_project::elaborate::SPONTANEOUS;
 
 use super::chronicle::{Chronicle, Row, Sent, Standing, Turn, marked};
 use super::folds::folds;
@@ -49,6 +50,19 @@ pub fn is_of_parts(steps: &[Step]) -> bool {
     !has_calls
         && !parts.is_empty()
         && values.iter().all(|it| it.name.contains('.') || parts.contains(&*it.name))
+}
+
+/// What happens in a step that ends with `tick`, such as `sensor.Start` or `bridge sends Start`.
+fn deed(action: Option<&Step>, tick: &Step) -> String {
+    let Some(Event::Action(name)) = action.map(|it| &it.event) else { return sending(tick).unwrap_or("idle".into()) };
+    match name.strip_suffix(SPONTANEOUS) {
+        Some(part) => sending(tick).unwrap_or(format!("{} moves on", part.trim_end_matches('.'))),
+        None => name.clone(),
+    }
+}
+
+fn sending(tick: &Step) -> Option<String> {
+    tick.takers.first().map(|it| format!("{} sends {}", it.part, it.port))
 }
 
 impl Chronicle {
@@ -104,11 +118,7 @@ impl Scribe<'_> {
             Some(Sent { ends: [from?, to?], message: pair[0].port.clone() })
         });
         let sent: Vec<_> = sent.collect();
-        let name = match (action.map(|it| &it.event), sent.first()) {
-            (Some(Event::Action(name)), _) => name.clone(),
-            (_, Some(it)) => format!("{} sends {}", self.parts[it.ends[0]], it.message),
-            _ => "idle".to_owned(),
-        };
+        let name = deed(action, tick);
         Row { action: name, turns: self.turns(action, tick), sent }
     }
 
@@ -127,7 +137,7 @@ impl Scribe<'_> {
             (taker.is_some() || after != *self.standings[part]).then(|| {
                 let after = Arc::new(after);
                 let before = std::mem::replace(&mut self.standings[part], after.clone());
-                let port = taker.map(|it| it.port.clone()).unwrap_or_default();
+                let port = taker.map(|it| it.port.clone()).filter(|it| it != SPONTANEOUS).unwrap_or_default();
                 Turn { part, port, made: taker.map(|it| it.made), standings: [before, after] }
             })
         };

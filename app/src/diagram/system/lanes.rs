@@ -56,9 +56,10 @@ fn about(blocks: &Table<Block>, pulls: &layout::Pulls, known: &[Option<Pos2>]) -
         let columns = f32::from(blocks[at].column - blocks[other].column);
         Some(known[other]? + vec2(columns * PITCH, 0.0))
     };
+    let first = known.iter().position(Option::is_some);
     let guess = |at: usize| {
         let near = mean(pulls[at].iter().filter_map(|it| beside(at, it.0)));
-        let any = || (0..blocks.len()).find_map(|it| beside(at, it));
+        let any = || beside(at, first?);
         near.or_else(any).unwrap_or(pos2(f32::from(blocks[at].column) * PITCH, at as f32))
     };
     (0..blocks.len()).map(|at| known[at].unwrap_or_else(|| guess(at))).collect()

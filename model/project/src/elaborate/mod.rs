@@ -33,6 +33,7 @@ use tenon_core::system::Model;
 use tenon_lang::bip::tree::Package;
 use tenon_lang::c;
 
+pub use network::SPONTANEOUS;
 pub use assist::{
     Direction, Pin, channel_sources, names_in_scope, pins, rename_in_expression, temporal_names,
 };

@@ -82,17 +82,23 @@ impl Sheet<'_> {
             let span = self.x(first).max(self.sight.left())..=self.x(last).min(self.sight.right());
             painter.hline(span, y, (1.3, palette.accent));
         }
-        sent.iter().for_each(|it| self.message(painter, y, it));
+        let has_plate = |part| turns.iter().any(|it| it.part == part);
+        sent.iter().for_each(|it| self.message(painter, y, it, !has_plate(it.ends[1])));
         for turn in turns.iter().filter(|it| self.lanes.contains(&lane(it))) {
             let (room, font) = (self.lane_width - 14.0, FontId::proportional(11.5));
+            let arrives = sent.iter().find(|it| it.ends[1] == turn.part);
             let full = if turn.port.is_empty() {
                 change(turn)
             } else {
                 format!("{} {}", turn.port, arrow(turn))
             };
+            let full = arrives.map_or(full.clone(), |it| format!("{}; {full}", it.message));
             let mut text = fitted(painter, full.trim_end(), (font.clone(), colour), room);
-            if text.elided && !change(turn).is_empty() {
+            if text.elided && arrives.is_none() && !change(turn).is_empty() {
                 text = fitted(painter, &change(turn), (font, colour), room);
+            }
+            if text.text().is_empty() {
+                continue;
             }
             let plate = Rect::from_center_size(
                 pos2(self.x(lane(turn)), y),
@@ -105,8 +111,8 @@ impl Sheet<'_> {
         }
     }
 
-    /// An arrow along the foot of the line, with its name between the last two lifelines.
-    fn message(&self, painter: &Painter, y: f32, Sent { ends, message }: &Sent) {
+    /// An arrow along the foot of the line, with its name before its head if it `is_named` there.
+    fn message(&self, painter: &Painter, y: f32, Sent { ends, message }: &Sent, is_named: bool) {
         let [from, to] = ends.map(|it| self.x(self.run.chronicle.lanes[it]));
         let (way, colour, foot) = ((to - from).signum(), self.palette.keyword, y + ROW / 2.0 - 3.0);
         painter.line_segment([pos2(from, foot), pos2(to, foot)], (1.3, colour));
@@ -114,6 +120,9 @@ impl Sheet<'_> {
         let head =
             [(0.0, 0.0), (-8.0, -3.5), (-8.0, 3.5)].map(|(x, y)| pos2(to, foot) + vec2(x, y) * way);
         painter.add(egui::Shape::convex_polygon(head.to_vec(), colour, egui::Stroke::NONE));
+        if !is_named {
+            return;
+        }
         let text = fitted(painter, message, (theme::strong(11.0), colour), self.lane_width * 0.5);
         let middle = pos2(to - way * (text.size().x / 2.0 + 10.0), y - 1.0);
         painter.galley(middle - text.size() / 2.0, text, colour);
