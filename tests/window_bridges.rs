@@ -92,6 +92,9 @@ fn a_timer_a_bridge_and_a_state_machine_are_built_from_nothing_and_verified() {
     build_timer(user);
     build_bridge(user);
     build_handler(user);
+    choose(user, "Take a message", "Tick");
+    user.click("Transition state → state2 on Tick");
+    user.enter("Action", "send Done();");
     create(user, "New system", "Node");
     for (name, x) in [("Timer", -320.0), ("Irq", 0.0), ("Handler", 320.0)] {
         user.place(&format!("Design {name}"), (x, 0.0));

@@ -23,9 +23,7 @@ impl Tokens {
             let name = below(&shown.name).map(without_indices);
             name.into_iter().for_each(|it| values.entry(it).or_default().push(&*shown.value));
         }
-        let end = |it: &'a Taker| {
-            Some((without_indices(below(&it.part)?), &*it.port))
-        };
+        let end = |it: &'a Taker| Some((without_indices(below(&it.part)?), &*it.port));
         let pairs = tick.takers.chunks_exact(2).filter_map(|it| Some([end(&it[0])?, end(&it[1])?]));
         let sent: Vec<_> = pairs.collect();
         for (index, wire) in system.wires.iter().enumerate() {

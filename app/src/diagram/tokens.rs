@@ -78,8 +78,12 @@ impl Tokens {
             parts.iter().zip(&standings).enumerate().filter_map(|(at, (name, standing))| {
                 Some(Inside { name, below: below(name)?, standing, turn: turns.get(&at).copied() })
             });
+        let drawn = document.designs.get(design)?;
+        // A run in ticks may know a part only as the sender of a message.
+        let needs_places = snapshot.tick.is_some() && drawn.machine().is_some();
+        let inside = inside.filter(|it| !needs_places || !it.standing.places.is_empty());
         let (inside, mut tokens) = (inside.collect::<Vec<_>>(), Self::default());
-        let drawn = document.designs.get(design).filter(|_| !inside.is_empty())?;
+        inside.first()?;
         if let Some(machine) = drawn.machine() {
             tokens.mark_machine(design, machine, &inside);
         } else {
@@ -109,7 +113,7 @@ impl Tokens {
                     })
                 };
                 tokens.tags.retain(|member, _| has_places(member));
-tokens.tags.values_mut().for_each(|lines| lines.retain(|it| !it.contains(" = ")));
+                tokens.tags.values_mut().for_each(|lines| lines.retain(|it| !it.contains(" = ")));
                 tokens.mark_wires(system, tick, below);
             }
         }

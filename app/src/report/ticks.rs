@@ -55,15 +55,26 @@ mod tests {
     use super::*;
 
     fn step(event: Event, values: &[(&str, &str)], takers: &[(&str, &str)]) -> Step {
-        let shown = |it: &(&str, &str)| Shown { name: it.0.into(), value: it.1.into(), arbitrary: false };
+        let shown =
+            |it: &(&str, &str)| Shown { name: it.0.into(), value: it.1.into(), arbitrary: false };
         let taker = |it: &(&str, &str)| Taker { part: it.0.into(), port: it.1.into(), made: 0 };
-        let (values, takers) = (values.iter().map(shown).collect(), takers.iter().map(taker).collect());
-        Step { event, path: vec![], origin: None, time: "0".into(), values, takers, choices: vec![] }
+        let (values, takers) =
+            (values.iter().map(shown).collect(), takers.iter().map(taker).collect());
+        Step {
+            event,
+            path: vec![],
+            origin: None,
+            time: "0".into(),
+            values,
+            takers,
+            choices: vec![],
+        }
     }
 
     #[test]
     fn a_step_is_one_line_with_only_what_has_changed() {
-        let tick = |n, go, takers| step(Event::Tick, &[("a", "Idle"), ("a.n", n), ("a.Go", go)], takers);
+        let tick =
+            |n, go, takers| step(Event::Tick, &[("a", "Idle"), ("a.n", n), ("a.Go", go)], takers);
         let steps = vec![
             tick("0", "false", &[]),
             step(Event::Action("a.start".into()), &[], &[("a", "start")]),

@@ -54,7 +54,9 @@ pub fn is_of_parts(steps: &[Step]) -> bool {
 
 /// What happens in a step that ends with `tick`, such as `sensor.Start` or `bridge sends Start`.
 fn deed(action: Option<&Step>, tick: &Step) -> String {
-    let Some(Event::Action(name)) = action.map(|it| &it.event) else { return sending(tick).unwrap_or("idle".into()) };
+    let Some(Event::Action(name)) = action.map(|it| &it.event) else {
+        return sending(tick).unwrap_or("idle".into());
+    };
     match name.strip_suffix(SPONTANEOUS) {
         Some(part) => sending(tick).unwrap_or(format!("{} moves on", part.trim_end_matches('.'))),
         None => name.clone(),
@@ -137,7 +139,10 @@ impl Scribe<'_> {
             (taker.is_some() || after != *self.standings[part]).then(|| {
                 let after = Arc::new(after);
                 let before = std::mem::replace(&mut self.standings[part], after.clone());
-                let port = taker.map(|it| it.port.clone()).filter(|it| it != SPONTANEOUS).unwrap_or_default();
+                let port = taker
+                    .map(|it| it.port.clone())
+                    .filter(|it| it != SPONTANEOUS)
+                    .unwrap_or_default();
                 Turn { part, port, made: taker.map(|it| it.made), standings: [before, after] }
             })
         };

@@ -46,7 +46,11 @@ pub fn entry(ui: &mut Ui, view: &mut View, place: &Place, [name, requirement, te
             widgets::line(ui, name);
             widgets::line(ui, RichText::new(requirement).small().weak());
         });
-        let mut job = widgets::code(ui, &elide(if text.is_empty() { "empty" } else { text }, 400), ui.available_width());
+        let mut job = widgets::code(
+            ui,
+            &elide(if text.is_empty() { "empty" } else { text }, 400),
+            ui.available_width(),
+        );
         job.wrap.max_rows = 2;
         for section in &mut job.sections {
             section.format.color = if faulty { palette(ui).bad } else { palette(ui).weak };

@@ -83,7 +83,9 @@ pub fn attach(
             design.outputs.insert(new.clone(), ty);
             PinKind::Output
         }
-        (Some(Implementation::Bridge(_)), _) => return Err(format!("drag to a pin of {owner}, or on to the other lane for a new row")),
+        (Some(Implementation::Bridge(_)), _) => {
+            return Err(format!("drag to a pin of {owner}, or on to the other lane for a new row"));
+        }
         _ => return Err(format!("drag to one of the pins of {owner}")),
     };
     let added = Terminal { owner: owner.to_owned(), name: new, kind, lane, ty: pin.ty.clone() };

@@ -33,12 +33,12 @@ use tenon_core::system::Model;
 use tenon_lang::bip::tree::Package;
 use tenon_lang::c;
 
-pub use network::SPONTANEOUS;
 pub use assist::{
     Direction, Pin, channel_sources, names_in_scope, pins, rename_in_expression, temporal_names,
 };
 pub(crate) use interface::Interfaces;
 pub use interface::{Offered, offered_operations};
+pub use network::SPONTANEOUS;
 pub use propose::propose_channels;
 pub use running::{Signal, signals};
 pub(crate) use {definitions::integer_constant, types::Ty};

@@ -16,7 +16,7 @@ use tenon_core::source::{Diagnostic, Place};
 use tenon_lang::bip::{self, Evaluator, tree};
 
 pub use self::layout::{Layout, state_of};
-pub use self::object::{IGNORED, UNEXPECTED, is_hidden, is_next, is_sent};
+pub use self::object::{IGNORED, SPONTANEOUS, UNEXPECTED, is_hidden, is_next, is_sent};
 pub use self::translation::{Owned, Shape};
 
 use self::sites::Sites;
