@@ -32,14 +32,19 @@ fn design(user: &User, name: &str) -> Value {
 
 fn wires(user: &User) -> Vec<String> {
     let document = user.document();
-    let wires = &document.designs[&document.top].system().unwrap().wires;
+    let wires = &document.designs[&document.top].system().expect("a system").wires;
     wires.iter().map(|it| format!("{} {} {}", it.from, it.to, it.each).trim().to_owned()).collect()
 }
 
 fn sample(name: &str) -> Folder {
     let folder = Folder::with(&[]);
-    for entry in std::fs::read_dir(in_repository(&format!("samples/{name}"))).unwrap().flatten() {
-        folder.write(&entry.file_name().to_string_lossy(), &read_text(&entry.path()).unwrap());
+    for entry in
+        std::fs::read_dir(in_repository(&format!("samples/{name}"))).expect("a sample").flatten()
+    {
+        folder.write(
+            &entry.file_name().to_string_lossy(),
+            &read_text(&entry.path()).expect("a text"),
+        );
     }
     folder
 }
