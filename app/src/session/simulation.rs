@@ -67,7 +67,7 @@ impl Simulation {
         let (earlier, first) = (self.game.take(), self.orders.pop_back());
         self.job = Some(Job::start(wake, move || {
             let component = component(&plan, &design, wanted.as_deref())
-                .ok_or(format!("{design} does not run by itself; simulate a system that has it"))?;
+                .ok_or(format!("{design} cannot be simulated: the simulator plays whole systems of ports, without hardware or messages"))?;
             let mut game = Game::new(&plan, component, RandomState::new().hash_one(()))?;
             let order = first.or(earlier.map(|it| it.handover())).unwrap_or(Order::GoTo(0));
             let moment = game.play(&order);
