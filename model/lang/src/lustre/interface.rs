@@ -79,6 +79,8 @@ pub struct Lowered {
     pub assume: Vec<Statement>,
     /// The properties, contracts and ranges, of the node and of each call.
     pub checks: Vec<ClauseId>,
+    /// Those of `checks` that the node's own contract assumes of its caller.
+    pub expected: Vec<ClauseId>,
     /// Moves `state` on.
     pub advance: Statement,
 }

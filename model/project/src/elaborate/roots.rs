@@ -53,7 +53,8 @@ pub fn all(
     let project = &project;
     let mut components = vec![];
     for root in variants.iter().filter(|it| it.is_root && is_translated(it)) {
-        let surroundings = Surroundings { project, reading, is_open: false, is_plain: false };
+        let surroundings =
+            Surroundings { project, reading, is_open: false, is_part: false, is_plain: false };
         match lower(
             out,
             document,
@@ -107,7 +108,7 @@ fn lower(
 
     let mut components = vec![];
     if has_contracts || !is_plain {
-        let surroundings = Surroundings { is_open, is_plain, ..surroundings };
+        let surroundings = Surroundings { is_open, is_part, is_plain, ..surroundings };
         let ensemble = Ensemble::new(out, &layout, network.clone(), surroundings)
             .map_err(|it| sites.diagnostic(it))?;
         components.extend(ensemble.into_iter().flat_map(|it| it.claims(out)));

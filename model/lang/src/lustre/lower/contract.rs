@@ -48,6 +48,9 @@ impl<'a> Lowering<'a, '_> {
         for (clause, context) in std::mem::take(&mut contract.assumptions) {
             all.push(clause.condition);
             self.state(clause, duty, context);
+            if context.instance == 0 && matches!(duty, Duty::Checked(_)) {
+                self.network.expected.extend(self.network.checks.last());
+            }
         }
         Ok(self.terms().all(all))
     }

@@ -33,6 +33,8 @@ pub struct Network {
     pub memories: IndexMap<Var, Memory>,
     pub assumptions: Vec<(Option<ClauseId>, Term)>,
     pub checks: Vec<ClauseId>,
+    /// Those of the checks that the contract of the root assumes.
+    pub expected: Vec<ClauseId>,
 }
 
 /// The statements for the part of a network that matters.

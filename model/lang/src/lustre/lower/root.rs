@@ -164,6 +164,7 @@ impl<'a> Lowering<'a, '_> {
             compute: schedule.compute,
             assume: assume.collect(),
             checks: network.checks.clone(),
+            expected: network.expected.clone(),
             advance: schedule.advance,
         };
         Ok((lowered, narrowings))

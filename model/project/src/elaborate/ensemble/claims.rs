@@ -46,7 +46,8 @@ impl Ensemble<'_, '_> {
         let mut watches = Watches::default();
         let fair = self.fairness(out, &mut watches);
         let fair_to = |is_wanted: &dyn Fn(&Share) -> bool| -> Vec<_> {
-            fair.iter().zip(&self.shares).filter(|it| is_wanted(it.1)).map(|it| *it.0).collect()
+            let owed = fair.iter().zip(&self.shares).filter(|it| !it.1.is_refusable);
+            owed.filter(|it| is_wanted(it.1)).map(|it| *it.0).collect()
         };
         let all = self.stated(out, &mut watches);
         let (mut components, mut together) = (vec![], Draft::default());

@@ -201,10 +201,18 @@ fn module(
 }
 
 fn node(out: &mut Output, member: &mut Member, node: lustre::Lowered) -> Sockets {
-    node.checks.iter().for_each(|&it| out.program[it].name.insert_str(0, &member.prefix));
     member.inputs =
         node.inputs.iter().map(|it| (it.name.clone(), type_of_shape(&it.shape))).collect();
-    let checks = node.checks.iter().map(|&it| Statement::Check(it));
+    // What its contract assumes is treated as its `assert`s are.
+    let checks = node.checks.iter().map(|&id| {
+        let clause = &mut out.program[id];
+        if node.expected.contains(&id) {
+            (clause.kind, clause.standing) = (Kind::Assertion, Standing::Open);
+            return Statement::Given(id, clause.condition);
+        }
+        clause.name.insert_str(0, &member.prefix);
+        Statement::Check(id)
+    });
     let advance = node.assume.iter().cloned().chain(checks).chain([node.advance.clone()]).collect();
     let conduct = Conduct {
         setup: node.initialise.clone(),

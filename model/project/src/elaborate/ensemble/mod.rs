@@ -46,6 +46,8 @@ pub struct Surroundings<'a> {
     pub reading: Reading<'a>,
     /// Whether the root is one member, which any environment may drive.
     pub is_open: bool,
+    /// Whether the root offers ports and has yet to be used.
+    pub is_part: bool,
     /// Whether the network is checked by itself, for deadlock and all that is not temporal.
     pub is_plain: bool,
 }

@@ -16,6 +16,8 @@ pub struct Share {
     pub member: Option<usize>,
     /// Whether they are all that it does with messages.
     pub is_object: bool,
+    /// Whether they wait for a partner outside the root, which may refuse them for ever.
+    pub is_refusable: bool,
     /// Whether one of them is enabled, and whether one is picked.
     pub ready: Var,
     pub moved: Var,
@@ -26,7 +28,7 @@ impl Ensemble<'_, '_> {
     pub(super) fn share_out(&mut self, out: &mut Output) {
         let mut add = |shares: &mut Vec<Share>, member, is_object| {
             let [ready, moved] = ["ready", "moved"].map(|it| out.terms().declare(it, Type::BOOL));
-            shares.push(Share { member, is_object, ready, moved });
+            shares.push(Share { member, is_object, is_refusable: false, ready, moved });
             shares.len() - 1
         };
         for (at, member) in self.members.iter().enumerate().filter(|it| it.1.real.is_some()) {
@@ -50,7 +52,13 @@ impl Ensemble<'_, '_> {
                     .entry(at)
                     .or_insert_with(|| add(&mut self.shares, Some(at), true)),
                 Some((at, Some(port))) if port.private => add(&mut self.shares, Some(at), false),
-                _ => add(&mut self.shares, None, false),
+                _ => {
+                    let (at, ports) =
+                        (add(&mut self.shares, None, false), &self.layout.0[0].shape().ports);
+                    self.shares[at].is_refusable =
+                        self.surroundings.is_part && ports.contains_key(&action.name);
+                    at
+                }
             });
         }
     }

@@ -219,7 +219,10 @@ impl Ensemble<'_, '_> {
         step.push(Statement::Assign(seen));
         if !may_idle {
             let moves = terms.any(picks.iter().map(|it| it.0));
-            step.push(Statement::Assume(terms.implies(is_live, moves)));
+            let sure =
+                turns.iter().filter(|it| it.1.is_none_or(|it| !self.shares[it].is_refusable));
+            let must_move = terms.any(sure.map(|it| it.0.enabled));
+            step.push(Statement::Assume(terms.implies(must_move, moves)));
         }
         let end = step.block();
         // The choice is tested apart, so that no turn seems to depend on whether another is enabled.

@@ -74,6 +74,9 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
                 {
                     return Err(name.fault("is also the name of a port or a variable"));
                 }
+                if table == "receives" && machine.sends.contains_key(message) {
+                    return Err(name.fault("is also the name of a message that it sends"));
+                }
                 let sent = shape
                     .sends
                     .iter()
@@ -90,6 +93,12 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
                         self.declared(&table_of_fields, field)?,
                         self.typed(ty, table_of_fields.child(field))?,
                     );
+                    if !["int", "bool", "float", "double"].contains(&&*ty.ty.text) {
+                        return Err(ty
+                            .ty
+                            .site
+                            .fault("a message carries only integers, `bool` and `double`"));
+                    }
                     atom.data.extend(carriers.iter().map(|it| tree::Variable {
                         name: Name { text: format!("{it}.{field}"), ..field },
                         value: Some(Expr::Int(0.into())),
