@@ -21,6 +21,7 @@ mod temporal_parts;
 mod temporal_random;
 mod temporal_search;
 mod temporal_sources;
+mod temporal_samples;
 mod temporal_support;
 mod verilog;
 mod window_binary;
