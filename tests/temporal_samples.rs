@@ -43,7 +43,11 @@ fn a_lost_interrupt_stops_the_whole_sensor() {
     let transmits = verified.check("Node/transmits#1");
     assert_eq!(transmits["verdict"], "refuted");
     let trace = transmits["trace"].to_string();
-    assert!(trace.contains("repeats_from") && trace.contains("converter.intr_s") && trace.contains("sensing.C_Intr"));
+    assert!(
+        trace.contains("repeats_from")
+            && trace.contains("converter.intr_s")
+            && trace.contains("sensing.C_Intr")
+    );
 }
 
 #[test]
@@ -51,7 +55,12 @@ fn the_station_rests_on_each_kind_of_part() {
     let verified = sample("station/station");
     assert_eq!(verified.verdict(), "proved");
     let support = support(&verified, "Station/warns");
-    for id in ["Station.timer/ticks", "Station.port/comes", "Station.port/follows", "ManualRefuel.cycle/cAbortOnOverflow"] {
+    for id in [
+        "Station.timer/ticks",
+        "Station.port/comes",
+        "Station.port/follows",
+        "ManualRefuel.cycle/cAbortOnOverflow",
+    ] {
         assert!(support.contains(id), "{id} is not among {support:?}");
     }
 }

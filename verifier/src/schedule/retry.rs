@@ -54,6 +54,11 @@ pub fn other_proofs(plan: &Plan, board: &Board) -> Vec<Job> {
             jobs.entry((obligation.claim, limits, apart)).or_default().push(obligation.clause);
         }
     }
+    // Once its cycles are broken, what rests on them needs no other proof.
+    let is_on_cycle = |apart: Option<usize>| apart.is_some_and(|it| strict.contains_key(&it));
+    if jobs.keys().any(|it| is_on_cycle(it.2)) {
+        jobs.retain(|it, _| is_on_cycle(it.2));
+    }
     let job = |((claim, (excluded, delayed), _), goals)| Job {
         claim,
         goals,

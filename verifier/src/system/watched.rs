@@ -33,6 +33,9 @@ pub struct Watched {
     pub harness: Harness,
     /// All variables that change.
     pub state: Vec<Var>,
+    /// The behaviour, with what keeps track of a goal that is checked within it.
+    base: Behaviour,
+    demand: Demand,
 }
 
 impl Question<'_> {
@@ -47,11 +50,22 @@ impl Question<'_> {
         let (mut setup, mut step) = (Builder::default(), Builder::default());
         setup.call(Call::plain(self.behaviour.setup));
         let demand = self.run(&mut program, &mut setup, &mut step);
+        let [setup, step] = [setup, step]
+            .map(|it| program.add_procedure(Procedure::with_body("behaviour", it.graph)));
+        let (harness, base) = (Harness { setup, step, repeats: true }, Behaviour { setup, step });
+        let mut watched = Watched { program, harness, state: vec![], base, demand };
+        self.assume_instead(&mut watched, premises);
+        watched
+    }
 
+    /// Makes `watched`, which is this question under other premises, the one under `premises`.
+    pub fn assume_instead(&self, watched: &mut Watched, premises: &[Premise]) {
+        let (program, mut step) = (&mut watched.program, Builder::default());
+        step.call(Call::plain(watched.base.step));
         let (mut late, mut moves) = (vec![], IndexMap::new());
         for premise in premises {
             let watch = &self.temporal.watches[premise.watch];
-            let statements = assume(&mut program, watch);
+            let statements = assume(program, watch);
             match premise.delayed {
                 true => late.extend(statements),
                 false => statements.into_iter().for_each(|it| step.push(it)),
@@ -63,15 +77,13 @@ impl Question<'_> {
             let all = self.temporal.goals.iter().map(|it| self.temporal.watches[it.0].clause);
             all.filter(is_essential).for_each(|it| step.push(Statement::Rely(it)));
         }
-        check(&mut program, &mut step, self.goals[0], demand);
+        check(program, &mut step, self.goals[0], watched.demand.clone());
         moves.extend(self.watches().flat_map(|it| it.moves.iter().copied()));
         late.into_iter().for_each(|it| step.push(it));
         step.push(Statement::Assign(moves.into_iter().collect()));
 
-        let [setup, step] = [setup, step]
-            .map(|it| program.add_procedure(Procedure::with_body("watched", it.graph)));
-        let state = reach::written_by(&program, &[setup, step]);
-        Watched { program, harness: Harness { setup, step, repeats: true }, state }
+        watched.harness.step = program.add_procedure(Procedure::with_body("watched", step.graph));
+        watched.state = reach::written_by(program, &[watched.harness.setup, watched.harness.step]);
     }
 
     /// Writes a step of the behaviour, and gives what the goals demand at its end.

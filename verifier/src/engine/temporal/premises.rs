@@ -10,6 +10,7 @@ use super::{Case, Found};
 use crate::Fault;
 use crate::check::breach::{Breach, breaches};
 use crate::engine::Finding;
+use crate::system::Watched;
 
 /// After so many counterexamples, each adds all the premises that it breaks.
 const ONE_BY_ONE: usize = 24;
@@ -26,12 +27,11 @@ impl Case<'_> {
             usable.iter().map(|it| &question.temporal.watches[it.watch]).collect();
         let (mut chosen, mut needed) =
             (stated.to_vec(), FxHashSet::from_iter(stated.iter().map(|it| it.watch)));
-        let mut distances = None;
+        let (mut distances, mut watched) = (None, question.under(&chosen));
         for round in 0.. {
-            let watched = question.under(&chosen);
             let found = self.decide(&question, &watched, &chosen, true)?;
             let Some((_, Finding::Fails(run))) = &found else {
-                return self.least(found, chosen, &needed);
+                return self.least(&mut watched, found, chosen, &needed);
             };
             let Some(seen) = breaches(&watched, question.goals[0], &job.excluded, run, &watches)
             else {
@@ -56,16 +56,27 @@ impl Case<'_> {
             let distances = distances.get_or_insert_with(|| self.distances(&watches));
             // A premise of the same step may close a cycle, however near it is.
             offers.sort_by_key(|it| (it.1 == Breach::Last, distances[it.0], it.1));
+            // A second proof is not sought among all the unrelated contracts of a large system.
+            let is_horizontal = question.temporal.real != question.temporal.behaviour;
+            if self.is_retry()
+                && is_horizontal
+                && offers.iter().all(|it| distances[it.0] == usize::MAX)
+            {
+                return Ok(found);
+            }
             offers.truncate(if round < ONE_BY_ONE { 1 } else { usize::MAX });
             chosen.retain(|old| offers.iter().all(|it| it.2.watch != old.watch));
             chosen.extend(offers.iter().map(|it| it.2));
+            question.assume_instead(&mut watched, &chosen);
         }
-        self.decide(&question, &question.under(usable), usable, true)
+        question.assume_instead(&mut watched, usable);
+        self.decide(&question, &watched, usable, true)
     }
 
     /// `found`, if it is a proof, without those of `chosen` that it can do without. Open ones close no cycle, and stay.
     fn least(
         &mut self,
+        watched: &mut Watched,
         mut found: Found,
         mut chosen: Vec<Premise>,
         needed: &FxHashSet<usize>,
@@ -80,8 +91,9 @@ impl Case<'_> {
                 continue;
             }
             let fewer: Vec<_> = chosen.iter().copied().filter(|&it| it != premise).collect();
+            question.assume_instead(watched, &fewer);
             if let proof @ Some((_, Finding::Holds(_))) =
-                self.decide(&question, &question.under(&fewer), &fewer, true)?
+                self.decide(&question, watched, &fewer, true)?
             {
                 (found, chosen) = (proof, fewer);
             }

@@ -59,7 +59,9 @@ pub fn join(
     let fixed: Vec<_> = fixed.filter_map(|it| variables.get(it.0)).collect();
     let lasting =
         all.into_iter().filter(|it| !member.transient.contains(it) && !fixed.contains(&it));
-    member.free.settle.extend(lasting.map(Statement::Havoc));
+    let one_of = if part.is_sequential() { &part.places[..] } else { &[] };
+    member.free.settle.extend(lasting.filter(|it| !one_of.contains(it)).map(Statement::Havoc));
+    member.free.settle.extend(mark_one(terms, one_of));
     let snapshot = copies.iter().filter_map(|(&var, &copy)| Some((terms.variable_of(copy)?, var)));
     let mut snapshot: Vec<_> = snapshot.collect();
     snapshot.sort_unstable();
@@ -68,12 +70,6 @@ pub fn join(
         .map(|(copy, var)| Statement::Assign(vec![(copy, terms.var(var))]))
         .collect();
     member.free.settle.extend(snapshot.clone());
-    if part.is_sequential() {
-        member
-            .free
-            .announce
-            .push(Statement::Assume(exactly_one(terms, part.places.iter().map(|it| copies[it]))));
-    }
 
     for (name, it) in &machine.receives {
         member
@@ -251,10 +247,15 @@ fn report_moves(
     fires
 }
 
-fn exactly_one(terms: &mut Terms, all: impl Iterator<Item = Term>) -> Term {
-    let (mut one, mut none) = (Term::FALSE, Term::TRUE);
-    for it in all {
-        (one, none) = (terms.ite(it, none, one), terms.ite(it, Term::FALSE, none));
+/// The statements that mark any one of `places`.
+fn mark_one(terms: &mut Terms, places: &[Var]) -> Vec<Statement> {
+    let (mut statements, mut none_yet) = (vec![], Term::TRUE);
+    for (at, &place) in places.iter().enumerate() {
+        let choice = terms.declare("here", Type::BOOL);
+        let wanted = if at + 1 == places.len() { Term::TRUE } else { terms.var(choice) };
+        let marked = Statement::Assign(vec![(place, terms.and(none_yet, wanted))]);
+        statements.extend([Statement::Havoc(choice), marked]);
+        none_yet = terms.ite(wanted, Term::FALSE, none_yet);
     }
-    one
+    statements
 }
