@@ -214,7 +214,9 @@ fn consult(
     let (mut worker, mut process) = Worker::spawn(&options.worker).map_err(|it| it.to_string())?;
     let (started, (sender, answer)) = (Instant::now(), mpsc::channel());
     let problem = worker::frame(&plan.problem);
-    thread::spawn(move || sender.send(worker.send(&problem).and_then(|()| worker.ask(&request))));
+    thread::spawn(move || {
+        _ = sender.send(worker.send(&problem).and_then(|()| worker.ask(&request)))
+    });
     let reply = loop {
         match answer.recv_timeout(POLL) {
             Ok(reply) => break reply.map_err(|_| "the solver ran out of memory or crashed"),

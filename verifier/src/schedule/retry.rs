@@ -7,7 +7,7 @@ use super::board::{Board, Knowledge};
 use super::cycles;
 use super::support::{Mover, Support, needs};
 use crate::engine::Job;
-use crate::plan::Plan;
+use crate::plan::{Phase, Plan};
 
 /// The premises that an attempt does without, and those that it assumes only of earlier steps.
 pub type Limits = (Vec<ClauseId>, Vec<ClauseId>);
@@ -54,11 +54,14 @@ pub fn other_proofs(plan: &Plan, board: &Board) -> Vec<Job> {
             jobs.entry((obligation.claim, limits, apart)).or_default().push(obligation.clause);
         }
     }
-    // Once its cycles are broken, what rests on them needs no other proof.
-    let is_on_cycle = |apart: Option<usize>| apart.is_some_and(|it| strict.contains_key(&it));
-    if jobs.keys().any(|it| is_on_cycle(it.2)) {
-        jobs.retain(|it, _| is_on_cycle(it.2));
-    }
+    // Once a cycle is broken, what rests on it needs no other proof. A part by itself is the cheapest place to try.
+    let urgency = |apart: Option<usize>| {
+        apart
+            .filter(|it| strict.contains_key(it))
+            .map(|it| plan.obligations()[it].phase == Phase::Vertical)
+    };
+    let most = jobs.keys().map(|it| urgency(it.2)).max();
+    jobs.retain(|it, _| Some(urgency(it.2)) == most);
     let job = |((claim, (excluded, delayed), _), goals)| Job {
         claim,
         goals,
