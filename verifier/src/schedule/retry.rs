@@ -28,7 +28,8 @@ pub fn other_proofs(plan: &Plan, board: &Board) -> Vec<Job> {
             continue;
         };
         let is_temporal = plan.problem.claims[obligation.claim].temporal.is_some();
-        let mut limits = entry.limits.clone();
+        // A temporal retry mends its latest proof. Any other starts from the first, as more may be established by now.
+        let mut limits = if is_temporal { entry.limits.clone() } else { Limits::default() };
         let latest = &proofs[if is_temporal { proofs.len() - 1 } else { 0 }];
         for &premise in latest.given() {
             let needed = needs(plan, premise, index);
@@ -49,7 +50,7 @@ pub fn other_proofs(plan: &Plan, board: &Board) -> Vec<Job> {
             };
             list.extend((!list.contains(&premise)).then_some(premise));
         }
-        if limits != entry.limits {
+        if limits != entry.limits && limits != Limits::default() {
             let apart = is_temporal.then_some(index);
             jobs.entry((obligation.claim, limits, apart)).or_default().push(obligation.clause);
         }

@@ -58,10 +58,11 @@ impl Case<'_> {
             offers.sort_by_key(|it| (it.1 == Breach::Last, distances[it.0], it.1));
             // A second proof is not sought among all the unrelated contracts of a large system.
             let is_horizontal = question.temporal.real != question.temporal.behaviour;
-            if self.is_retry()
-                && is_horizontal
-                && offers.iter().all(|it| distances[it.0] == usize::MAX)
-            {
+            let is_unrelated = |at: usize| {
+                distances[at] == usize::MAX
+                    && question.program[watches[at].clause].standing != Standing::Open
+            };
+            if self.is_retry() && is_horizontal && offers.iter().all(|it| is_unrelated(it.0)) {
                 return Ok(found);
             }
             offers.truncate(if round < ONE_BY_ONE { 1 } else { usize::MAX });
