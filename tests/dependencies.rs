@@ -119,7 +119,10 @@ fn a_component_has_its_worst_verdict_and_only_proved_built_in_checks_are_folded(
     assert_eq!(contracts.nodes[conservation], ["cFuelConservation", "refuted"]);
     assert_eq!(contracts.edge("In_Process.transfer/cFuelAccounted", conservation), Some(false));
     assert!(!contracts.nodes.contains_key("Tank.update/range:mass"));
-    assert_eq!(contracts.nodes["ManualRefuel.cycle/range:oLamp"][1], "conditional");
+
+    let folder = Folder::with(&[("next.c", "int next(int x) { return x + 1; }")]);
+    let built_in = graph(&folder, "next.c", &["--top", "next"]);
+    assert_eq!(built_in.nodes["next/overflow@next.c:1:28"][1], "refuted");
 }
 
 #[test]
