@@ -92,7 +92,7 @@ fn library() -> &'static Path {
 fn coqc(library: &Path, file: &Path) -> Output {
     let mut command = Command::new("coqc");
     // `lia` leaves a cache in the working folder.
-    command.current_dir(file.parent().unwrap());
+    command.current_dir(file.parent().expect("a folder"));
     command.arg("-R").arg(library).arg("Tenon").arg(file).output().expect("coqc is installed")
 }
 
