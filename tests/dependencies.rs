@@ -166,7 +166,7 @@ fn an_export_is_repeatable_and_refuses_what_it_cannot_do() {
     folder.write("empty.tenon", r#"{"tenon": 1}"#);
     for (arguments, cause) in [
         (&["pair.tenon", "-o", "pair.svg", "--level", "components"][..], "the file exists"),
-        (&["pair.tenon", "-o", "new.png"], ".dot and .svg"),
+        (&["pair.tenon", "-o", "new.gif"], ".png and .svg"),
         (&["pair.tenon", "-o", "new.bip", "--unfold"], "are for .dot and .svg files"),
         (&["empty.tenon", "-o", "new.dot"], "there are no checks"),
     ] {

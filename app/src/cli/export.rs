@@ -13,6 +13,7 @@ use super::input::Language;
 use super::{Failure, verify};
 use crate::diagram::dependency::{Dependencies, Detail};
 use crate::session::Results;
+use crate::window::image::Format;
 use crate::{report, window};
 
 /// Writes the project or its dependency graph, in the format that the output's extension names.
@@ -24,20 +25,23 @@ pub fn run(arguments: &Export) -> Result<u8, Failure> {
     }
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let detail = Detail { level: level.unwrap_or_default(), unfolded: *unfold };
-    let text = match (&*extension, view.unwrap_or(View::Dependencies)) {
+    let bytes = match (&*extension, view.unwrap_or(View::Dependencies)) {
         ("bip", _) if view.is_some() || level.is_some() || *unfold => {
             return Err(refuse("--view, --level and --unfold are for .dot and .svg files"));
         }
-        ("bip", _) => bip(arguments)?,
+        ("bip", _) => bip(arguments)?.into_bytes(),
         ("dot", View::Dependencies) => {
-            report::dot(&Dependencies::new(&verified(arguments)?, detail))
+            report::dot(&Dependencies::new(&verified(arguments)?, detail)).into_bytes()
         }
-        ("svg", View::Dependencies) => {
-            window::dependencies_svg(verified(arguments)?.into(), detail)
+        (_, View::Dependencies) => {
+            let format = Format::of(output);
+            let format =
+                format.ok_or_else(|| refuse("Tenon exports .bip, .dot, .png and .svg files"))?;
+            let image = window::dependencies_image(verified(arguments)?.into(), detail);
+            image.encode(format).map_err(|cause| refuse(&cause))?
         }
-        _ => return Err(refuse("Tenon exports .bip, .dot and .svg files")),
     };
-    store::write_atomically(output, text.as_bytes())
+    store::write_atomically(output, &bytes)
         .map_err(|error| refuse(&format!("cannot write: {error}")))?;
     Ok(0)
 }

@@ -41,7 +41,7 @@ pub fn draw(
     signals: &Signals,
 ) -> Option<Diagram> {
     let (drawn, stored) = (document.designs.get(design)?, document.layout.get(design));
-    let stored = stored.map(AsRef::as_ref);
+    let stored = stored.map(|it| &it.centres);
     let composite = match drawn.implementation.as_ref()? {
         Implementation::Composite(composite) => composite,
         Implementation::Machine(it) => return Some(machine::draw(design, it, stored)),

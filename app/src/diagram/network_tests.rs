@@ -115,7 +115,7 @@ fn labels_keep_apart_even_where_all_places_are_put_on_one_spot() {
         let mut document = machine(seed);
         let centres = draw(&document, "Top", true, &|_| None).unwrap().centres;
         let heaped = centres.into_keys().map(|name| (name, [0, 0])).collect();
-        document.layout.insert("Top".into(), std::sync::Arc::new(heaped));
+        document.lay_out("Top", |it| it.centres = heaped);
         let diagram = draw(&document, "Top", true, &|_| None).unwrap();
         assert_apart(&figures(&diagram, |it| matches!(it, Figure::Plate(_))), seed);
     }
@@ -145,7 +145,7 @@ fn an_automatic_layout_of_a_system_has_no_overlap_and_no_wire_through_a_box() {
 fn pinning_the_automatic_positions_moves_nothing() {
     for mut document in (0..20).flat_map(|seed| [machine(seed), system(seed, 10)]) {
         let automatic = draw(&document, "Top", true, &|_| None).unwrap();
-        document.layout.insert("Top".into(), automatic.centres.clone().into());
+        document.lay_out("Top", |it| it.centres = automatic.centres.clone());
         assert!(draw(&document, "Top", true, &|_| None).unwrap() == automatic);
     }
 }

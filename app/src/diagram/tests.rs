@@ -68,7 +68,7 @@ fn an_automatic_layout_has_no_overlap_and_no_edge_through_a_box() {
 fn pinning_the_automatic_positions_moves_nothing() {
     let mut document = tangle(5);
     let automatic = draw(&document, "Top", true, &|_| None).unwrap();
-    document.layout.insert("Top".into(), automatic.centres.clone().into());
+    document.lay_out("Top", |it| it.centres = automatic.centres.clone());
     assert!(draw(&document, "Top", true, &|_| None).unwrap() == automatic);
 }
 

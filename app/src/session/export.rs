@@ -8,15 +8,15 @@ use super::analysis::general;
 use super::{Job, Session};
 
 impl Session {
-    /// Starts making a `text` that shows `what`, and writing it to `file`.
+    /// Starts making the `bytes` that show `what`, and writing them to `file`.
     pub fn export(
         &mut self,
         what: &'static str,
         file: PathBuf,
-        text: impl FnOnce() -> String + Send + 'static,
+        bytes: impl FnOnce() -> Result<Vec<u8>, String> + Send + 'static,
     ) {
         self.writing = Some(Job::start(&self.wake, move || {
-            write_atomically(&file, text().as_bytes())
+            write_atomically(&file, &bytes().map_err(general)?)
                 .map_err(|error| general(format!("cannot write {}: {error}", file.display())))?;
             Ok(format!("exported {what} to {}", file.display()))
         }));

@@ -155,6 +155,8 @@ pub struct Focus {
     pub trail: Vec<String>,
     /// What the inspector shows; with none, the design on the canvas.
     pub selection: Option<Place>,
+    /// What is selected together. It counts only while the last of it is the `selection`.
+    pub several: Vec<Place>,
     /// The source that is shown in place of the canvas.
     pub source: Option<PathBuf>,
     /// Whether the dependency graph is shown in place of either.
@@ -180,6 +182,19 @@ pub struct Focus {
 }
 
 impl Focus {
+    /// All that is selected, in the order in which it was picked.
+    pub fn selected(&self) -> &[Place] {
+        match self.several.last() == self.selection.as_ref() {
+            true => &self.several,
+            false => self.selection.as_slice(),
+        }
+    }
+
+    /// Selects these `places`. The inspector shows the last.
+    pub fn select_all(&mut self, places: Vec<Place>) {
+        (self.selection, self.several) = (places.last().cloned(), places);
+    }
+
     /// Whether the bottom panel is a waveform.
     pub fn shows_waves(&self) -> bool {
         let is_waves = |it: &Playback| it.has_ticks() && !(it.has_rows && self.prefers_chart);

@@ -83,6 +83,8 @@ pub enum NewDesign {
 /// A change to what is shown.
 pub enum Go {
     Select(Option<Place>),
+    /// Selects all of these, and nothing else.
+    SelectAll(Vec<Place>),
     /// Shows where something was written.
     Reveal(Origin),
     /// Opens a design by itself.

@@ -8,6 +8,7 @@ mod dialogs;
 mod fields;
 mod focus;
 mod frame;
+pub(crate) mod image;
 mod inspector;
 mod message;
 mod panels;
@@ -29,7 +30,7 @@ use egui::{Context, Ui, ViewportCommand};
 use tenon_core::source::Diagnostic;
 
 use self::canvas::Canvas;
-pub(crate) use self::dependencies::svg as dependencies_svg;
+pub(crate) use self::dependencies::image as dependencies_image;
 use self::focus::Focus;
 use self::message::Destination;
 use self::panels::Panels;

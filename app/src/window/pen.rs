@@ -1,4 +1,4 @@
-//! Drawing that is written once, and goes to the screen or to SVG.
+//! Drawing that is written once, and goes to the screen or into an [`Image`](super::image::Image).
 
 use std::fmt::Write;
 
@@ -18,7 +18,7 @@ const DASH: [f32; 2] = [5.0, 3.5];
 pub trait Pen {
     /// Whether anything in `area` would show.
     fn sees(&self, area: Rect) -> bool;
-    /// A rectangle, a circle or a path.
+    /// A rectangle, a circle, a path or a segment, or a list of these.
     fn shape(&mut self, shape: Shape);
     /// A line that stays visible at any zoom.
     fn line(&mut self, points: &[Pos2], stroke: Stroke, dashed: bool);
@@ -84,16 +84,16 @@ pub struct Svg(String);
 
 impl Svg {
     /// The file that shows `area`, on a `ground` of one colour.
-    pub fn finish(self, title: &str, area: Rect, ground: Color32) -> String {
+    pub(super) fn finish(self, title: &str, area: Rect, ground: Color32) -> String {
         let (Pos2 { x, y }, size) = (area.min.floor(), area.size().ceil());
         let size = format!(r#"width="{}" height="{}""#, size.x, size.y);
         let view = format!("{x} {y} {} {}", area.width().ceil(), area.height().ceil());
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" {size} viewBox=\"{view}\" \
              font-family=\"Inter, Helvetica, Arial, sans-serif\" stroke-linejoin=\"round\">\n\
-             <title>{}</title>\n<rect x=\"{x}\" y=\"{y}\" {size} fill=\"{}\"/>\n{}</svg>\n",
+             <title>{}</title>\n<rect x=\"{x}\" y=\"{y}\" {size} {}/>\n{}</svg>\n",
             escaped(title),
-            colour(ground),
+            paint("fill", ground),
             self.0
         )
     }
@@ -102,10 +102,10 @@ impl Svg {
         let stroke = match stroke.is_empty() {
             true => String::new(),
             false => {
-                format!(r#" stroke="{}" stroke-width="{:.1}""#, colour(stroke.color), stroke.width)
+                format!(r#" {} stroke-width="{:.1}""#, paint("stroke", stroke.color), stroke.width)
             }
         };
-        _ = writeln!(self.0, r#"<{start} fill="{}"{stroke}/>"#, colour(fill));
+        _ = writeln!(self.0, "<{start} {}{stroke}/>", paint("fill", fill));
     }
 }
 
@@ -134,6 +134,8 @@ impl Pen for Svg {
                 let stroke = Stroke::new(it.stroke.width, ink);
                 self.element(&format!("{tag} {}", listed(&it.points)), it.fill, stroke);
             }
+            Shape::LineSegment { points, stroke } => self.line(&points, stroke, false),
+            Shape::Vec(shapes) => shapes.into_iter().for_each(|it| self.shape(it)),
             other => unreachable!("a pen does not take {other:?}"),
         }
     }
@@ -159,8 +161,8 @@ impl Pen for Svg {
         let Pos2 { x, y } = at + vec2(0.0, 0.35 * size);
         _ = writeln!(
             self.0,
-            r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" font-weight="{weight}" text-anchor="{anchor}" fill="{}">{}</text>"#,
-            colour(ink),
+            r#"<text x="{x:.1}" y="{y:.1}" font-size="{size}" font-weight="{weight}" text-anchor="{anchor}" {}>{}</text>"#,
+            paint("fill", ink),
             escaped(text)
         );
     }
@@ -171,9 +173,15 @@ fn listed(points: &[Pos2]) -> String {
     format!(r#"points="{}""#, points.join(" "))
 }
 
-fn colour(colour: Color32) -> String {
+/// The attributes that give a `fill` or a `stroke` its colour.
+fn paint(what: &str, colour: Color32) -> String {
     let [red, green, blue, alpha] = colour.to_srgba_unmultiplied();
-    if alpha == 0 { "none".into() } else { format!("#{red:02x}{green:02x}{blue:02x}") }
+    let solid = format!(r##"{what}="#{red:02x}{green:02x}{blue:02x}""##);
+    match alpha {
+        0 => format!(r#"{what}="none""#),
+        255 => solid,
+        _ => format!(r#"{solid} {what}-opacity="{:.2}""#, f32::from(alpha) / 255.0),
+    }
 }
 
 /// XML has no way to write control characters, nor the last two of the basic plane.

@@ -50,9 +50,11 @@ impl Picker {
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
             Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
             Purpose::Certify => ("Choose where to put the certificate's folder", "", &[]),
-            Purpose::ExportGraph => {
-                ("Export the dependency graph as .svg or .dot", "SVG and DOT", &["svg", "dot"])
-            }
+            Purpose::ExportGraph => (
+                "Export the dependency graph as .svg, .png or .dot",
+                "SVG, PNG and DOT",
+                &["svg", "png", "dot"],
+            ),
             Purpose::Import => {
                 ("Import a source", "BIP, C, Lustre and Verilog", &["bip", "c", "lus", "v", "sv"])
             }

@@ -122,7 +122,8 @@ pub fn install(context: &Context) {
     });
 }
 
-fn fonts() -> FontDefinitions {
+/// The fonts that are built in.
+pub fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
     let inter = |weight: f32| {
         let mut font = FontData::from_static(damascene_fonts_inter::INTER_VARIABLE);

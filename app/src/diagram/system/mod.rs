@@ -27,7 +27,7 @@ pub fn draw(
 ) -> Diagram {
     let mut blocks = blocks(document, system);
     let wires = wires(system, &blocks);
-    let (stored, mut links) = (document.layout.get(name).map(AsRef::as_ref), vec![]);
+    let (stored, mut links) = (document.layout.get(name).map(|it| &it.centres), vec![]);
     if has_lanes(document, system) {
         for (owner, Instance { design: used, .. }) in &system.instances {
             let pins = terminals(document, signals, owner, used);

@@ -141,14 +141,14 @@ impl<'a> Pointer<'a> {
         if let Some(Element::Field(place)) = element.filter(|_| response.clicked()) {
             view.send(Go::Reveal(place.clone().into()));
         } else if response.clicked() || response.secondary_clicked() {
-            view.send(Go::Select(element.and_then(|it| it.place(design))));
+            view.send(Go::SelectAll(Vec::from_iter(element.and_then(|it| it.place(design)))));
         }
         if response.double_clicked() {
             self.open(element, view);
         }
         response.context_menu(|ui| {
             let selected =
-                view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
+                view.focus.selected().last().and_then(|place| Element::at(place, design));
             if let Some(name) = selected.as_ref().and_then(Element::instance)
                 && ui.button("Open its design").clicked()
             {

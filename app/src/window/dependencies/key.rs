@@ -12,6 +12,7 @@ use crate::diagram::dependency::{Detail, Level};
 use crate::diagram::{Font, wrap};
 use crate::session::{Results, Status, counted};
 use crate::window::command::Command;
+use crate::window::image::Image;
 use crate::window::pen::{Pen, Screen, Svg};
 use crate::window::theme::{LIGHT, Palette, palette};
 use crate::window::view::View;
@@ -131,8 +132,8 @@ fn cycles(ui: &mut Ui, view: &mut View, scene: &Scene) {
     }
 }
 
-/// The graph of `results` as an SVG file, with its key and the sentence of each cycle.
-pub fn svg(results: Arc<Results>, detail: Detail) -> String {
+/// The graph of `results` as a picture, with its key and the sentence of each cycle.
+pub fn image(results: Arc<Results>, detail: Detail) -> Image {
     const LINE: f32 = 20.0;
     let scene = Scene::new(Arc::new(Picture::new(results.clone(), detail)), &LIGHT, None);
     let (mut pen, mut area) = (Svg::default(), scene.picture.layout.bounds);
@@ -163,5 +164,5 @@ pub fn svg(results: Arc<Results>, detail: Detail) -> String {
             write(&mut pen, 22.0, Font::Detail, &line);
         }
     }
-    pen.finish("Dependencies", area.expand(16.0), LIGHT.canvas)
+    Image::new(pen, "Dependencies", area.expand(16.0), LIGHT.canvas)
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::{CursorIcon, Pos2, Rect, Response, RichText, Sense, Ui, WidgetInfo, WidgetType};
-pub use key::svg;
+pub use key::image;
 use petgraph::graph::NodeIndex;
 use tenon_core::program::Sense as Claim;
 pub use update::Look;

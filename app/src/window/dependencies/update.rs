@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use egui::Vec2;
 
-use super::{Circled, svg};
+use super::{Circled, image};
 use crate::diagram::dependency::{Dependencies, Detail, Level};
 use crate::report::dot;
 use crate::window::Window;
 use crate::window::command::Command;
+use crate::window::image::Format;
 use crate::window::message::{Build, Go, Message};
 
 /// Something for the dependency view.
@@ -48,7 +49,9 @@ impl Window {
             Message::Command(Command::ZoomOut) => camera.zoom(0.8, Vec2::ZERO),
             Message::Command(Arrange | NextFailure | Simulate | Up)
             | Message::Build(Build::NewDesign(_) | Build::Drop(..))
-            | Message::Go(Go::Select(_) | Go::Reveal(_) | Go::Design(_) | Go::Crumb(_))
+            | Message::Go(
+                Go::Select(_) | Go::SelectAll(_) | Go::Reveal(_) | Go::Design(_) | Go::Crumb(_),
+            )
             | Message::Go(Go::Source(_) | Go::Trace(_) | Go::Part(..)) => {
                 self.focus.shows_graph = false;
                 return false;
@@ -58,13 +61,14 @@ impl Window {
         true
     }
 
-    /// Starts writing the graph as it is shown, in DOT or else in SVG.
-    pub(in crate::window) fn export_graph(&mut self, file: PathBuf, is_dot: bool) {
+    /// Starts writing the graph as it is shown, as a picture or else in DOT.
+    pub(in crate::window) fn export_graph(&mut self, file: PathBuf) {
         let (results, detail) = (self.session.results().cloned(), self.focus.detail);
         let Some(results) = results else { return };
-        self.session.export("the dependency graph", file, move || match is_dot {
-            true => dot(&Dependencies::new(&results, detail)),
-            false => svg(results, detail),
+        let format = Format::of(&file);
+        self.session.export("the dependency graph", file, move || match format {
+            None => Ok(dot(&Dependencies::new(&results, detail)).into_bytes()),
+            Some(format) => image(results, detail).encode(format),
         });
     }
 }

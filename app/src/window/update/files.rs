@@ -39,9 +39,8 @@ impl Window {
                 self.session.certify(design.unwrap_or_default(), &parent, self.verifier.clone());
             }
             File::Picked(Purpose::ExportGraph, Some(path)) => {
-                let is_dot = path.extension().is_some_and(|it| it == "dot");
-                let file = with_extension(path, if is_dot { "dot" } else { "svg" });
-                self.alert = file.map(|it| self.export_graph(it, is_dot)).err();
+                let file = with_one_of(path, &["svg", "png", "dot"]);
+                self.alert = file.map(|it| self.export_graph(it)).err();
             }
             File::CancelOpening => self.opening = None,
             File::TypeSource(path, text) => self.session.type_source(&path, text),
@@ -143,6 +142,12 @@ impl Window {
             self.recent.truncate(MOST_RECENT);
         }
     }
+}
+
+/// `path` if it has one of the `extensions`, and else with the first.
+fn with_one_of(path: PathBuf, extensions: &[&str]) -> Result<PathBuf, String> {
+    let own = extensions.iter().find(|known| path.extension().is_some_and(|it| it == **known));
+    with_extension(path, own.unwrap_or(&extensions[0]))
 }
 
 /// The dialog has asked before replacing `path`, but not before replacing any other file.

@@ -20,7 +20,8 @@ impl Window {
     pub(super) fn go(&mut self, go: Go) -> Result<(), String> {
         self.starting = false;
         match go {
-            Go::Select(selection) => self.focus.selection = selection,
+            Go::Select(selection) => self.focus.select_all(Vec::from_iter(selection)),
+            Go::SelectAll(places) => self.focus.select_all(places),
             Go::Reveal(origin) => self.reveal(origin)?,
             Go::Design(name) => self.open_design(name, false)?,
             Go::Into(instance) => {

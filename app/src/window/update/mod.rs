@@ -219,7 +219,12 @@ impl Window {
             focus.trail.extend(top.or_else(any).map(|(name, _)| name.clone()));
         }
         focus.watched.retain(|design, _| document.designs.contains_key(design));
-        focus.selection.take_if(|it| !Subject::of(it).exists_in(document));
+        let mut selected = std::mem::take(&mut focus.several);
+        if selected.last() != focus.selection.as_ref() {
+            selected = Vec::from_iter(focus.selection.take());
+        }
+        selected.retain(|it| Subject::of(it).exists_in(document));
+        focus.select_all(selected);
         focus.contract.take_if(|it| !Subject::of(it).exists_in(document));
         focus.source.take_if(|path| !self.session.sources().open().contains_key(path));
         if self.session.simulation().is_some_and(|it| !document.designs.contains_key(&it.design)) {
@@ -233,7 +238,8 @@ impl Window {
     /// Keeps what is in focus there when the thing at `old` gets a new name.
     fn follow_rename(&mut self, old: &Place, new: &str) {
         let focus = &mut self.focus;
-        for place in focus.selection.iter_mut().chain(&mut focus.contract) {
+        for place in focus.selection.iter_mut().chain(&mut focus.several).chain(&mut focus.contract)
+        {
             if place.keys.starts_with(&old.keys) {
                 new.clone_into(&mut place.keys[old.keys.len() - 1]);
             }

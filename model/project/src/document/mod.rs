@@ -4,6 +4,7 @@
 mod bridge;
 mod composite;
 mod design;
+mod layout;
 mod machine;
 mod pins;
 mod running;
@@ -20,6 +21,7 @@ pub use composite::{Channel, Composite, Connector, ConnectorKind, Instance, Link
 pub use design::{
     CSource, Contract, Cost, Design, Implementation, Operation, Predicate, Property, StateVariable,
 };
+pub use layout::{Layout, NOTES, Note};
 pub use machine::{
     Invariant, Machine, MachinePlace, Message, Port, Priority, Transition, Variable, field_names,
 };
@@ -59,9 +61,9 @@ pub struct Document {
     /// The designs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub designs: Table<Arc<Design>>,
-    /// For each drawn design, the centres of its boxes or places. It has no meaning.
+    /// For each drawn design, the centres of its boxes or places, and its notes. It has no meaning.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub layout: Table<Arc<Table<[i32; 2]>>>,
+    pub layout: Table<Arc<Layout>>,
 }
 
 impl Default for Document {

@@ -45,8 +45,7 @@ pub enum Assembly {
 
 pub fn assemble(document: &mut Document, name: &str, assembly: &Assembly) -> Result<(), String> {
     if let Assembly::Arrange(centres) = assembly {
-        document.layout.insert(name.to_owned(), Arc::new(centres.clone()));
-        document.layout.retain(|_, centres| !centres.is_empty());
+        document.lay_out(name, |layout| layout.centres.clone_from(centres));
         return Ok(());
     }
     let before = document.clone();

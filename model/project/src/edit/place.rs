@@ -2,7 +2,7 @@
 
 use tenon_core::source::Place;
 
-use crate::document::{Design, Document, Property, Table};
+use crate::document::{Design, Document, NOTES, Property, Table};
 
 /// The thing that a place is, or lies inside. Each names its design first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub enum Subject<'a> {
     Drawn(&'a str, Drawn, &'a str),
     /// An end, with its interaction and its index.
     End(&'a str, &'a str, usize),
+    /// A note on a drawing, with its key.
+    Note(&'a str, &'a str),
 }
 
 /// The kinds of thing that machines and systems are drawn from.
@@ -89,7 +91,12 @@ impl<'a> Subject<'a> {
     /// The innermost thing around `place`.
     pub fn of(place: &'a Place) -> Self {
         let index = |key: &str| key.parse().unwrap_or(usize::MAX);
-        let ["designs", design, ref inner @ ..] = keys(place)[..] else { return Self::Project };
+        let keys = keys(place);
+        let (design, inner) = match keys[..] {
+            ["designs", design, ref inner @ ..] => (design, inner),
+            ["layout", design, NOTES, key, ..] => return Self::Note(design, key),
+            _ => return Self::Project,
+        };
         match *inner {
             ["operations", operation, "contracts", name, ..] => {
                 Self::Contract(design, operation, name)
@@ -124,6 +131,7 @@ impl<'a> Subject<'a> {
             |design: &str, name: &str| document.designs.get(design)?.operations.get(name);
         match self {
             Self::Project => true,
+            Self::Note(design, key) => document.note(design, key).is_some(),
             Self::Design(name) => document.designs.contains_key(name),
             Self::Contract(design, it, name) => {
                 operation(design, it).is_some_and(|it| it.contracts.contains_key(name))
@@ -155,6 +163,9 @@ impl<'a> Subject<'a> {
     pub fn place(self) -> Place {
         match self {
             Self::Project => Place::default(),
+            Self::Note(design, key) => {
+                Place::default().child("layout").child(design).child(NOTES).child(key)
+            }
             Self::Design(name) => design(name),
             Self::Contract(design, it, name) => {
                 operation(design, it).child("contracts").child(name)
@@ -189,7 +200,11 @@ pub fn keys(place: &Place) -> Vec<&str> {
 
 /// The design that `place` is, or lies inside.
 pub fn design_of(place: &Place) -> Option<&str> {
-    place.keys.get(1).filter(|_| place.keys[0] == "designs").map(String::as_str)
+    place
+        .keys
+        .get(1)
+        .filter(|_| matches!(&*place.keys[0], "designs" | "layout"))
+        .map(String::as_str)
 }
 
 /// The place of a design.

@@ -42,7 +42,7 @@ pub fn follow(document: &mut Document, before: &Document, owner: &str, keys: &[&
     if let ([_, "places" | "instances" | "interactions", old], Some(layout)) =
         (keys, document.layout.get_mut(owner))
     {
-        rekey_table(Arc::make_mut(layout), old, new);
+        rekey_table(&mut Arc::make_mut(layout).centres, old, new);
     }
     if let Some(design) = document.designs.get_mut(owner).map(Arc::make_mut) {
         design.machine_mut().into_iter().for_each(|it| within_machine(it, keys, new));

@@ -9,9 +9,13 @@ use super::place::keys;
 use super::references::change_designs;
 use super::wiring::{Wiring, mentions};
 use super::{ported, tree};
-use crate::document::{Composite, Design, Document};
+use crate::document::{Composite, Design, Document, NOTES};
 
 pub fn remove(document: &mut Document, place: &Place) -> Result<(), String> {
+    if let ["layout", design, NOTES, key] = keys(place)[..] {
+        let removed = document.lay_out(design, |layout| layout.notes.shift_remove(key));
+        return removed.map(drop).ok_or(tree::GONE.into());
+    }
     let before = document.clone();
     if let ["designs", name] = keys(place)[..] {
         document.designs.shift_remove(name);
@@ -39,8 +43,8 @@ pub fn remove(document: &mut Document, place: &Place) -> Result<(), String> {
         let has =
             |it: &Document, node: &str| it.designs.get(name).is_some_and(|it| it.has_node(node));
         let stays = |node: &String| has(&after, node) || !has(&before, node);
-        if !layout.keys().all(stays) {
-            Arc::make_mut(layout).retain(|node, _| stays(node));
+        if !layout.centres.keys().all(stays) {
+            Arc::make_mut(layout).centres.retain(|node, _| stays(node));
         }
     }
     Ok(())

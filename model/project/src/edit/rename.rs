@@ -164,7 +164,7 @@ fn port(
 
 fn node(document: &mut Document, owner: &str, old: &str, new: &str) {
     if let Some(layout) = document.layout.get_mut(owner) {
-        rekey_table(Arc::make_mut(layout), old, new);
+        rekey_table(&mut Arc::make_mut(layout).centres, old, new);
     }
     let Some(design) = document.designs.get_mut(owner).map(Arc::make_mut) else { return };
     design.operations.values_mut().for_each(|operation| replace(&mut operation.root, old, new));

@@ -78,7 +78,7 @@ fn removal_leaves_nothing_dangling() {
     let expected = json!({"instances": {"Q": {"design": "Pump"}}, "channels": [{"from": "Q.c", "to": "y"}],
         "connectors": {"Main": {"kind": "pipe", "children": [{"target": "Q"}]}}});
     assert_eq!(json!(document.designs["Top"].composite()), expected);
-    assert!(document.layout["Top"].keys().eq(["Q"]));
+    assert!(document.layout["Top"].centres.keys().eq(["Q"]));
 
     let document = edited(Edit::Remove(at("designs/Pump"))).unwrap();
     assert_eq!(

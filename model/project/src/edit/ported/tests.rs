@@ -127,7 +127,7 @@ fn a_place_goes_with_its_transitions_and_invariants() {
     let document = edited(Edit::Remove(at("Tank:places/wet"))).unwrap();
     let tank = implementation(&document, "Tank");
     assert_eq!(tank["transitions"], json!([{"from": ["dry"], "to": ["dry"], "on": "rest"}]));
-    assert!(tank["invariants"].is_null() && document.layout["Tank"].keys().eq(["dry"]));
+    assert!(tank["invariants"].is_null() && document.layout["Tank"].centres.keys().eq(["dry"]));
     assert_eq!(document.designs["Row"], plant().designs["Row"]);
 }
 
