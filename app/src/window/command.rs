@@ -3,12 +3,14 @@
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 /// The menus, in order.
-pub const MENUS: [&str; 4] = ["File", "Edit", "View", "Run"];
+pub const MENUS: [&str; 6] = ["File", "Edit", "View", "Verify", "Run", "Help"];
 
 /// How a command is offered.
 pub struct Declaration {
     pub command: Command,
     pub menu: &'static str,
+    /// Whether a line stands above it in the menu. The table says so with `#[gap]`.
+    pub starts_group: bool,
     pub label: &'static str,
     pub shortcut: Option<KeyboardShortcut>,
     /// Whether the shortcut also works while a text field has the focus.
@@ -16,7 +18,7 @@ pub struct Declaration {
 }
 
 macro_rules! commands {
-    ($($command:ident: $menu:literal, $label:literal, $shortcut:expr, $typing:literal;)*) => {
+    ($($(#[$gap:ident])? $command:ident: $menu:literal, $label:literal, $shortcut:expr, $typing:literal;)*) => {
         /// Something that the user can ask for by name.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Command { $($command),* }
@@ -25,6 +27,7 @@ macro_rules! commands {
         pub const COMMANDS: &[Declaration] = &[$(Declaration {
             command: Command::$command,
             menu: $menu,
+            starts_group: !stringify!($($gap)?).is_empty(),
             label: $label,
             shortcut: $shortcut,
             while_typing: $typing,
@@ -44,39 +47,43 @@ commands! {
     New: "File", "New project", keys(CTRL, Key::N), true;
     Open: "File", "Open…", keys(CTRL, Key::O), true;
     Start: "File", "Samples and recent files", None, false;
-    Import: "File", "Import a source…", keys(CTRL, Key::I), true;
+    #[gap] Import: "File", "Import a source…", keys(CTRL, Key::I), true;
     Export: "File", "Export BIP…", keys(CTRL, Key::E), true;
     ExportGraph: "File", "Export the dependency graph…", keys(CTRL_SHIFT, Key::E), true;
-    Save: "File", "Save", keys(CTRL, Key::S), true;
+    #[gap] Save: "File", "Save", keys(CTRL, Key::S), true;
     SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
-    Quit: "File", "Quit", keys(CTRL, Key::Q), true;
+    #[gap] Quit: "File", "Quit", keys(CTRL, Key::Q), true;
     Undo: "Edit", "Undo", keys(CTRL, Key::Z), false;
     Redo: "Edit", "Redo", keys(CTRL_SHIFT, Key::Z), false;
-    Rename: "Edit", "Rename", keys(PLAIN, Key::F2), false;
+    #[gap] Rename: "Edit", "Rename", keys(PLAIN, Key::F2), false;
     Delete: "Edit", "Delete", keys(PLAIN, Key::Delete), false;
-    Arrange: "Edit", "Arrange automatically", keys(CTRL, Key::L), false;
-    Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;
+    #[gap] Arrange: "Edit", "Arrange automatically", keys(CTRL, Key::L), false;
+    #[gap] Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;
     Fit: "View", "Zoom to fit", keys(PLAIN, Key::F), false;
     ZoomIn: "View", "Zoom in", keys(PLAIN, Key::Plus), false;
     ZoomOut: "View", "Zoom out", keys(PLAIN, Key::Minus), false;
-    Channels: "View", "Show or hide channels", keys(PLAIN, Key::C), false;
+    #[gap] Channels: "View", "Show or hide channels", keys(PLAIN, Key::C), false;
     Dependencies: "View", "Show or hide the dependency graph", keys(CTRL, Key::D), true;
     Up: "View", "Go to the parent", keys(Modifiers::ALT, Key::ArrowUp), false;
-    Sides: "View", "Show or hide side panels", keys(CTRL, Key::B), true;
+    #[gap] Sides: "View", "Show or hide side panels", keys(CTRL, Key::B), true;
+    Outline: "View", "Show the outline", keys(CTRL_SHIFT, Key::O), true;
+    Beside: "View", "Sources beside or behind the canvas", keys(CTRL, Key::Backslash), true;
+    ResetPanels: "View", "Reset the panels", None, false;
     Theme: "View", "Light or dark theme", keys(CTRL, Key::T), true;
-    Verify: "Run", "Verify", keys(PLAIN, Key::F5), true;
-    Stop: "Run", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
-    NextFailure: "Run", "Next counterexample", keys(PLAIN, Key::F8), true;
+    Verify: "Verify", "Verify", keys(PLAIN, Key::F5), true;
+    Stop: "Verify", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
+    #[gap] NextFailure: "Verify", "Next counterexample", keys(PLAIN, Key::F8), true;
     Simulate: "Run", "Simulate", keys(PLAIN, Key::F6), true;
-    Certify: "Run", "Certify…", keys(PLAIN, Key::F7), true;
+    Certify: "Verify", "Certify…", keys(PLAIN, Key::F7), true;
     Restart: "Run", "Restart the simulator", keys(Modifiers::SHIFT, Key::F6), true;
     Leap: "Run", "Take 1,000 random steps", keys(PLAIN, Key::R), false;
-    Play: "Run", "Play or pause", keys(PLAIN, Key::P), false;
+    #[gap] Play: "Run", "Play or pause", keys(PLAIN, Key::P), false;
     FirstStep: "Run", "First step", keys(PLAIN, Key::Home), false;
     PreviousStep: "Run", "Previous step", keys(PLAIN, Key::ArrowLeft), false;
     NextStep: "Run", "Next step", keys(PLAIN, Key::ArrowRight), false;
     LastStep: "Run", "Last step", keys(PLAIN, Key::End), false;
-    CloseTrace: "Run", "Close the run", None, false;
+    #[gap] CloseTrace: "Run", "Close the run", None, false;
+    Shortcuts: "Help", "Keyboard shortcuts", keys(PLAIN, Key::F1), true;
 }
 
 impl Command {

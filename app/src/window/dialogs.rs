@@ -13,7 +13,7 @@ use super::widgets::{self, card, hint, primary};
 use crate::infer::Inferred;
 
 /// Returns whether Escape was pressed in it.
-fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
+pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
     let frame = Frame::window(ui.style()).inner_margin(20);
     let modal = Modal::new(Id::new(title)).frame(frame).show(ui.ctx(), |ui| {
         ui.set_width(width);
@@ -25,7 +25,8 @@ fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bo
         && ui.input_mut(|it| it.consume_key(egui::Modifiers::NONE, egui::Key::Escape))
 }
 
-fn buttons(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
+/// The row of buttons that ends a dialog, from right to left.
+pub fn buttons(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
     ui.add_space(10.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().button_padding = egui::vec2(14.0, 5.0);

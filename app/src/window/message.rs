@@ -9,6 +9,7 @@ use tenon_project::repository::Entry;
 
 use super::command::Command;
 use super::dependencies::Look;
+use super::dock::Pane;
 use super::focus::Tab;
 use crate::session::Order;
 
@@ -20,6 +21,7 @@ pub enum Message {
     File(File),
     Play(Play),
     Look(Look),
+    Shell(Shell),
 }
 
 /// A change to the project.
@@ -114,6 +116,13 @@ pub enum Play {
     Continue,
 }
 
+/// A change to the panels, or to what lies over them.
+pub enum Shell {
+    /// Makes this the panel in use.
+    Enter(Pane),
+    CloseOverlay,
+}
+
 /// Something that touches files.
 pub enum File {
     /// Leaves this project, asking first if work would be lost.
@@ -169,7 +178,7 @@ macro_rules! subjects {
     )*};
 }
 
-subjects!(Command, Build, Go, File, Play, Look);
+subjects!(Command, Shell, Build, Go, File, Play, Look);
 
 impl From<Edit> for Message {
     fn from(edit: Edit) -> Self {

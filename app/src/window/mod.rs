@@ -5,11 +5,14 @@ mod certificate;
 mod command;
 mod dependencies;
 mod dialogs;
+mod dock;
+mod entries;
 mod fields;
 mod focus;
 mod frame;
 pub(crate) mod image;
 mod inspector;
+mod menus;
 mod message;
 mod panels;
 mod pen;
@@ -31,6 +34,7 @@ use tenon_core::source::Diagnostic;
 
 use self::canvas::Canvas;
 pub(crate) use self::dependencies::image as dependencies_image;
+use self::dock::{Dock, Pane};
 use self::focus::Focus;
 use self::message::Destination;
 use self::panels::Panels;
@@ -38,6 +42,7 @@ use self::picker::Picker;
 use crate::session::{Library, Opening, Session, Wake};
 
 const RECENT_KEY: &str = "recent";
+const PANELS_KEY: &str = "panels";
 
 /// Opens the window on `file`, or on the first-run screen, and returns when it is closed.
 pub fn run(file: Option<PathBuf>) -> Result<(), String> {
@@ -55,7 +60,8 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |creation: &eframe::CreationContext| {
         let recent = creation.storage.and_then(|storage| eframe::get_value(storage, RECENT_KEY));
-        let window = Window::new(&creation.egui_ctx, setup, recent.unwrap_or_default(), file)?;
+        let mut window = Window::new(&creation.egui_ctx, setup, recent.unwrap_or_default(), file)?;
+        creation.storage.into_iter().for_each(|storage| window.recall(storage));
         Ok(Box::new(window) as Box<dyn eframe::App>)
     };
     let shown = eframe::run_native("Tenon", options, Box::new(create));
@@ -88,6 +94,8 @@ pub struct Window {
     canvas: Canvas,
     graph: dependencies::Graph,
     panels: Panels,
+    dock: Dock,
+    overlay: Option<frame::Overlay>,
     picker: Picker,
     recent: Vec<PathBuf>,
     /// Whether the first-run screen is shown.
@@ -128,6 +136,8 @@ impl Window {
             canvas: Canvas::default(),
             graph: Default::default(),
             panels: Panels::default(),
+            dock: Dock::default(),
+            overlay: None,
             recent,
             starting: true,
             notice: None,
@@ -145,6 +155,12 @@ impl Window {
         Ok(window)
     }
 
+    /// Puts the panels where an earlier run left them, unless what it stored is damaged.
+    pub fn recall(&mut self, storage: &dyn eframe::Storage) {
+        let stored = storage.get_string(PANELS_KEY);
+        self.dock = stored.and_then(|text| Dock::from_text(&text)).unwrap_or_default();
+    }
+
     /// The open project.
     pub fn session(&self) -> &Session {
         &self.session
@@ -152,9 +168,9 @@ impl Window {
 
     /// Whether anything that it shows is still being worked out.
     pub fn is_busy(&self) -> bool {
-        let drawing = self.canvas.is_busy() && self.focus.source.is_none();
-        let drawing =
-            !self.starting && if self.focus.shows_graph { self.graph.is_busy() } else { drawing };
+        let drawing = self.canvas.is_busy() && self.dock.shows(&Pane::Canvas)
+            || self.graph.is_busy() && self.dock.shows(&Pane::Dependencies);
+        let drawing = drawing && !self.starting;
         let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
         let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
         drawing || waves || rows || self.opening.is_some() || self.session.is_busy()
@@ -193,5 +209,6 @@ impl eframe::App for Window {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, RECENT_KEY, &self.recent);
+        storage.set_string(PANELS_KEY, self.dock.to_text());
     }
 }

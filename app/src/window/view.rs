@@ -39,6 +39,7 @@ impl View<'_> {
             }
             Arrange => open.is_some_and(|it| it.instances().is_some()),
             Channels => open.is_some_and(|it| it.composite().is_some()),
+            Beside => !self.session.sources().open().is_empty(),
             Up => self.focus.trail.len() > 1,
             Verify => !self.session.is_verifying(),
             Stop => self.session.is_verifying() || self.session.is_certifying(),

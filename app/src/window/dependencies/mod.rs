@@ -223,13 +223,6 @@ fn describe(ui: &Ui, graph: &Response, scene: &Scene, transform: TSTransform) {
     }
 }
 
-/// The tab of the view.
-pub fn tab(ui: &mut Ui, is_open: bool) -> bool {
-    ui.separator();
-    let tab = ui.selectable_label(is_open, "Dependencies");
-    tab.on_hover_text(Command::Dependencies.shortcut_text(ui.ctx())).clicked() && !is_open
-}
-
 /// Its tools, from right to left.
 pub fn tools(ui: &mut Ui, view: &mut View) {
     view.tool(ui, egui_phosphor::regular::CORNERS_OUT, Command::Fit);

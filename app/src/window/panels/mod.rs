@@ -4,6 +4,7 @@ mod chart;
 mod checks;
 mod cycles;
 mod detail;
+mod outline;
 mod problems;
 mod repository;
 mod simulator;
@@ -15,7 +16,7 @@ use egui::Ui;
 pub use start::start;
 use tenon_core::source::{Diagnostic, Origin};
 
-use super::command::Command;
+use super::dock::Pane;
 use super::focus::Tab;
 use super::message::Go;
 use super::run::Run;
@@ -27,6 +28,7 @@ use crate::session::Wake;
 #[derive(Default)]
 pub struct Panels {
     pub repository: repository::Shelves,
+    pub outline: outline::Outline,
     pub waveform: waveform::Waveform,
     chart: chart::Chart,
     checks: checks::Checks,
@@ -34,37 +36,31 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// Draws the bottom panel. The `refusals` are problems of files outside the project.
-    pub fn results(&mut self, ui: &mut Ui, view: &mut View, refusals: &[Diagnostic], wake: &Wake) {
-        let count = refusals.len() + view.session.problems().len();
-        let problems = if count == 0 { "Problems".into() } else { format!("Problems  {count}") };
-        ui.horizontal(|ui| {
-            for (tab, name, text) in [
-                (Tab::Verification, "Verification", "Verification"),
-                (Tab::Trace, "Trace", "Trace"),
-                (Tab::Simulator, "Simulator", "Simulator"),
-                (Tab::Problems, "Problems", &problems),
-            ] {
-                if tab == Tab::Simulator && view.focus.tab != tab && !view.allows(Command::Simulate)
-                {
-                    continue;
-                }
-                if widgets::named(ui.selectable_label(view.focus.tab == tab, text), name).clicked()
-                {
-                    view.send(Go::Tab(tab));
-                }
+    /// Draws a view of the results. The `refusals` are problems of files outside the project.
+    pub fn results(
+        &mut self,
+        ui: &mut Ui,
+        view: &mut View,
+        pane: &Pane,
+        refusals: &[Diagnostic],
+        wake: &Wake,
+    ) {
+        let Some(tab) = pane.tab() else { return };
+        // The canvas and the keys follow one run at a time.
+        let has_run = match tab {
+            Tab::Trace => view.focus.playback.is_some(),
+            Tab::Simulator => view.session.simulation().is_some(),
+            _ => false,
+        };
+        if has_run && view.focus.tab != tab {
+            if widgets::action(ui, egui_phosphor::regular::PLAY, "Go on with this run").clicked() {
+                view.send(Go::Tab(tab));
             }
-            if view.focus.tab == Tab::Simulator {
-                simulator::controls(ui, view);
-            } else if let Some(playback) = &view.focus.playback {
-                ui.separator();
-                trace::controls(ui, view, playback);
-            }
-        });
-        ui.separator();
+            return;
+        }
         let is_unread =
             view.session.problems().iter().any(|it| matches!(it.origin, Origin::File(_)));
-        match (view.focus.tab, &view.focus.playback) {
+        match (tab, &view.focus.playback) {
             (Tab::Trace, Some(playback)) if playback.has_ticks() => {
                 aside(ui, 0.2, |ui| trace::ending(ui, view, playback));
                 if view.focus.shows_waves() {
@@ -92,6 +88,16 @@ impl Panels {
     }
 }
 
+/// The buttons and the scrubber of the run that is being played, for beside the tabs.
+pub fn run_controls(ui: &mut Ui, view: &mut View) {
+    if view.focus.tab == Tab::Simulator {
+        simulator::controls(ui, view);
+    } else if let Some(playback) = &view.focus.playback {
+        ui.separator();
+        trace::controls(ui, view, playback);
+    }
+}
+
 /// A `share` of a panel, on its right, for the details of what is selected on its left.
 fn aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
     fixed_aside(ui, share, |ui| {
@@ -102,6 +108,6 @@ fn aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
 /// The same, for `content` that scrolls by itself.
 fn fixed_aside(ui: &mut Ui, share: f32, content: impl FnOnce(&mut Ui)) {
     let frame = egui::Frame::new().inner_margin(egui::Margin { left: 12, ..Default::default() });
-    let panel = egui::Panel::right("aside").frame(frame).resizable(false);
+    let panel = egui::Panel::right(ui.id().with("aside")).frame(frame).resizable(false);
     panel.exact_size(ui.available_width() * share).show(ui, content);
 }

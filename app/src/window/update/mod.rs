@@ -4,6 +4,7 @@ mod build;
 mod files;
 mod go;
 mod play;
+mod shell;
 mod sketch;
 
 use egui::{Context, Theme, Vec2, ViewportCommand};
@@ -22,12 +23,14 @@ const STEP_SECONDS: f64 = 0.6;
 
 impl Window {
     pub(super) fn apply(&mut self, context: &Context, message: Message) {
+        self.dock.heed(&message);
         if self.steer_graph(&message) {
             return;
         }
         let result = match message {
             Message::Command(command) => self.command(context, command),
             Message::Build(build) => self.build(build),
+            Message::Shell(shell) => self.shell(shell),
             Message::Go(go) => self.go(go),
             Message::Play(play) => {
                 self.play(play);
@@ -177,6 +180,9 @@ impl Window {
             Command::ZoomOut => self.canvas.camera(&design).zoom(0.8, Vec2::ZERO),
             Command::Channels => self.focus.hide_channels ^= true,
             Command::Up => self.go_to_crumb(self.focus.trail.len().saturating_sub(2)),
+            Command::Outline | Command::Beside | Command::ResetPanels | Command::Shortcuts => {
+                self.shell_command(command)?
+            }
             Command::Sides => self.focus.hide_sides ^= true,
             Command::Theme => {
                 context.set_theme(Theme::from_dark_mode(context.theme() == Theme::Light))
