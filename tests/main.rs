@@ -15,6 +15,7 @@ mod running;
 mod simulate;
 mod states;
 mod support;
+mod temporal_calls;
 mod temporal_cycles;
 mod temporal_meaning;
 mod temporal_parts;

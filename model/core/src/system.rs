@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::network::Network;
-use crate::program::{ClauseId, Named, ProcedureId, Program};
+use crate::program::{ClauseId, Named, ProcedureId, Program, Statement};
 use crate::temporal::Temporal;
 use crate::term::{Term, Var};
 
@@ -62,4 +62,6 @@ pub struct Operation {
     pub outputs: Vec<Named>,
     /// Whether callers look into the body, because it is a composite that states no contract.
     pub transparent: bool,
+    /// What runs before and after each call of an instance, to move its temporal contracts on.
+    pub monitoring: Option<[Vec<Statement>; 2]>,
 }

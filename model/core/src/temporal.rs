@@ -90,6 +90,9 @@ pub struct Temporal {
     pub may_be_empty: bool,
     /// Whether a run may come to a state from which `real` has no step.
     pub may_stop: bool,
+    /// Whether its steps are calls. A caller uses its safety clauses only of calls that have met
+    /// all of `environment`, so a cycle through that goes back to earlier calls.
+    pub is_called: bool,
     /// The condition of the composition rule that the goals are, such as `C1`; empty for none.
     pub condition: String,
 }
@@ -100,6 +103,18 @@ impl Demand {
         match self {
             Self::Safe(term) | Self::Reach(term) => vec![*term],
             Self::Live { given, then } => [&given[..], &[*then]].concat(),
+        }
+    }
+
+    /// The same demand of other terms.
+    pub fn map(&self, change: &mut impl FnMut(Term) -> Term) -> Self {
+        match self {
+            Self::Safe(term) => Self::Safe(change(*term)),
+            Self::Reach(term) => Self::Reach(change(*term)),
+            Self::Live { given, then } => Self::Live {
+                given: given.iter().map(|&it| change(it)).collect(),
+                then: change(*then),
+            },
         }
     }
 

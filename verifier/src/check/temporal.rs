@@ -29,7 +29,7 @@ pub fn restated(question: &Question<'_>, premise: usize) -> Option<Proof> {
         question.goals.len() == 1 && (&goal.demand, &goal.moves) == (&other.demand, &other.moves);
     is_same.then(|| Proof {
         given: vec![other.clause],
-        strict: vec![other.clause],
+        strict: strict(question.temporal, &[Premise { watch: premise, delayed: false }]),
         ..Proof::empty()
     })
 }
@@ -43,6 +43,9 @@ pub fn granted(temporal: &Temporal, method: &Method) -> Option<Proof> {
 }
 
 fn strict(temporal: &Temporal, premises: &[Premise]) -> Vec<ClauseId> {
-    let watches = premises.iter().map(|it| (it.delayed, &temporal.watches[it.watch]));
+    let is_of_caller =
+        |it: &Premise| temporal.is_called && temporal.environment.contains(&it.watch);
+    let watches =
+        premises.iter().map(|it| (it.delayed || is_of_caller(it), &temporal.watches[it.watch]));
     watches.filter(|it| !it.0 || it.1.demand.is_liveness()).map(|it| it.1.clause).collect()
 }

@@ -157,7 +157,8 @@ impl Writer<'_> {
     }
 
     fn temporal(&mut self, temporal: &Temporal) {
-        (&temporal.goals.len(), &temporal.premises, &temporal.environment).hash(&mut self.bytes);
+        (&temporal.goals.len(), &temporal.premises, &temporal.environment, temporal.is_called)
+            .hash(&mut self.bytes);
         for watch in &temporal.watches {
             self.check(watch.clause);
             let standing = self.program[watch.clause].standing;

@@ -121,6 +121,26 @@ impl<'a> Linker<'a> {
         entry
     }
 
+    /// [`Self::entry`], with the monitors that an instance has.
+    fn monitored_entry(
+        &mut self,
+        component: &Component,
+        operation: &Operation,
+        policy: Policy,
+    ) -> ProcedureId {
+        let entry = self.entry(component, operation, policy);
+        let Some([before, after]) = operation.monitoring.clone() else { return entry };
+        let mut body = Builder::default();
+        before.into_iter().for_each(|it| body.push(it));
+        body.call(Call::plain(entry));
+        after.into_iter().for_each(|it| body.push(it));
+        let monitored = self.program.add_procedure(Procedure::with_body("entry", body.graph));
+        if self.inexact.contains(&entry) {
+            self.inexact.insert(monitored);
+        }
+        monitored
+    }
+
     /// Notes the call, and takes the snapshots.
     pub fn begin(&self, body: &mut Builder, operation: &Operation) {
         let procedure = &self.program[operation.procedure];
@@ -208,7 +228,7 @@ impl<'a> Linker<'a> {
                     Some(&(component, operation)) if call.instance.is_some() => {
                         let inner =
                             if policy == Policy::Proof { policy } else { Policy::Unchecked };
-                        self.entry(component, operation, inner)
+                        self.monitored_entry(component, operation, inner)
                     }
                     _ => self.copy_of(call.callee, policy),
                 };

@@ -106,13 +106,9 @@ impl Linker<'_> {
 
     /// Contracts compare signals as integers, which would keep a circuit from the SAT solver.
     fn restate_in_bits(&mut self, watch: &mut Watch) {
-        let terms: Vec<_> = match &mut watch.demand {
-            Demand::Safe(term) | Demand::Reach(term) => vec![term],
-            Demand::Live { given, then } => given.iter_mut().chain([then]).collect(),
-        };
-        for term in terms.into_iter().chain(watch.moves.iter_mut().map(|it| &mut it.1)) {
-            *term = in_bits(&mut self.program.terms, *term);
-        }
+        let mut restate = |term| in_bits(&mut self.program.terms, term);
+        watch.demand = watch.demand.map(&mut restate);
+        watch.moves.iter_mut().for_each(|it| it.1 = restate(it.1));
     }
 
     /// Adds the goal that the environment allows a long run.

@@ -42,6 +42,8 @@ pub struct Part {
     pub places: Vec<Var>,
     /// Its variables, as traces show them.
     pub data: Vec<Named>,
+    /// For each called component that it owns, its copies of the state of that design.
+    pub owned: Vec<Vec<Var>>,
     /// Its first move, from no place, which is followed by its internal moves.
     pub initial: Move,
     /// The moves that actions may pick.

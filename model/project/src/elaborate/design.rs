@@ -41,12 +41,12 @@ enum Body<'a> {
     Composite(Box<Assembly<'a>>),
 }
 
-/// The component that `variant` is, and what composites need of it.
+/// The component that `variant` is, then its temporal claims, and what composites need of it.
 pub fn lower(
     out: &mut Output,
     variant: &Variant<'_>,
     context: Context<'_, '_>,
-) -> (Component, Built) {
+) -> (Vec<Component>, Built) {
     let design = variant.design;
     let mut names = Names { parameters: variant.parameters.clone(), ..context.project.clone() };
     define_predicates(out, &mut names, design, &variant.place);
@@ -94,7 +94,7 @@ pub fn lower(
             assembly.aggregate(out, &mut ports);
             (Body::Composite(Box::new(assembly)), ports)
         }
-        Some(_) => return (running::lower(out, variant, context.reading), Built::default()),
+        Some(_) => return (vec![running::lower(out, variant, context.reading)], Built::default()),
     };
     state.declare(out, &mut names, variant);
     let inputs = all_ports.values().flat_map(|ports| variables(&ports.inputs));
@@ -134,13 +134,14 @@ pub fn lower(
     let initialise =
         (needs_setup || !invariants.is_empty()).then(|| out.procedure("initialise", initialise));
     let own = invariants.iter().map(|&clause| (clause, out.program[clause].condition));
-    let built = Built {
+    let mut built = Built {
         state: vars.clone(),
         shown_state: shown.clone(),
         initialise,
         invariants: own.chain(inherited.iter().copied()).collect(),
         operations: services,
         definitions: names.imported.clone(),
+        ..Built::default()
     };
     let mut component = Component {
         step: None,
@@ -157,11 +158,12 @@ pub fn lower(
         inherited,
         operations,
     };
-    if design.has_temporal_contracts() {
-        component.temporal =
-            calls::temporal(out, variant, &names, (&component, &built), context.built);
-    }
-    (component, built)
+    let instances = match &body {
+        Body::Composite(assembly) => assembly.callees(&variant.name),
+        _ => vec![],
+    };
+    let claims = calls::temporal(out, variant, names, (&mut component, &mut built), &instances);
+    ([component].into_iter().chain(claims).collect(), built)
 }
 
 /// Completes the specification. The second result is the state that a call may change.
@@ -200,6 +202,7 @@ fn finish(
         inputs: named(&site.ports.inputs),
         outputs: named(&site.ports.outputs),
         transparent: false,
+        monitoring: None,
     };
     (operation, state.vars.iter().copied().filter(|var| written.contains(var)).collect())
 }

@@ -94,8 +94,8 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
                 unit: unit.as_ref(),
                 reading,
             };
-            let (component, lowered) = design::lower(&mut out, variant, context);
-            components.push(component);
+            let (own, lowered) = design::lower(&mut out, variant, context);
+            components.extend(own);
             built.push(lowered);
         }
         let top = options.top.as_deref().unwrap_or(&document.top);

@@ -11,6 +11,7 @@ use super::definitions::type_of;
 use super::names::{Definitions, Names};
 use super::output::Output;
 use super::reader::{Local, Locals, Sight};
+use super::temporal::protocol::Protocol;
 use super::types::{Cell, Ty};
 use crate::document::{Operation, Table};
 
@@ -41,6 +42,7 @@ pub struct Built {
     pub invariants: Vec<(ClauseId, Term)>,
     pub operations: Table<Service>,
     pub definitions: Rc<Definitions>,
+    pub protocol: Protocol,
 }
 
 /// An operation that has been lowered.

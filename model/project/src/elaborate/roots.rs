@@ -39,13 +39,15 @@ pub fn all(
     if !out.diagnostics.is_empty() {
         return vec![];
     }
+    let machines = variants.iter().filter(|it| it.design.machine().is_some());
+    let designs = |it: &Variant<'_>| it.instances.iter().map(|&it| Some(&built[it?])).collect();
+    let called: &FxHashMap<_, Vec<_>> =
+        &machines.clone().rev().map(|it| (it.design_name, designs(it))).collect();
     let owned = |out: &mut Output, machine: &str, at: usize| {
-        let variant = variants.iter().find(|it| it.design_name == machine)?;
-        Some(network::called(out, &built[variant.instances[at]?]))
+        Some(network::called(out, called.get(machine)?[at]?))
     };
     // Machines can name the constants of the sources of their called components.
     let (mut project, mut imported) = (project.clone(), Definitions::default());
-    let machines = variants.iter().filter(|it| it.design.machine().is_some());
     machines
         .flat_map(|it| it.instances.iter().flatten())
         .for_each(|&it| imported.merge(&built[it].definitions));
@@ -53,8 +55,14 @@ pub fn all(
     let project = &project;
     let mut components = vec![];
     for root in variants.iter().filter(|it| it.is_root && is_translated(it)) {
-        let surroundings =
-            Surroundings { project, reading, is_open: false, is_part: false, is_plain: false };
+        let surroundings = Surroundings {
+            project,
+            reading,
+            called,
+            is_open: false,
+            is_part: false,
+            is_plain: false,
+        };
         match lower(
             out,
             document,
@@ -87,6 +95,9 @@ fn lower(
         Network::new(vec![], vec![], vec![], out.program.add_clause(never))
     });
     let has_contracts = layout.0.iter().any(|it| it.shape().design.has_temporal_contracts());
+    let called = layout.0.iter().filter_map(|it| surroundings.called.get(it.shape().name));
+    let calls_with_assumptions =
+        called.flatten().flatten().any(|it| !it.protocol.assumed.is_empty());
     // What offers ports and is not the top is a part that has yet to be used.
     let is_part = !design.port_names().is_empty() && !is_top;
     if is_part && design.system().is_some() {
@@ -107,7 +118,7 @@ fn lower(
     }
 
     let mut components = vec![];
-    if has_contracts || !is_plain {
+    if has_contracts || calls_with_assumptions || !is_plain {
         let surroundings = Surroundings { is_open, is_part, is_plain, ..surroundings };
         let ensemble = Ensemble::new(out, &layout, network.clone(), surroundings)
             .map_err(|it| sites.diagnostic(it))?;
@@ -133,7 +144,8 @@ fn lower(
             },
         );
     }
-    let claims_nothing = design.invariants.is_empty() && !design.has_temporal_contracts();
+    let claims_nothing =
+        design.invariants.is_empty() && !design.has_temporal_contracts() && !calls_with_assumptions;
     components.retain(|_| !(is_part && design.system().is_some() && claims_nothing));
     Ok(components)
 }

@@ -71,10 +71,10 @@ impl<'a> Lowering<'a, '_> {
             (self.transitions(atom, &ty.moves)?, self.transitions(atom, &ty.internal)?);
         self.rank_ports(atom, &mut moves)?;
         self.claims(atom)?;
-        self.owned = Rc::default();
+        let owned = std::mem::take(&mut self.owned).iter().map(|it| it.state()).collect();
 
         let part = self.parts.len();
-        self.parts.push(Part { name, places, data, initial, moves, internal });
+        self.parts.push(Part { name, places, data, owned, initial, moves, internal });
         for (name, port) in ty.ports.0.iter().filter(|it| !it.1.exported && !it.1.moves.is_empty())
         {
             let offer =

@@ -24,6 +24,13 @@ pub struct Owned<'a> {
     copies: Vec<(Var, Var)>,
 }
 
+impl Owned<'_> {
+    /// The copies.
+    pub(super) fn state(&self) -> Vec<Var> {
+        self.copies.iter().map(|it| it.1).collect()
+    }
+}
+
 impl<'a> Lowering<'a, '_> {
     /// Gives the atom `owner` a copy of `called`, which `start` sets up. Also returns its state.
     pub(super) fn own(

@@ -88,7 +88,14 @@ impl Lowerer<'_> {
         });
         let prepare = self.program.add_procedure(Procedure::with_body("prepare", prepare));
         Ok(Checked {
-            operation: Operation { procedure, prepare, inputs, outputs, transparent: false },
+            operation: Operation {
+                procedure,
+                prepare,
+                inputs,
+                outputs,
+                transparent: false,
+                monitoring: None,
+            },
             called: self.procedures.keys().copied().collect(),
             handed_over: std::mem::take(&mut self.handed_over),
         })

@@ -27,6 +27,7 @@ use super::output::Output;
 use super::ports::{Built, Ports, variables};
 use super::promises::Site;
 use super::state::State;
+use super::temporal::callee;
 use crate::document::{Composite, Table};
 
 /// A composite whose operations are being lowered.
@@ -55,6 +56,21 @@ impl<'a> Assembly<'a> {
         let wires = Wires::parse(out, &structure);
         structure.damaged |= wires.damaged || names.imported.incomplete;
         Self { structure, instances, wires, used: FxHashSet::default(), miswired: false }
+    }
+
+    /// Its instances, whose names in reports begin with `owner`.
+    pub fn callees(&self, owner: &str) -> Vec<callee::Callee<'a>> {
+        let named = self.structure.composite.instances.keys().zip(&self.structure.designs);
+        let callee = |((name, design), state): ((&String, &Option<&'a Built>), &InstanceState)| {
+            let (owner, state) = (format!("{owner}.{name}"), state.copies.values().copied());
+            Some(callee::Callee {
+                owner,
+                name: name.clone(),
+                design: (*design)?,
+                state: state.collect(),
+            })
+        };
+        named.zip(&self.instances).filter_map(callee).collect()
     }
 
     /// Adds the operations that are only aggregated, and the ports that are only passed on.

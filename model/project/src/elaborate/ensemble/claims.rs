@@ -42,14 +42,20 @@ impl Ensemble<'_, '_> {
     }
 
     /// The components to verify: those of the members that are checked alone, and then that of the root.
-    pub fn claims(&self, out: &mut Output) -> Vec<Component> {
+    pub fn claims(mut self, out: &mut Output) -> Vec<Component> {
         let mut watches = Watches::default();
         let fair = self.fairness(out, &mut watches);
+        let all = self.stated(out, &mut watches);
+        for stated in &all {
+            if let Some(member) = stated.member {
+                self.members[member].transient.extend(&stated.callees.pulses);
+            }
+        }
         let fair_to = |is_wanted: &dyn Fn(&Share) -> bool| -> Vec<_> {
             let owed = fair.iter().zip(&self.shares).filter(|it| !it.1.is_refusable);
             owed.filter(|it| is_wanted(it.1)).map(|it| *it.0).collect()
         };
-        let all = self.stated(out, &mut watches);
+        let called = || all.iter().flat_map(|it| it.callees.claims.iter().cloned());
         let (mut components, mut together) = (vec![], Draft::default());
         for (node, stated) in all.iter().enumerate() {
             let goals = self.guarantees(out, &watches, node, &all);
@@ -62,7 +68,7 @@ impl Ensemble<'_, '_> {
             components.extend(self.alone(out, &watches, member, own));
         }
         if self.surroundings.is_open && self.members[0].real.is_some() {
-            return components;
+            return called().chain(components).collect();
         }
         together.may_be_empty = !together.environment.is_empty();
         together.goals.extend(self.deadlock(out, &mut watches));
@@ -73,7 +79,7 @@ impl Ensemble<'_, '_> {
             object(it).is_none_or(|it| it.real.is_some() && !self.is_contracted(it.node))
         }));
         components.extend(self.together(out, &mut watches, together, !components.is_empty()));
-        components
+        called().chain(components).collect()
     }
 
     /// Adds to `together` what the system may assume of the instance at `node`, and what it must
@@ -111,13 +117,18 @@ impl Ensemble<'_, '_> {
         }
         let method = if alone.is_some() { Method::Whole } else { Method::Any };
         together.goals.extend(stated.expected.iter().map(|&it| (it, method.clone())));
+        goals.extend(stated.callees.goals.iter().cloned());
+        together.environment.extend(&stated.callees.granted);
         let Some(member) = alone else {
             together.goals.extend(goals);
+            together.premises.extend(stated.callees.premises());
             return None;
         };
         let mut own =
             Draft { goals, may_be_empty: node == 0 && !assumed.is_empty(), ..Draft::default() };
         own.assume(&[&assumed[..], &stated.expected].concat());
+        own.premises.extend(stated.callees.premises());
+        own.environment.extend(&stated.callees.granted);
         Some((member, own))
     }
 
@@ -240,6 +251,7 @@ impl Ensemble<'_, '_> {
             owns_checks: !self.surroundings.is_plain,
             may_be_empty: draft.may_be_empty,
             may_stop: false,
+            is_called: false,
             condition: condition.to_owned(),
         };
         let shape = self.layout.0[node].shape();

@@ -35,6 +35,7 @@ use super::hierarchy::Variant;
 use super::names::Names;
 use super::network::{Layout, Shape};
 use super::output::Output;
+use super::ports::Built;
 use super::running::Reading;
 use crate::document::{Design, Lane, Table};
 use crate::edit::place;
@@ -44,6 +45,8 @@ use crate::edit::place;
 pub struct Surroundings<'a> {
     pub project: &'a Names,
     pub reading: Reading<'a>,
+    /// For each machine, the designs of the instances that it calls.
+    pub called: &'a FxHashMap<&'a str, Vec<Option<&'a Built>>>,
     /// Whether the root is one member, which any environment may drive.
     pub is_open: bool,
     /// Whether the root offers ports and has yet to be used.

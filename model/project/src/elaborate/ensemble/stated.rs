@@ -1,16 +1,16 @@
 //! What each instance of an ensemble states, and how each of its guarantees is to be proved.
 
 use rustc_hash::FxHashMap;
-use tenon_core::program::{Clause, ClauseId, Standing, Statement};
-use tenon_core::temporal::{Demand, Method, Premise, Watch};
-use tenon_core::term::Term;
+use tenon_core::program::{Clause, Standing, Statement};
+use tenon_core::temporal::Method;
 
 use super::Ensemble;
 use crate::document::Table;
 use crate::edit::place;
 use crate::elaborate::network::invariant;
 use crate::elaborate::output::Output;
-use crate::elaborate::temporal::{Author, Split, Watches, stated};
+use crate::elaborate::temporal::callee::{Callee, Callees};
+use crate::elaborate::temporal::{Author, Promises, Split, Watches};
 
 /// The positions of the watches that one instance brings.
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Stated {
     pub expected: Vec<usize>,
     /// Its invariants, and what it is checked for without being asked.
     pub checks: Vec<usize>,
+    /// The instances that its actions call.
+    pub callees: Callees,
 }
 
 impl Stated {
@@ -75,6 +77,7 @@ impl Ensemble<'_, '_> {
         let lower = |at| {
             let mut stated = Stated { member: of_node.get(&at).copied(), ..Stated::default() };
             self.add_checks(out, watches, at, &mut stated);
+            self.add_callees(out, watches, at, &mut stated);
             self.add_contracts(out, watches, (at, &of_node), &mut stated);
             stated
         };
@@ -95,6 +98,21 @@ impl Ensemble<'_, '_> {
         stated.checks.extend(checks.map(|it| watches.always(out, &owner, it)));
         for (clause, demand) in &member.expects {
             stated.expected.push(watches.add(out, &owner, named(&outside, clause), demand.clone()));
+        }
+    }
+
+    /// Adds the temporal contracts of the instances that the machine at `at` calls.
+    fn add_callees(&self, out: &mut Output, watches: &mut Watches, at: usize, stated: &mut Stated) {
+        let software = stated.member.filter(|_| !stated.is_abstract);
+        let Some(software) = software.and_then(|it| self.software.get(&it)) else { return };
+        let (node, owned) = (&self.layout.0[at], &self.network.parts[software.part].owned);
+        let names = node.shape().design.instances().into_iter().flat_map(Table::keys);
+        let designs = self.surroundings.called.get(node.shape().name).into_iter().flatten();
+        for ((name, state), design) in names.zip(owned.iter().cloned()).zip(designs) {
+            if let &Some(design) = design {
+                let (owner, name) = (format!("{}.{name}", self.owner(at)), node.within(name));
+                stated.callees.add(out, watches, &Callee { owner, name, design, state });
+            }
         }
     }
 
@@ -138,35 +156,17 @@ impl Ensemble<'_, '_> {
         at: usize,
         all: &[Stated],
     ) -> Vec<(usize, Method)> {
-        let (shape, own, mut goals) = (self.layout.0[at].shape(), &all[at], vec![]);
-        let (known, place) =
-            (self.known_to(at, all), place::design(shape.name).child("guarantees"));
-        // Checked within the system, a member has no use for its assumptions.
-        let heeds_needs = own.member.is_none() || self.is_contracted(at);
-        for ((name, property), split) in shape.design.guarantees.iter().zip(own.promised.values()) {
-            let mut premises = stated(out, property, &place.child(name), &known);
-            if own.is_abstract && property.needs.is_empty() {
-                let strict = |watch| Premise { watch, delayed: false };
-                premises = own.assumptions().into_iter().map(strict).collect();
-            }
-            for &watch in &split.clauses {
-                let Watch { clause, demand, .. } = &watches.all[watch];
-                let mut premises = premises.clone();
-                premises.retain(|it| {
-                    demand.is_liveness() || !watches.all[it.watch].demand.is_liveness()
-                });
-                let method = match demand {
-                    Demand::Reach(_) => Method::Whole,
-                    _ if own.is_abstract => {
-                        Method::Granted(granting(out, *clause, shape.name), premises)
-                    }
-                    _ if heeds_needs && !property.needs.is_empty() => Method::Stated(premises),
-                    _ => Method::Any,
-                };
-                goals.push((watch, method));
-            }
-        }
-        goals
+        let (shape, own) = (self.layout.0[at].shape(), &all[at]);
+        let promises = Promises {
+            design: (shape.name, shape.design),
+            promised: &own.promised,
+            assumptions: &own.assumptions(),
+            known: &self.known_to(at, all),
+            is_abstract: own.is_abstract,
+            // Checked within the system, a member has no use for its assumptions.
+            heeds_needs: own.member.is_none() || self.is_contracted(at),
+        };
+        promises.goals(out, watches)
     }
 
     /// What the guarantees of the instance at `at` may be stated to need: its assumptions, and the
@@ -174,6 +174,8 @@ impl Ensemble<'_, '_> {
     fn known_to(&self, at: usize, all: &[Stated]) -> Table<Split> {
         let (node, mut known) = (&self.layout.0[at], all[at].assumed.clone());
         if node.shape().design.guarantees.values().any(|it| !it.needs.is_empty()) {
+            let called = all[at].callees.promised.iter();
+            known.extend(called.map(|it| (it.0[node.within("").len()..].to_owned(), it.1.clone())));
             for (inner, stated) in self.layout.0.iter().zip(all).skip(at + 1) {
                 let Some(path) = inner.path.strip_prefix(&node.within("")) else { break };
                 known.extend(
@@ -183,16 +185,4 @@ impl Ensemble<'_, '_> {
         }
         known
     }
-}
-
-/// The open clause that the abstract `design` keeps its guarantee `clause`.
-fn granting(out: &mut Output, clause: ClauseId, design: &str) -> ClauseId {
-    let clause = out.program[clause].clone();
-    let text = format!("{design} has no implementation, and guarantees {}", clause.text);
-    out.program.add_clause(Clause {
-        standing: Standing::Open,
-        text,
-        condition: Term::TRUE,
-        ..clause
-    })
 }

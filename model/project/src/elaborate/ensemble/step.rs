@@ -10,6 +10,7 @@ use tenon_lang::contract::flattened;
 use super::member::{Conduct, Turn};
 use super::{Ensemble, settle};
 use crate::elaborate::output::Output;
+use crate::elaborate::temporal::record::clear;
 
 /// Which members a behaviour has, and which of them by their implementations.
 #[derive(Clone, Copy)]
@@ -48,9 +49,7 @@ impl Ensemble<'_, '_> {
         turns.extend(self.own_turns(out, view, &present));
         let (mut step, terms) = (Builder::default(), out.terms());
         let transient = present.iter().flat_map(|&it| &self.members[it].transient);
-        step.push(Statement::Assign(
-            transient.map(|&it| (it, terms.zero(terms.variable(it).ty.sort()))).collect(),
-        ));
+        step.push(clear(terms, &Vec::from_iter(transient.copied())));
         let unwired =
             present.iter().flat_map(|&it| &self.unwired[it]).map(|&it| Statement::Havoc(it));
         let (settled, looped) = settle::in_order(

@@ -1,113 +1,126 @@
 //! The temporal contracts of a called design, which are about any sequence of its operations. One
 //! call is a step; its contracts see its arguments, its results and the state that it leaves.
 
-use std::rc::Rc;
-
 use tenon_core::program::{
-    Builder, Call, Data, Event, Exit, Named, Procedure, Standing, Statement,
+    Builder, Call, Event, Exit, Procedure, ProcedureId, Standing, Statement,
 };
 use tenon_core::system::{Component, Operation};
 use tenon_core::temporal::{Behaviour, Method, Temporal};
-use tenon_core::term::{Term, Terms, Type, Var};
-use tenon_lang::contract::{event, flattened};
+use tenon_core::term::{Term, Type, Var};
+use tenon_lang::contract::flattened;
 
-use super::{Author, Watches, stated};
-use crate::document::Table;
+use super::callee::{Callee, Callees};
+use super::protocol::{Monitors, Protocol};
+use super::record::{Records, clear};
+use super::{Author, Promises, Watches};
 use crate::elaborate::hierarchy::Variant;
-use crate::elaborate::names::{Meaning, Names};
+use crate::elaborate::names::Names;
 use crate::elaborate::output::Output;
-use crate::elaborate::ports::{Built, Service, named};
-use crate::elaborate::types::{Cell, type_holding};
+use crate::elaborate::ports::Built;
 
-/// What a step remembers of the calls of one operation.
-struct Record {
-    data: Data,
-    /// Sets it at the return.
-    keep: Vec<(Var, Term)>,
-}
-
-/// The temporal checks of `component`, which is `own`. `built` has its instances.
+/// Lowers the temporal contracts of `component`, which is `own`, and those of its `instances`.
+/// Gives the claims that hold however it is called; its protocol gets the others.
 pub fn temporal(
     out: &mut Output,
     variant: &Variant<'_>,
-    names: &Names,
-    (component, own): (&Component, &Built),
-    built: &[Built],
-) -> Option<Temporal> {
-    let (design, mut names) = (variant.design, names.clone());
-    let mut records = Table::new();
-    let mut kept = vec![];
-    for (name, service) in &own.operations {
-        let record = records.entry(name.clone()).or_insert(Record::new(out.terms(), name, service));
-        names.state.entry(name.clone()).or_insert(Meaning::Known(Rc::new(record.data.clone())));
-        kept.extend(record.keep.iter().map(|it| it.0));
-    }
-    let mut shown: Vec<Named> =
-        records.iter().map(|it| (it.0.clone(), it.1.data.clone())).collect();
-    let instances = design.instances().into_iter().flat_map(Table::keys);
-    for (instance, inner) in instances.zip(&variant.instances) {
-        for (name, service) in inner.iter().flat_map(|&it| &built[it].operations) {
-            let record = Record::new(out.terms(), &format!("{instance}.{name}"), service);
-            keep_at_calls(out, own, (instance, service), &record);
-            if let Some(Meaning::Known(data)) = names.state.get_mut(instance)
-                && let Data::Record(fields) = Rc::make_mut(data)
-            {
-                fields.push((name.clone(), record.data.clone()));
-            }
-            kept.extend(record.keep.iter().map(|it| it.0));
-            shown.push((format!("{instance}.{name}"), record.data));
-        }
+    mut names: Names,
+    (component, own): (&mut Component, &mut Built),
+    instances: &[Callee<'_>],
+) -> Vec<Component> {
+    let (design, place, owner) = (variant.design, &variant.place, &variant.name);
+    let (mut watches, mut callees) = (Watches::default(), Callees::default());
+    instances.iter().for_each(|it| callees.add(out, &mut watches, it));
+    let granted = callees.granted.iter().map(|&it| watches.all[it].clone()).collect();
+    let pulses = callees.pulses.clone();
+    own.protocol = Protocol { name: owner.clone(), granted, pulses, ..Protocol::default() };
+    if !design.has_temporal_contracts() && callees.goals.is_empty() {
+        return vec![];
     }
 
-    let mut watches = Watches::default();
-    let author =
-        Author { owner: &variant.name, prefix: "", names: &names, standing: Standing::Open };
+    let records = Records::new(out, &mut names, own, instances);
+    let author = Author { owner, prefix: "", names: &names, standing: Standing::Open };
     let assumed =
-        watches.assumptions(out, author, &design.assumptions, &variant.place.child("assumptions"));
-    let (author, place) =
-        (Author { standing: Standing::Checked, ..author }, variant.place.child("guarantees"));
-    let promised = watches.contracts(out, author, &design.guarantees, &place);
-    let mut goals: Vec<_> = assumed
-        .values()
-        .chain(promised.values())
-        .flat_map(|it| it.defined)
-        .map(|it| (it, Method::Any))
-        .collect();
-    for ((name, property), split) in design.guarantees.iter().zip(promised.values()) {
-        let premises = stated(out, property, &place.child(name), &assumed);
-        let method = if premises.is_empty() { Method::Any } else { Method::Stated(premises) };
-        goals.extend(split.clauses.iter().map(|&it| (it, method.clone())));
-    }
+        watches.assumptions(out, author, &design.assumptions, &place.child("assumptions"));
+    let author = Author { standing: Standing::Checked, ..author };
+    let promised = watches.contracts(out, author, &design.guarantees, &place.child("guarantees"));
     if own.operations.is_empty() {
-        out.error(
-            &variant.place,
-            "temporal contracts need an operation, or a design that runs by itself",
-        );
-        return None;
+        out.error(place, "temporal contracts need an operation, or a design that runs by itself");
+        return vec![];
     }
-    let shown = shown
-        .iter()
-        .flat_map(|it| flattened(&it.0, &it.1))
-        .chain(component.shown_state.clone())
-        .collect();
-    let behaviour = Behaviour {
-        setup: set_up(out, component),
-        step: step(out, variant, component, (&records, &kept), shown),
+    let assumptions: Vec<_> = assumed.values().flat_map(|it| it.clauses.clone()).collect();
+    let defined = assumed.values().chain(promised.values()).flat_map(|it| it.defined);
+    let mut goals: Vec<_> = defined.map(|it| (it, Method::Any)).collect();
+    let promises = Promises {
+        design: (variant.design_name, design),
+        promised: &promised,
+        assumptions: &assumptions,
+        known: &assumed.into_iter().chain(callees.promised.clone()).collect(),
+        is_abstract: design.implementation.is_none(),
+        heeds_needs: true,
     };
-    let premises: Vec<_> = assumed.values().flat_map(|it| it.clauses.clone()).collect();
-    Some(Temporal {
-        owner: variant.name.clone(),
+    goals.extend(promises.goals(out, &watches));
+
+    let mut monitors =
+        Monitors::new(std::mem::take(&mut own.protocol), &watches.all, &records.vars);
+    assumptions.iter().for_each(|&it| monitors.assume(out, it));
+    promised.iter().for_each(|(name, it)| monitors.promise(out, (name, it), &goals));
+    install(out, (component, own), monitors, &records);
+
+    let behaviour = Behaviour {
+        setup: set_up(out, component, own),
+        step: step(out, variant, component, &records, &callees.pulses),
+    };
+    let environment = [&assumptions[..], &callees.granted].concat();
+    let is_rule = !callees.premises().is_empty();
+    let temporal = Temporal {
+        owner: owner.clone(),
         behaviour,
         real: behaviour,
         watches: watches.all,
-        goals,
-        may_be_empty: !premises.is_empty(),
+        goals: [goals, callees.goals.clone()].concat(),
+        may_be_empty: !environment.is_empty(),
         may_stop: component.operations.iter().all(|it| depends_on_state(out, component, it)),
-        environment: premises.clone(),
-        premises,
+        premises: [&assumptions[..], &callees.premises()].concat(),
+        environment,
         owns_checks: false,
-        condition: String::new(),
-    })
+        is_called: true,
+        condition: if is_rule { "C2" } else { "" }.into(),
+    };
+    let Component { name, design, composite, .. } = component.clone();
+    let claim = Component { name, design, composite, temporal: Some(temporal), ..<_>::default() };
+    let mut claims = callees.claims;
+    claims.push(claim);
+    if !assumptions.is_empty() {
+        own.protocol.claims.clone_from(&claims);
+        claims.retain(|_| variant.is_root);
+    }
+    claims
+}
+
+/// Makes `monitors` state of the design, which each call by another design moves on.
+fn install(
+    out: &mut Output,
+    (component, own): (&mut Component, &mut Built),
+    monitors: Monitors<'_>,
+    records: &Records,
+) {
+    let (state, after) = (monitors.state(), monitors.after_call());
+    own.protocol = monitors.protocol;
+    if state.is_empty() && after.len() == 1 {
+        return;
+    }
+    let mut initialise = Builder::default();
+    own.initialise.into_iter().for_each(|it| initialise.call(Call::plain(it)));
+    initialise.push(clear(out.terms(), &state));
+    own.initialise = Some(out.procedure("initialise", initialise));
+    own.operations.values_mut().for_each(|it| it.changes.extend(&state));
+    own.state.extend(state);
+    for (operation, keep) in component.operations.iter_mut().zip(&records.keep) {
+        let after = [Statement::Assign(keep.clone())].into_iter().chain(after.iter().cloned());
+        operation.monitoring = Some([vec![clear(out.terms(), &records.vars)], after.collect()]);
+        // A contract does not say which instances are called.
+        out.program[operation.procedure].specification.writes.extend(&records.inner);
+    }
 }
 
 /// Whether the state of `component` decides if `operation` may be called.
@@ -117,45 +130,9 @@ fn depends_on_state(out: &Output, component: &Component, operation: &Operation) 
     read.iter().any(|it| component.state.contains(it))
 }
 
-impl Record {
-    fn new(terms: &mut Terms, name: &str, service: &Service) -> Self {
-        let mut ports: Table<Data> = named(&service.ports.inputs).into_iter().collect();
-        ports.extend(named(&service.ports.outputs));
-        let ports = Data::Record(ports.into_iter().collect());
-        let cell = Cell::like(terms, name, &ports, |terms, _, leaf| type_holding(terms, leaf));
-        let called = terms.declare(name, Type::BOOL);
-        let Data::Record(fields) = Data::clone(&cell.data) else {
-            return Self { data: ports, keep: vec![] };
-        };
-        Self {
-            data: event(terms.var(called), fields),
-            keep: [vec![(called, Term::TRUE)], cell.set(&ports)].concat(),
-        }
-    }
-}
-
-/// Lets each call of `service` of `instance` within the operations of `own` set `record`.
-fn keep_at_calls(
-    out: &mut Output,
-    own: &Built,
-    (instance, service): (&String, &Service),
-    record: &Record,
-) {
-    for caller in own.operations.values() {
-        let blocks = out.program[caller.procedure].body.iter_mut().flat_map(|it| &mut it.blocks);
-        for statement in blocks.flat_map(|it| &mut it.statements) {
-            if let Statement::Call(call) = statement
-                && (call.instance.as_ref(), call.callee) == (Some(instance), service.procedure)
-            {
-                call.outputs.extend(&record.keep);
-            }
-        }
-    }
-}
-
-fn set_up(out: &mut Output, component: &Component) -> tenon_core::program::ProcedureId {
+fn set_up(out: &mut Output, component: &Component, own: &Built) -> ProcedureId {
     let mut body = Builder::default();
-    component.initialise.into_iter().for_each(|it| body.call(Call::plain(it)));
+    own.initialise.into_iter().for_each(|it| body.call(Call::plain(it)));
     let own = component.invariants.iter().map(|&it| (it, out.program[it].condition));
     for (clause, condition) in own.chain(component.inherited.iter().copied()) {
         if out.program[clause].standing == Standing::Open {
@@ -169,24 +146,24 @@ fn step(
     out: &mut Output,
     variant: &Variant<'_>,
     component: &Component,
-    (records, kept): (&Table<Record>, &[Var]),
-    shown: Vec<Named>,
-) -> tenon_core::program::ProcedureId {
-    let (mut body, terms) = (Builder::default(), out.terms());
-    body.push(Statement::Assign(
-        kept.iter().map(|&it| (it, terms.zero(terms.variable(it).ty.sort()))).collect(),
-    ));
+    records: &Records,
+    pulses: &[Var],
+) -> ProcedureId {
+    let mut body = Builder::default();
+    body.push(clear(out.terms(), &[&records.vars[..], pulses].concat()));
     let end = body.block();
-    for (at, (operation, record)) in component.operations.iter().zip(records.values()).enumerate() {
+    for (at, (operation, keep)) in component.operations.iter().zip(&records.keep).enumerate() {
         let choice = out.terms().declare("choice", Type::BOOL);
-        let is_last = at + 1 == records.len();
+        let is_last = at + 1 == records.keep.len();
         body.push(Statement::Havoc(choice));
         let otherwise = body.branch(if is_last { Term::TRUE } else { out.terms().var(choice) });
         call(out, &mut body, variant, operation);
-        body.push(Statement::Assign(record.keep.clone()));
+        body.push(Statement::Assign(keep.clone()));
         body.finish(Exit::Goto(end), otherwise);
     }
     body.enter(end);
+    let shown = records.shown.iter().flat_map(|it| flattened(&it.0, &it.1));
+    let shown = shown.chain(component.shown_state.clone()).collect();
     body.note(Event::Tick, Some(variant.place.clone().into()), shown);
     out.procedure("step", body)
 }

@@ -1,17 +1,21 @@
 //! Temporal contracts: from their texts to clauses with monitors.
 
+pub mod callee;
 pub mod calls;
+mod promises;
+pub mod protocol;
+pub mod record;
 
 use std::cell::RefCell;
 
 use num_bigint::BigInt;
 use tenon_core::program::{Clause, Kind, Named, Sense, Standing};
 use tenon_core::source::Place;
-use tenon_core::temporal::{Demand, Premise, Watch};
+use tenon_core::temporal::{Demand, Watch};
 use tenon_core::term::{Term, Terms, Value};
-use tenon_lang::syntax::did_you_mean;
 use tenon_lang::temporal::{self, Registers, Slot, Template};
 
+pub use self::promises::Promises;
 use super::names::Names;
 use super::output::{Output, Text};
 use super::reader::{Locals, Reader, Sight};
@@ -209,31 +213,4 @@ impl Watches {
             Some(lowered.value)
         })
     }
-}
-
-/// The premises that the guarantee at `place` is stated to need, among the contracts that are `known`.
-pub fn stated(
-    out: &mut Output,
-    property: &Property,
-    place: &Place,
-    known: &Table<Split>,
-) -> Vec<Premise> {
-    let mut premises = vec![];
-    for (at, text) in property.needs.iter().enumerate() {
-        let earlier = text.trim().strip_prefix("prev(").and_then(|it| it.strip_suffix(')'));
-        let (name, delayed) = (earlier.unwrap_or(text).trim(), earlier.is_some());
-        match known.get(name) {
-            Some(split) => {
-                premises.extend(split.clauses.iter().map(|&watch| Premise { watch, delayed }))
-            }
-            None => {
-                let message = format!(
-                    "`{name}` is no contract that this one may use{}",
-                    did_you_mean(name, known.keys())
-                );
-                out.error(&place.child("needs").child(at), message);
-            }
-        }
-    }
-    premises
 }

@@ -36,6 +36,7 @@ impl Sketch {
             ..Move::default()
         };
         self.parts.push(Part {
+            owned: vec![],
             name: format!("p{}", self.parts.len()),
             initial: Move { to: vec![places[0]], ..Move::default() },
             moves: moves.iter().map(between).collect(),
