@@ -154,20 +154,27 @@ fn a_name_stays_text_in_dot_and_in_svg() {
         Folder::with(&[("a \"b\".lus", &node), ("a \"b\".c", "int main(int n) { return 1 / n; }")]);
     let label = format!("{name}.");
     assert!(graph(&folder, "a \"b\".lus", &[]).nodes.values().any(|it| it[0] == label));
-    assert!(texts(&export(&folder, "a \"b\".lus", "graph.svg", &[])).contains(&label));
+    assert!(
+        texts(&export(&folder, "a \"b\".lus", "graph.svg", &["--view", "dependencies"]))
+            .contains(&label)
+    );
     assert!(graph(&folder, "a \"b\".c", &[]).nodes.values().any(|it| it[0].contains("a \"b\".c")));
 }
 
 #[test]
 fn an_export_is_repeatable_and_refuses_what_it_cannot_do() {
     let folder = pair();
-    let first = export(&folder, "pair.tenon", "pair.svg", &["--jobs", "1"]);
-    assert_eq!(first, export(&folder, "pair.tenon", "pair.svg", &["--jobs", "3"]));
+    let first =
+        export(&folder, "pair.tenon", "pair.svg", &["--view", "dependencies", "--jobs", "1"]);
+    assert_eq!(
+        first,
+        export(&folder, "pair.tenon", "pair.svg", &["--view", "dependencies", "--jobs", "3"])
+    );
     folder.write("empty.tenon", r#"{"tenon": 1}"#);
     for (arguments, cause) in [
         (&["pair.tenon", "-o", "pair.svg", "--level", "components"][..], "the file exists"),
         (&["pair.tenon", "-o", "new.gif"], ".png and .svg"),
-        (&["pair.tenon", "-o", "new.bip", "--unfold"], "are for .dot and .svg files"),
+        (&["pair.tenon", "-o", "new.bip", "--unfold"], "are for .dot, .png and .svg files"),
         (&["empty.tenon", "-o", "new.dot"], "there are no checks"),
     ] {
         let ended = folder.run(&[&["export"], arguments].concat());

@@ -91,7 +91,16 @@ fn the_window_exports_what_the_command_line_does() {
         user.save_as(typed);
         user.sees("Exported the dependency graph");
         let other = format!("other-{file}");
-        folder.run(&["export", "pair.tenon", "--level", "components", "-o", &other]);
+        folder.run(&[
+            "export",
+            "pair.tenon",
+            "--view",
+            "dependencies",
+            "--level",
+            "components",
+            "-o",
+            &other,
+        ]);
         let [shown, other] = [file, &other].map(|it| fs::read(folder.path(it)).expect("an export"));
         assert_eq!(shown, other);
     }

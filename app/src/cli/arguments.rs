@@ -149,7 +149,7 @@ pub struct Export {
     /// Replace it if it exists
     #[arg(long)]
     pub force: bool,
-    /// What a .dot or .svg file shows [default: dependencies]
+    /// What a picture shows [default: drawing, or dependencies for .dot]
     #[arg(long)]
     pub view: Option<View>,
     /// What a node of the dependency graph stands for [default: contracts]
@@ -167,6 +167,8 @@ pub struct Export {
 /// What an exported picture shows.
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum View {
+    /// The top design, or the one that --top names, as the canvas draws it
+    Drawing,
     /// What each proof rests on
     Dependencies,
 }

@@ -1,11 +1,13 @@
 //! `tenon export`.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
+use indexmap::IndexSet;
 use tenon_core::program::Kind;
-use tenon_project::{export, import, store};
+use tenon_project::{elaborate, export, import, store};
 use tenon_verifier::Plan;
 
 use super::arguments::{Export, View};
@@ -13,10 +15,10 @@ use super::input::Language;
 use super::{Failure, verify};
 use crate::diagram::dependency::{Dependencies, Detail};
 use crate::session::Results;
-use crate::window::image::Format;
+use crate::window::image::{Format, Image};
 use crate::{report, window};
 
-/// Writes the project or its dependency graph, in the format that the output's extension names.
+/// Writes the project, a drawing or the dependency graph, in the format that the output's extension names.
 pub fn run(arguments: &Export) -> Result<u8, Failure> {
     let Export { output, force, view, level, unfold, .. } = arguments;
     let refuse = |cause: &str| Failure::Usage(format!("{}: {cause}", output.display()));
@@ -25,25 +27,60 @@ pub fn run(arguments: &Export) -> Result<u8, Failure> {
     }
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let detail = Detail { level: level.unwrap_or_default(), unfolded: *unfold };
-    let bytes = match (&*extension, view.unwrap_or(View::Dependencies)) {
-        ("bip", _) if view.is_some() || level.is_some() || *unfold => {
-            return Err(refuse("--view, --level and --unfold are for .dot and .svg files"));
+    let is_for_graph = level.is_some() || *unfold;
+    let bytes = match (&*extension, Format::of(output), view) {
+        ("bip", ..) if view.is_some() || is_for_graph => {
+            return Err(refuse("--view, --level and --unfold are for .dot, .png and .svg files"));
         }
-        ("bip", _) => bip(arguments)?.into_bytes(),
-        ("dot", View::Dependencies) => {
-            report::dot(&Dependencies::new(&verified(arguments)?, detail)).into_bytes()
+        ("bip", ..) => Ok(bip(arguments)?.into_bytes()),
+        ("dot", _, Some(View::Drawing)) => Err("a drawing is exported as .png or .svg".into()),
+        ("dot", ..) => {
+            Ok(report::dot(&Dependencies::new(&verified(arguments)?, detail)).into_bytes())
         }
-        (_, View::Dependencies) => {
-            let format = Format::of(output);
-            let format =
-                format.ok_or_else(|| refuse("Tenon exports .bip, .dot, .png and .svg files"))?;
-            let image = window::dependencies_image(verified(arguments)?.into(), detail);
-            image.encode(format).map_err(|cause| refuse(&cause))?
+        (_, None, _) => Err("Tenon exports .bip, .dot, .png and .svg files".into()),
+        (_, Some(format), Some(View::Dependencies)) => {
+            window::dependencies_image(verified(arguments)?.into(), detail).encode(format)
         }
+        _ if is_for_graph => Err("--level and --unfold need `--view dependencies`".into()),
+        (_, Some(format), _) => drawing(arguments)?.encode(format),
     };
+    let bytes = bytes.map_err(|cause: String| refuse(&cause))?;
     store::write_atomically(output, &bytes)
         .map_err(|error| refuse(&format!("cannot write: {error}")))?;
     Ok(0)
+}
+
+/// The drawing of the top design. Only the sources that give its boxes their pins are read.
+fn drawing(Export { file, reading, .. }: &Export) -> Result<Image, Failure> {
+    let refuse = |cause: String| Failure::Usage(format!("{}: {cause}", file.display()));
+    let (files, options) = (std::slice::from_ref(file), reading.options(file));
+    let document = reading.document(files, &options.folder)?;
+    // The other readers have made the named design the top.
+    let is_open = matches!(Language::of(files)?, Language::Project | Language::C);
+    let named = reading.top.as_ref().filter(|_| is_open);
+    let top =
+        named.or(document.first_drawn()).ok_or_else(|| refuse("there is no design".into()))?;
+
+    let (mut used, mut signals) = (IndexSet::from([top]), HashMap::new());
+    for next in 0.. {
+        let Some((name, design)) = used.get_index(next).map(|it| (*it, document.designs.get(*it)))
+        else {
+            break;
+        };
+        used.extend(
+            design
+                .and_then(|it| it.instances())
+                .iter()
+                .flat_map(|it| it.values())
+                .map(|it| &it.design),
+        );
+        if design.is_some_and(|it| it.has_signals()) {
+            let read = elaborate::signals(&document, &options, name);
+            signals.insert(name.as_str(), read.map_err(|faults| Failure::in_file(file, faults))?);
+        }
+    }
+    let signals = |design: &str| signals.get(design).map(Vec::as_slice);
+    window::drawing_image(&document, top, true, &signals).map_err(refuse)
 }
 
 /// The results of all checks, whose overall verdict goes to standard error.

@@ -1,6 +1,6 @@
 //! `tenon import`.
 
-use tenon_project::{import, store};
+use tenon_project::store;
 
 use super::Failure;
 use super::arguments::Import;
@@ -14,16 +14,10 @@ pub fn run(arguments: &Import) -> Result<u8, Failure> {
         return Err(refuse("the file exists; name another, or delete it first"));
     }
     let folder = output.parent().unwrap_or(output);
-    let document = match Language::of(files)? {
-        Language::Project => return Err(Failure::Usage("a project needs no importing".into())),
-        Language::Bip => import::bip(files, reading.top.as_deref()),
-        Language::Verilog => {
-            import::verilog(files, &reading.verilog_options(), reading.top.as_deref(), folder)
-        }
-        Language::Lustre => import::lustre(files, reading.top.as_deref(), folder),
-        Language::C => import::import(files, &reading.c_options()?, folder),
-    };
-    let document = document.map_err(|faults| Failure::in_file(&files[0], faults))?;
+    if Language::of(files)? == Language::Project {
+        return Err(Failure::Usage("a project needs no importing".into()));
+    }
+    let document = reading.document(files, folder)?;
     store::save(&document, output).map_err(|error| refuse(&format!("cannot write: {error}")))?;
     Ok(0)
 }

@@ -6,7 +6,7 @@ use tenon_core::source::Diagnostic;
 use tenon_core::system::Model;
 use tenon_lang::{bip, c, lustre, verilog};
 use tenon_project::document::Document;
-use tenon_project::{elaborate, store};
+use tenon_project::{elaborate, import, store};
 
 use super::Failure;
 use super::arguments::Reading;
@@ -86,12 +86,30 @@ impl Reading {
         elaborate::elaborate(&document, &options).map_err(|it| Failure::in_file(&files[0], it))
     }
 
+    /// The project in `files`, or one that is made of these sources and lies in `folder`.
+    pub fn document(&self, files: &[PathBuf], folder: &Path) -> Result<Document, Failure> {
+        let top = self.top.as_deref();
+        let document = match Language::of(files)? {
+            Language::Project => return Ok(self.project(&files[0])?.0),
+            Language::Bip => import::bip(files, top),
+            Language::Verilog => import::verilog(files, &self.verilog_options(), top, folder),
+            Language::Lustre => import::lustre(files, top, folder),
+            Language::C => import::import(files, &self.c_options()?, folder),
+        };
+        document.map_err(|faults| Failure::in_file(&files[0], faults))
+    }
+
+    /// How to elaborate the project that is, or lies beside, `file`.
+    pub fn options(&self, file: &Path) -> elaborate::Options {
+        let Self { top, target, include, defines } = self.clone();
+        let folder = file.parent().unwrap_or(file).to_owned();
+        elaborate::Options { folder, top, target, include, defines }
+    }
+
     /// The project in `file`, and how to elaborate it.
     pub fn project(&self, file: &Path) -> Result<(Document, elaborate::Options), Failure> {
         let document = store::load(file).map_err(|fault| Failure::in_file(file, vec![fault]))?;
-        let Self { top, target, include, defines } = self.clone();
-        let folder = file.parent().unwrap_or(file).to_owned();
-        Ok((document, elaborate::Options { folder, top, target, include, defines }))
+        Ok((document, self.options(file)))
     }
 
     /// How to read Verilog that is in no project.

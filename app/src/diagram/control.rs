@@ -6,12 +6,13 @@ use egui::emath::{Align, Pos2, Rangef, Vec2, pos2, vec2};
 use tenon_project::document::{Composite, Connector, ConnectorKind, Table};
 
 use super::node::Node;
+use super::obstacles::Obstacles;
 use super::{Element, Figure, Font, Ink, Part, elide, tracks};
 
 const STEM: f32 = 18.0;
 const TRACK: f32 = 10.0;
 /// The room above a box for an arrow and a label.
-const LABEL: f32 = 42.0;
+pub const LABEL: f32 = 42.0;
 
 /// The room below a layer of connectors whose last track has this number.
 pub fn gap(last_track: usize) -> f32 {
@@ -37,13 +38,14 @@ pub fn link_label(connector: &Connector, index: usize) -> String {
 }
 
 /// A part for each link whose target exists.
-pub fn route(nodes: &Table<Node>, composite: &Composite) -> Vec<Part> {
+pub fn route(nodes: &Table<Node>, composite: &Composite, obstacles: &Obstacles) -> Vec<Part> {
     let entrances: HashMap<_, _> = nodes.values().flat_map(Node::entrances).collect();
     let mut levels = BTreeMap::<_, Vec<_>>::new();
     for (caller, (name, connector)) in composite.connectors.iter().enumerate() {
         let start = nodes[name].rect.center_bottom();
         let ends =
             (0..connector.children.len()).filter_map(|index| entrances.get(&(caller, index)));
+        let ends = ends.filter(|end| obstacles.is_clear(&[pos2(end.x, start.y + STEM), **end]));
         let span = ends.fold(Rangef::point(start.x), |span, end| {
             Rangef::new(span.min.min(end.x), span.max.max(end.x))
         });
@@ -60,6 +62,11 @@ pub fn route(nodes: &Table<Node>, composite: &Composite) -> Vec<Part> {
                 let Some(&end) = entrances.get(&(caller, index)) else { continue };
                 let mut points = vec![rect.center_bottom(), turn];
                 points.extend(way(turn, end, rect.width() / 2.0));
+                if !obstacles.is_clear(&points) {
+                    points.truncate(1);
+                    points.extend(obstacles.way(turn, end - vec2(0.0, LABEL - 5.0), caller));
+                    points.push(end);
+                }
                 let mut figures = vec![Figure::Line(points), Figure::Arrow(end, Vec2::DOWN)];
                 let mut badge = end - vec2(0.0, 22.0);
                 let label = link_label(connector, index);

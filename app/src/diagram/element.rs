@@ -54,6 +54,10 @@ pub enum Element {
     Card(&'static str),
     /// A line of such a card, which leads to this field.
     Field(Place),
+    /// A note, by its key.
+    Note(String),
+    /// The corner by which that is resized.
+    Corner(String),
 }
 
 impl Element {
@@ -67,6 +71,7 @@ impl Element {
             Subject::Channel(_, index) => Some(Self::Channel(index)),
             Subject::Drawn(_, kind, key) => Some(Self::Drawn(kind, key.to_owned())),
             Subject::End(_, name, index) => Some(Self::End(name.to_owned(), index)),
+            Subject::Note(_, key) => Some(Self::Note(key.to_owned())),
             _ => None,
         }
     }
@@ -87,6 +92,7 @@ impl Element {
             Self::Inner(name, _) => Subject::Drawn(design, Drawn::Export, name).place(),
             Self::Terminal(pin) => Subject::Drawn(design, Drawn::Member, &pin.owner).place(),
             Self::Exposure(name) => Subject::Drawn(design, Drawn::Pin, name).place(),
+            Self::Note(key) | Self::Corner(key) => Subject::Note(design, key).place(),
             Self::Lane(_)
             | Self::Boundary(_)
             | Self::Signal { .. }
@@ -108,6 +114,18 @@ impl Element {
             Self::Boundary(name) => (*name).into(),
             _ => return None,
         })
+    }
+
+    /// Whether it can be moved.
+    pub fn is_box(&self) -> bool {
+        matches!(self, Self::Note(_)) || self.box_name().is_some()
+    }
+
+    /// Whether a line that is dragged could be meant to end on it.
+    pub fn takes_lines(&self) -> bool {
+        self.is_grip()
+            || self.box_name().is_some()
+            || matches!(self, Self::Drawn(Drawn::Transition, _))
     }
 
     /// Whether it is a dot from which lines are dragged.

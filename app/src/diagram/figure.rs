@@ -1,6 +1,7 @@
 //! The display list: figures in drawing coordinates, grouped by the element that they show.
 
 use egui::emath::{Align, Pos2, Rect, Vec2};
+use indexmap::IndexMap;
 use tenon_project::document::{Lane, Table};
 
 use super::Element;
@@ -30,6 +31,8 @@ pub enum Ink {
     Lane(Lane),
     /// A pin that nothing feeds, or an instance of a design that does not exist.
     Missing,
+    /// A note.
+    Note,
 }
 
 /// The role of a text, which gives its size and weight.
@@ -102,6 +105,22 @@ pub fn bezier([a, b, c, d]: [Pos2; 4]) -> Vec<Pos2> {
         ab.lerp(bc, t).lerp(bc.lerp(cd, t), t)
     };
     (0..=STEPS).map(|step| at(f32::from(step) / f32::from(STEPS))).collect()
+}
+
+/// The line through `points` with its corners rounded, which tells a turn from a crossing.
+pub fn rounded(mut points: Vec<Pos2>, radius: f32) -> Vec<Pos2> {
+    points.dedup();
+    let mut line = vec![];
+    line.extend(points.first());
+    for corner in points.windows(3) {
+        let (back, on) = (corner[0] - corner[1], corner[2] - corner[1]);
+        let radius = radius.min(back.length() / 2.0).min(on.length() / 2.0);
+        let (back, on) = (back.normalized() * radius, on.normalized() * radius);
+        line.extend([back, (back + on) * 0.27, on].map(|offset| corner[1] + offset));
+    }
+    line.extend(points.last());
+    line.dedup();
+    line
 }
 
 /// One thing to paint.
@@ -210,20 +229,27 @@ pub struct Diagram {
     pub bounds: Rect,
     /// The centre of every box, whether the user or the automatic layout placed it.
     pub centres: Table<[i32; 2]>,
+    /// The area of all that can be moved: those boxes, and the notes.
+    pub boxes: IndexMap<Element, Rect>,
 }
 
 impl Diagram {
     /// A drawing of these `parts`, with the `boxes` that can be moved.
-    pub fn new(parts: Vec<Part>, boxes: impl Iterator<Item = (String, Rect)>) -> Self {
+    pub fn new(parts: Vec<Part>, boxes: impl Iterator<Item = (Element, Rect)>) -> Self {
         let bounds = parts.iter().map(|part| part.bounds).fold(Rect::NOTHING, Rect::union);
         let centre = |rect: Rect| [rect.center().x, rect.center().y].map(|it| it.round() as i32);
-        Self { parts, bounds, centres: boxes.map(|(name, rect)| (name, centre(rect))).collect() }
+        let boxes: IndexMap<_, _> = boxes.collect();
+        let centres =
+            boxes.iter().filter_map(|(it, rect)| Some((it.box_name()?.into(), centre(*rect))));
+        Self { parts, bounds, centres: centres.collect(), boxes }
     }
 
     /// The frontmost part under `point`, or else the nearest within `reach`.
     pub fn hit(&self, point: Pos2, reach: f32) -> Option<&Part> {
         let near = self.parts.iter().rev().filter(|part| part.bounds.expand(reach).contains(point));
         let near = near.filter(|part| !matches!(part.element, Element::Lane(_)));
+        // A note hides what lies under it.
+        let is_cover = |it: &&Part| it.ink == Ink::Note && it.bounds.contains(point);
         let distance = |part: &Part| {
             let figures = part.figures.iter();
             if !part.element.is_grip() {
@@ -234,8 +260,9 @@ impl Diagram {
             let beyond = dots.map(|it| it.bounds().center().distance(point) - reach * 1.5 - 2.0);
             beyond.filter(|it| *it < 0.0).fold(f32::INFINITY, f32::min)
         };
+        let cover = near.clone().take_while(|it| it.ink == Ink::Note).find(is_cover);
         let measured = near.map(|part| (distance(part), part)).filter(|(far, _)| *far <= reach);
-        measured.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, part)| part)
+        cover.or_else(|| measured.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, part)| part))
     }
 
     /// The part that shows `element`.

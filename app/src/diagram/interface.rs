@@ -45,7 +45,8 @@ pub fn draw(name: &str, design: &Design, signals: &[Signal]) -> Diagram {
     for (side, names) in sides.iter().zip(names) {
         parts.extend(side.iter().enumerate().map(|(row, signal)| pin(signal, rect, row, names)));
     }
-    Diagram { parts, bounds: rect.expand2(vec2(WIRE + VALUE, 8.0)), centres: Default::default() }
+    let bounds = rect.expand2(vec2(WIRE + VALUE, 8.0));
+    Diagram { bounds, ..Diagram::new(parts, std::iter::empty()) }
 }
 
 fn ports(design: &Design) -> Vec<Signal> {
@@ -57,6 +58,12 @@ fn ports(design: &Design) -> Vec<Signal> {
             ty: ty.clone(),
         }));
     }
+    let rows = design.bridge().map(|_| design.pins()).unwrap_or_default();
+    ports.extend(rows.into_iter().map(|(name, kind)| Signal {
+        name: name.to_owned(),
+        is_input: !kind.is_source(),
+        ty: if kind.is_message() { "message" } else { "" }.to_owned(),
+    }));
     for (name, operation) in &design.operations {
         let prefix = if design.operations.len() > 1 { format!("{name}.") } else { String::new() };
         for (table, is_input) in [(&operation.inputs, true), (&operation.outputs, false)] {
@@ -79,6 +86,7 @@ fn caption(design: &Design) -> String {
         Some(Implementation::Verilog(it)) if !it.module.is_empty() => {
             format!("module {} in {file}", it.module)
         }
+        Some(Implementation::Bridge(_)) => "bridge".to_owned(),
         Some(_) => file.to_owned(),
         None => "abstract".to_owned(),
     }

@@ -8,8 +8,12 @@ use std::collections::HashSet;
 use egui::emath::{Rangef, Rect, pos2};
 use tenon_project::document::{Composite, Table};
 
+use super::fold::Fold;
 use super::node::{CONNECTOR_HEIGHT, INPUTS, Node, OUTPUTS};
 use super::{Element, control, tracks};
+
+/// A long row goes on further down, after room for the channels of the last.
+const FOLD: Fold = Fold { axis: 0, gap: 130.0, winds: false };
 
 /// Moves the `nodes` to their `stored` centres, and finds room for the others.
 pub fn place(nodes: &mut Table<Node>, composite: &Composite, stored: Option<&Table<[i32; 2]>>) {
@@ -23,6 +27,9 @@ pub fn place(nodes: &mut Table<Node>, composite: &Composite, stored: Option<&Tab
         .collect();
     place_row(nodes, &row, 0.0, 0.0);
     place_layers(nodes, composite, &order, &layers);
+    let mut areas: Vec<_> = nodes.values().map(|it| it.rect).collect();
+    FOLD.apply(&mut areas);
+    nodes.values_mut().zip(areas).for_each(|(node, area)| node.rect = area);
 
     let Some(stored) = stored else { return };
     let mut taken = Rect::NOTHING;

@@ -4,13 +4,17 @@
 mod channels;
 mod control;
 pub mod dependency;
+mod detour;
 mod element;
 mod figure;
+mod fold;
 mod interface;
 mod layout;
 mod legend;
 mod machine;
 mod node;
+pub mod note;
+mod obstacles;
 mod playback;
 mod room;
 mod sequence;
@@ -21,48 +25,61 @@ mod tracks;
 mod waves;
 
 pub use element::Element;
-pub use figure::{Diagram, Figure, Font, Ink, Part, elide, wrap};
-pub use interface::draw as draw_interface;
+pub use figure::{Diagram, Figure, Font, Ink, Part, elide, rounded, wrap};
 pub use machine::transition_text;
 pub use node::{INPUTS, OUTPUTS, connector_shape};
 pub use playback::{Glow, Lighting, designs_along};
 pub use sequence::{Line, Wording, change, lines};
-use tenon_project::document::{Document, Implementation};
+use tenon_project::document::{Composite, Document, Implementation, Table};
 use tenon_project::edit::{Signals, Wiring};
 pub use tokens::{Snapshot, Tokens};
 pub use waves::{Change, Form, Stretch, Wave, waves};
 
-/// Draws a machine, a system, or a composite with or without its pins and `channels`. Boxes are
-/// where the document's layout puts them, and the others are placed automatically.
+use self::obstacles::Obstacles;
+
+/// Draws `design` with its notes: a machine, a system, a composite with or without its pins and
+/// `channels`, or else the interface. Boxes are where the document's layout puts them, and the
+/// others are placed automatically.
 pub fn draw(
     document: &Document,
     design: &str,
     channels: bool,
     signals: &Signals,
 ) -> Option<Diagram> {
-    let (drawn, stored) = (document.designs.get(design)?, document.layout.get(design));
-    let stored = stored.map(|it| &it.centres);
-    let composite = match drawn.implementation.as_ref()? {
-        Implementation::Composite(composite) => composite,
-        Implementation::Machine(it) => return Some(machine::draw(design, it, stored)),
-        Implementation::System(it) => {
-            return Some(system::draw(document, design, drawn, it, signals));
-        }
-        _ => return None,
+    let (drawn, layout) = (document.designs.get(design)?, document.layout.get(design));
+    let stored = layout.map(|it| &it.centres);
+    let mut diagram = match &drawn.implementation {
+        Some(Implementation::Composite(it)) => composite(document, design, it, stored, channels),
+        Some(Implementation::Machine(it)) => machine::draw(design, it, stored),
+        Some(Implementation::System(it)) => system::draw(document, design, drawn, it, signals),
+        _ => interface::draw(design, drawn, signals(design).unwrap_or_default()),
     };
+    layout.into_iter().for_each(|it| note::add(&mut diagram, &it.notes));
+    Some(diagram)
+}
+
+fn composite(
+    document: &Document,
+    design: &str,
+    composite: &Composite,
+    stored: Option<&Table<[i32; 2]>>,
+    channels: bool,
+) -> Diagram {
     let wiring = Wiring::new(document, design);
     let mut nodes = node::measure(document, design, composite, &wiring);
     layout::place(&mut nodes, composite, stored);
 
-    let mut parts = vec![];
+    let (mut parts, obstacles) = (vec![], Obstacles::new(nodes.values().map(|it| it.rect)));
     if channels {
-        parts.extend(channels::route(&nodes, composite, &wiring));
+        parts.extend(channels::route(&nodes, composite, &wiring, &obstacles));
     }
-    parts.extend(control::route(&nodes, composite));
+    parts.extend(control::route(&nodes, composite, &obstacles));
     parts.extend(nodes.values().flat_map(|node| node.parts(&wiring, channels)));
-    Some(Diagram::new(parts, nodes.into_iter().map(|(name, node)| (name, node.rect))))
+    Diagram::new(parts, nodes.into_values().map(|node| (node.element, node.rect)))
 }
 
+#[cfg(test)]
+mod layout_tests;
 #[cfg(test)]
 mod network_tests;
 #[cfg(test)]

@@ -1,4 +1,3 @@
-use egui::emath::Rect;
 use serde_json::{Value, json};
 
 use super::*;
@@ -12,7 +11,7 @@ pub fn numbers(mut seed: usize) -> impl FnMut(usize) -> usize {
 }
 
 /// A composite whose connectors call earlier nodes, picked from `seed`.
-fn tangle(seed: usize) -> Document {
+pub fn tangle(seed: usize) -> Document {
     let mut below = numbers(seed);
     let mut names: Vec<_> = (0..2 + below(7)).map(|index| format!("I{index}")).collect();
     let instances: Value =
@@ -36,32 +35,6 @@ fn tangle(seed: usize) -> Document {
         json!({"tenon": 1, "designs": {"Part": {"operations": operations}, "Top": top}}),
     )
     .unwrap()
-}
-
-#[test]
-fn an_automatic_layout_has_no_overlap_and_no_edge_through_a_box() {
-    for seed in 0..200 {
-        let diagram = draw(&tangle(seed), "Top", true, &|_| None).unwrap();
-        let boxes = diagram.parts.iter().filter(|part| part.element.box_name().is_some());
-        let boxes: Vec<_> = boxes.map(|part| part.figures[0].bounds().shrink(1.0)).collect();
-        let figures = diagram.parts.iter().flat_map(|part| &part.figures);
-        let texts: Vec<_> = figures
-            .clone()
-            .filter(|it| matches!(it, Figure::Text(..)))
-            .map(Figure::bounds)
-            .collect();
-        for rects in [&boxes, &texts] {
-            for (index, rect) in rects.iter().enumerate() {
-                assert!(!rects[..index].iter().any(|other| other.intersects(*rect)), "seed {seed}");
-            }
-        }
-        for figure in figures {
-            let Figure::Line(points) = figure else { continue };
-            for segment in points.windows(2).map(Rect::from_points) {
-                assert!(!boxes.iter().any(|rect| rect.intersects(segment)), "seed {seed}");
-            }
-        }
-    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 /// The menus, in order.
-pub const MENUS: [&str; 6] = ["File", "Edit", "View", "Verify", "Run", "Help"];
+pub const MENUS: [&str; 7] = ["File", "Edit", "Layout", "View", "Verify", "Run", "Help"];
 
 /// How a command is offered.
 pub struct Declaration {
@@ -49,6 +49,7 @@ commands! {
     Start: "File", "Samples and recent files", None, false;
     #[gap] Import: "File", "Import a source…", keys(CTRL, Key::I), true;
     Export: "File", "Export BIP…", keys(CTRL, Key::E), true;
+    ExportDrawing: "File", "Export the drawing…", None, true;
     ExportGraph: "File", "Export the dependency graph…", keys(CTRL_SHIFT, Key::E), true;
     #[gap] Save: "File", "Save", keys(CTRL, Key::S), true;
     SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
@@ -57,13 +58,30 @@ commands! {
     Redo: "Edit", "Redo", keys(CTRL_SHIFT, Key::Z), false;
     #[gap] Rename: "Edit", "Rename", keys(PLAIN, Key::F2), false;
     Delete: "Edit", "Delete", keys(PLAIN, Key::Delete), false;
-    #[gap] Arrange: "Edit", "Arrange automatically", keys(CTRL, Key::L), false;
+    #[gap] SelectAll: "Edit", "Select all", keys(CTRL, Key::A), false;
+    AddNote: "Edit", "Add a note", keys(PLAIN, Key::N), false;
     #[gap] Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;
+    Arrange: "Layout", "Arrange automatically", keys(CTRL, Key::L), false;
+    #[gap] AlignLeft: "Layout", "Align left edges", None, false;
+    AlignCentres: "Layout", "Align centres in a column", None, false;
+    AlignRight: "Layout", "Align right edges", None, false;
+    AlignTop: "Layout", "Align top edges", None, false;
+    AlignMiddles: "Layout", "Align centres in a row", None, false;
+    AlignBottom: "Layout", "Align bottom edges", None, false;
+    #[gap] DistributeAcross: "Layout", "Distribute horizontally", None, false;
+    DistributeDown: "Layout", "Distribute vertically", None, false;
+    #[gap] NudgeLeft: "Layout", "Nudge left", keys(PLAIN, Key::ArrowLeft), false;
+    NudgeRight: "Layout", "Nudge right", keys(PLAIN, Key::ArrowRight), false;
+    NudgeUp: "Layout", "Nudge up", keys(PLAIN, Key::ArrowUp), false;
+    NudgeDown: "Layout", "Nudge down", keys(PLAIN, Key::ArrowDown), false;
     Fit: "View", "Zoom to fit", keys(PLAIN, Key::F), false;
+    FitSelection: "View", "Zoom to the selection", keys(Modifiers::SHIFT, Key::F), false;
     ZoomIn: "View", "Zoom in", keys(PLAIN, Key::Plus), false;
     ZoomOut: "View", "Zoom out", keys(PLAIN, Key::Minus), false;
     #[gap] Channels: "View", "Show or hide channels", keys(PLAIN, Key::C), false;
+    Minimap: "View", "Show or hide the minimap", keys(PLAIN, Key::M), false;
     Dependencies: "View", "Show or hide the dependency graph", keys(CTRL, Key::D), true;
+    Enter: "View", "Open its design", keys(Modifiers::ALT, Key::ArrowDown), false;
     Up: "View", "Go to the parent", keys(Modifiers::ALT, Key::ArrowUp), false;
     #[gap] Sides: "View", "Show or hide side panels", keys(CTRL, Key::B), true;
     Outline: "View", "Show the outline", keys(CTRL_SHIFT, Key::O), true;
@@ -97,8 +115,10 @@ impl Command {
         self.declaration().shortcut.map(|keys| context.format_shortcut(&keys)).unwrap_or_default()
     }
 
-    /// Takes the commands whose shortcuts were pressed since the last frame, in order.
-    pub fn pressed(context: &Context) -> Vec<Self> {
+    /// Takes the commands whose shortcuts were pressed since the last frame, in order. Of two with
+    /// one shortcut, it is the later that the window `allows`: arrows step through an open trace,
+    /// and otherwise nudge.
+    pub fn pressed(context: &Context, allows: impl Fn(Self) -> bool) -> Vec<Self> {
         let typing = context.text_edit_focused();
         let bound = |event: &Event| {
             let Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
@@ -107,8 +127,11 @@ impl Command {
                 usable.filter_map(|it| Some((it.shortcut?, it.command))).filter(|(keys, _)| {
                     keys.logical_key == *key && modifiers.matches_logically(keys.modifiers)
                 });
-            // A shortcut without Shift also matches with it.
-            matching.max_by_key(|(keys, _)| keys.modifiers.shift).map(|(_, command)| command)
+            // A shortcut without Shift or Alt also matches with them.
+            let rank = |&(keys, it): &(KeyboardShortcut, _)| {
+                (keys.modifiers.shift, keys.modifiers.alt, allows(it))
+            };
+            matching.max_by_key(rank).map(|(_, command)| command).filter(|it| allows(*it))
         };
         let mut commands = vec![];
         context.input_mut(|input| {
@@ -127,7 +150,14 @@ mod tests {
         for (index, first) in COMMANDS.iter().enumerate() {
             assert!(MENUS.contains(&first.menu));
             for second in &COMMANDS[index + 1..] {
-                assert!(first.shortcut.is_none() || first.shortcut != second.shortcut);
+                let take_turns = matches!(
+                    (first.command, second.command),
+                    (Command::NudgeLeft, Command::PreviousStep)
+                        | (Command::NudgeRight, Command::NextStep)
+                );
+                assert!(
+                    first.shortcut.is_none() || first.shortcut != second.shortcut || take_turns
+                );
                 assert_ne!(first.label, second.label);
             }
         }

@@ -29,14 +29,15 @@ impl Window {
             || self.picker.is_open();
         let in_dialog =
             asking || self.focus.contract.is_some() || self.session.inference().is_some();
-        let mut shortcuts = if in_dialog { vec![] } else { Command::pressed(ui.ctx()) };
+        self.dock.follow(&self.session, &mut self.focus);
+        let (session, focus) = (&self.session, &self.focus);
+        let view = &mut View { session, document: session.document(), focus, messages: vec![] };
+        let shortcuts =
+            if in_dialog { vec![] } else { Command::pressed(ui.ctx(), |it| view.allows(it)) };
         if !shortcuts.is_empty() && self.focus.source.is_none() {
             // Leaving a field commits the name that is being typed in it.
             ui.memory_mut(|memory| memory.stop_text_input());
         }
-        self.dock.follow(&self.session, &mut self.focus);
-        let (session, focus) = (&self.session, &self.focus);
-        let view = &mut View { session, document: session.document(), focus, messages: vec![] };
         let bar = Frame::new().fill(palette(ui).panel).inner_margin(Margin::symmetric(10, 6));
         let plain = bar.inner_margin(0);
 
@@ -87,7 +88,6 @@ impl Window {
             dialogs::unsaved(ui, view);
         }
         view.messages.extend(self.picker.show(ui.ctx()).map(Message::from));
-        shortcuts.retain(|&command| view.allows(command));
         view.messages.extend(shortcuts.into_iter().map(Message::from));
         std::mem::take(&mut view.messages)
     }

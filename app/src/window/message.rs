@@ -7,6 +7,7 @@ use tenon_project::document::ConnectorKind;
 use tenon_project::edit::{Edit, Sketch};
 use tenon_project::repository::Entry;
 
+use super::canvas::Draw;
 use super::command::Command;
 use super::dependencies::Look;
 use super::dock::Pane;
@@ -17,6 +18,7 @@ use crate::session::Order;
 pub enum Message {
     Command(Command),
     Build(Build),
+    Draw(Draw),
     Go(Go),
     File(File),
     Play(Play),
@@ -164,6 +166,7 @@ pub enum Purpose {
     SaveAs,
     Import,
     Export,
+    ExportDrawing,
     ExportGraph,
     Certify,
 }
@@ -178,7 +181,7 @@ macro_rules! subjects {
     )*};
 }
 
-subjects!(Command, Shell, Build, Go, File, Play, Look);
+subjects!(Command, Shell, Build, Go, File, Play, Look, Draw);
 
 impl From<Edit> for Message {
     fn from(edit: Edit) -> Self {

@@ -33,6 +33,7 @@ use egui::{Context, Ui, ViewportCommand};
 use tenon_core::source::Diagnostic;
 
 use self::canvas::Canvas;
+pub(crate) use self::canvas::picture as drawing_image;
 pub(crate) use self::dependencies::image as dependencies_image;
 use self::dock::{Dock, Pane};
 use self::focus::Focus;

@@ -50,6 +50,9 @@ impl Picker {
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
             Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
             Purpose::Certify => ("Choose where to put the certificate's folder", "", &[]),
+            Purpose::ExportDrawing => {
+                ("Export the drawing as .svg or .png", "SVG and PNG", &["svg", "png"])
+            }
             Purpose::ExportGraph => (
                 "Export the dependency graph as .svg, .png or .dot",
                 "SVG, PNG and DOT",
@@ -61,7 +64,10 @@ impl Picker {
         };
         let (name, saving) = (
             format!("{name}.{}", extensions.first().unwrap_or(&"")),
-            matches!(purpose, Purpose::SaveAs | Purpose::Export | Purpose::ExportGraph),
+            matches!(
+                purpose,
+                Purpose::SaveAs | Purpose::Export | Purpose::ExportDrawing | Purpose::ExportGraph
+            ),
         );
         let dialog = if self.native {
             Dialog::Native(Some(Job::start(&self.wake, move || {

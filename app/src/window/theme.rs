@@ -25,6 +25,8 @@ pub struct Palette {
     pub active: Color32,
     pub active_wash: Color32,
     pub keyword: Color32,
+    pub note: Color32,
+    pub note_edge: Color32,
 }
 
 const fn hex(rgb: u32) -> Color32 {
@@ -50,6 +52,8 @@ pub const LIGHT: Palette = Palette {
     active: hex(0xc85f0a),
     active_wash: hex(0xfff0dc),
     keyword: hex(0x8440c4),
+    note: hex(0xfff7cf),
+    note_edge: hex(0xd9c05c),
 };
 
 pub const DARK: Palette = Palette {
@@ -71,6 +75,8 @@ pub const DARK: Palette = Palette {
     active: hex(0xffa24d),
     active_wash: hex(0x402d1a),
     keyword: hex(0xc79bf5),
+    note: hex(0x38331c),
+    note_edge: hex(0x857634),
 };
 
 /// The colours of the theme in use.

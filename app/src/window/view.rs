@@ -54,7 +54,7 @@ impl View<'_> {
             Play | FirstStep | PreviousStep | NextStep | LastStep | CloseTrace => {
                 self.focus.playback.is_some()
             }
-            _ => true,
+            _ => self.canvas_allows(command).unwrap_or(true),
         }
     }
 

@@ -1,5 +1,5 @@
 //! The ways of transitions. Each tries spots for its label, from the most direct outwards, and takes
-//! the free one whose curve is least in the way.
+//! the free one whose curve is least in the way. A curve that would still cross a place goes round it.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,8 @@ use tenon_project::document::Machine;
 
 use super::{Edge, entry};
 use crate::diagram::Figure;
-use crate::diagram::figure::bezier;
+use crate::diagram::figure::{bezier, rounded};
+use crate::diagram::obstacles::{Obstacles, lane_offset};
 use crate::diagram::room::{Room, around, mean};
 
 /// How many free spots are compared.
@@ -21,6 +22,7 @@ type Leg = (Option<usize>, Vec<Pos2>, Option<usize>);
 pub struct Router<'a> {
     places: &'a [Rect],
     bodies: Room,
+    obstacles: Obstacles,
     /// The labels, and the arrows into initial places.
     labels: Room,
     curves: Room,
@@ -35,7 +37,8 @@ impl<'a> Router<'a> {
                 labels.take(Rect::from_points(&entry(rect)).expand(6.0));
             }
         }
-        Self { places, bodies, labels, curves: Room::default() }
+        let obstacles = Obstacles::new(places.iter().copied());
+        Self { places, bodies, obstacles, labels, curves: Room::default() }
     }
 
     /// For each of the `edges`, the centre of its label and its lines.
@@ -56,7 +59,7 @@ impl<'a> Router<'a> {
             let edge = &edges[index];
             let centre = self.spot(edge, directions[&pair(edge)] == [true; 2]);
             self.labels.take(Rect::from_center_size(centre, edge.size));
-            routes[index] = (centre, self.figures(edge, centre));
+            routes[index] = (centre, self.figures(edge, centre, index));
         }
         routes
     }
@@ -161,9 +164,30 @@ impl<'a> Router<'a> {
         dense.filter(move |&it| !own(it))
     }
 
-    fn figures(&mut self, edge: &Edge, centre: Pos2) -> Vec<Figure> {
+    /// A way for `leg` through the label at `centre`, if its curve crosses a place.
+    fn detour(&self, (from, points, to): &Leg, centre: Pos2, lane: usize) -> Option<Vec<Pos2>> {
+        let own = [from, to].map(|it| it.map(|it| self.places[it]));
+        self.obstacles.crossed(points).find(|it| !own.contains(&Some(*it)))?;
+        let [mut way, back] = [0, 1].map(|end| {
+            let Some(place) = own[end] else { return vec![centre] };
+            let away = (centre - place.center()) / place.size();
+            let axis = usize::from(away.y.abs() > away.x.abs());
+            // Ways in and ways out keep to either side of the middle.
+            let mut start = place.center();
+            start[1 - axis] += [-7.0, 7.0][end];
+            let mut door = start;
+            door[axis] +=
+                (place.size()[axis] / 2.0 + 14.0 + lane_offset(lane)).copysign(away[axis]);
+            [vec![start], self.obstacles.way(door, centre, lane + end)].concat()
+        });
+        way.extend(back.into_iter().rev());
+        Some(rounded(way, 12.0))
+    }
+
+    fn figures(&mut self, edge: &Edge, centre: Pos2, lane: usize) -> Vec<Figure> {
         let mut figures = vec![];
-        for leg in self.legs(edge, centre) {
+        for mut leg in self.legs(edge, centre) {
+            leg.1 = self.detour(&leg, centre, lane).unwrap_or(leg.1);
             let open: Vec<_> = self.open_points(&leg).collect();
             open.into_iter().for_each(|it| self.curves.take(Rect::from_pos(it).expand(3.0)));
             let (from, mut points, to) = leg;

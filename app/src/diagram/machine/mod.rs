@@ -46,7 +46,8 @@ pub fn draw(name: &str, machine: &Machine, stored: Option<&Table<[i32; 2]>>) -> 
         parts.extend(place_parts(name, place, rect));
     }
     legend::add(&mut parts, cards(name, machine));
-    Diagram::new(parts, machine.places.keys().cloned().zip(places))
+    let elements = machine.places.keys().map(|it| Element::Drawn(Drawn::Place, it.clone()));
+    Diagram::new(parts, elements.zip(places))
 }
 
 impl Edge {

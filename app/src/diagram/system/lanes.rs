@@ -7,8 +7,10 @@ use tenon_project::document::{Lane, Table};
 
 use super::block::{Block, STATE};
 use super::jack::{Link, Tip, face};
-use super::wire::{Side, Wire, way};
+use super::wire::{Side, Wire, detour, way};
 use super::{block, layout};
+use crate::diagram::fold::{ASPECT, LONGEST};
+use crate::diagram::obstacles::Obstacles;
 use crate::diagram::room::{Room, mean};
 use crate::diagram::{Element, Figure, Font, Ink, Part, tracks};
 
@@ -17,6 +19,9 @@ const PITCH: f32 = 340.0;
 const GUTTER: f32 = 96.0;
 /// The distance between wires that go round the side of a column.
 const TRACK: f32 = 14.0;
+const MOST_TRACKS: usize = 16;
+/// How far from its pin an index is written.
+const INDEX: f32 = 15.0;
 const SWEEPS: usize = 6;
 
 /// Gives the `blocks` their sizes, and their `stored` centres or others in their columns.
@@ -35,6 +40,10 @@ pub fn place(
     let about = about(blocks, &pulls, &known);
     face(blocks, links, &about);
     block::make_room(blocks, wires);
+    for (tip, index) in links.iter().flat_map(|it| it.tips.iter().zip(&it.indices)) {
+        let margin = &mut blocks[tip.block].margin;
+        *margin = margin.max(Font::Caption.width(index) + INDEX);
+    }
     let centres = if known.iter().any(Option::is_some) {
         let mut room = Room::default();
         for (block, centre) in blocks.values().zip(&known) {
@@ -89,8 +98,11 @@ fn automatic(blocks: &Table<Block>, wires: &[Wire], links: &[Link]) -> Vec<Pos2>
         layout::stack(blocks, &wishes, &mut depths);
     }
     let (mut centres, mut left) = (vec![Pos2::ZERO; blocks.len()], 0.0);
-    for (&number, column) in &columns {
-        let [before, after] = Side::BOTH.map(|it| *rounds.get(&(number, it)).unwrap_or(&0.0));
+    for ((number, _), column) in &pieces(blocks, &mut depths) {
+        let room = |side| {
+            rounds.get(&(*number, side)).map_or(0.0, |it| it.min(TRACK * MOST_TRACKS as f32))
+        };
+        let [before, after] = Side::BOTH.map(room);
         let width = column.iter().map(|&it| blocks[it].footprint().x).fold(0.0, f32::max);
         column.iter().for_each(|&it| centres[it] = pos2(left + before + width / 2.0, depths[it]));
         left += before + width + after + GUTTER;
@@ -98,15 +110,32 @@ fn automatic(blocks: &Table<Block>, wires: &[Wire], links: &[Link]) -> Vec<Pos2>
     centres
 }
 
+/// The blocks of each column, from left to right. Tall columns are cut into pieces that stand side
+/// by side, each nearer to the border than the next.
+fn pieces(blocks: &Table<Block>, depths: &mut [f32]) -> BTreeMap<(i8, i32), Vec<usize>> {
+    let top = depths.iter().copied().fold(f32::INFINITY, f32::min);
+    let height = depths.iter().fold(0.0, |height, it| f32::max(height, it - top));
+    let room = |it: &Block| it.footprint().y * (it.footprint().x + GUTTER + TRACK * 8.0);
+    let square = (blocks.values().map(room).sum::<f32>() / ASPECT).sqrt().ceil();
+    let mut pieces = BTreeMap::<_, Vec<_>>::new();
+    for (at, (block, depth)) in blocks.values().zip(depths).enumerate() {
+        let piece = if height > LONGEST { ((*depth - top) / square) as i32 } else { 0 };
+        *depth -= square * piece as f32;
+        let rank = if block.column < 0 { -piece } else { piece };
+        pieces.entry((block.column, rank)).or_default().push(at);
+    }
+    pieces
+}
+
 fn spot(blocks: &Table<Block>, tip: Tip) -> Pos2 {
     blocks[tip.block].spot(tip.jack, tip.side)
 }
 
 /// A part for each of the `links`: a curve between columns, or a track round the side of one.
-pub fn route(blocks: &Table<Block>, links: &[Link]) -> Vec<Part> {
+pub fn route(blocks: &Table<Block>, links: &[Link], obstacles: &Obstacles) -> Vec<Part> {
     let clear = super::wire::clearance(blocks);
     let turns = |link: &Link| link.tips.map(|it| clear(&blocks[it.block], it.side));
-    let mut parts = vec![];
+    let (mut parts, mut written) = (vec![], Room::default());
     for side in [None, Some(Side::Left), Some(Side::Right)] {
         let round = |it: &Link| (it.tips[0].side == it.tips[1].side).then_some(it.tips[0].side);
         let links: Vec<_> = links.iter().filter(|it| round(it) == side).collect();
@@ -115,31 +144,48 @@ pub fn route(blocks: &Table<Block>, links: &[Link]) -> Vec<Part> {
         let tracks = tracks::assign(&spans);
         let outermost = tracks.iter().copied().max().unwrap_or(0);
         for ((link, [start, end]), track) in links.into_iter().zip(ends).zip(tracks) {
-            let points = match side.map(Side::sign) {
-                None => way([start, end], link.tips.map(|it| it.side), turns(link)),
+            let sides = link.tips.map(|it| it.side);
+            let mut points = match side.map(Side::sign) {
+                None => way([start, end], sides, turns(link)),
                 Some(sign) => {
                     let edge = turns(link).map(|it| it * sign).into_iter().fold(f32::MIN, f32::max);
-                    let x = (edge + 8.0 + TRACK * (outermost - track) as f32) * sign;
+                    let x =
+                        (edge + 8.0 + TRACK * ((outermost - track) % MOST_TRACKS) as f32) * sign;
                     vec![start, pos2(x, start.y), pos2(x, end.y), end]
                 }
             };
-            parts.push(part(blocks, link, points));
+            let is_clear = obstacles.is_clear(&points);
+            if !is_clear {
+                points = detour([start, end], sides, turns(link), obstacles, parts.len());
+            }
+            let is_curved = is_clear && side.is_none();
+            parts.push(part(blocks, link, (points, is_curved), &mut written));
         }
     }
     parts
 }
 
-fn part(blocks: &Table<Block>, link: &Link, points: Vec<Pos2>) -> Part {
+/// An index is left out where another is `written` already.
+fn part(
+    blocks: &Table<Block>,
+    link: &Link,
+    (points, is_curved): (Vec<Pos2>, bool),
+    written: &mut Room,
+) -> Part {
     let middle = points.len() / 2;
     let (anchor, ends) = (points[middle - 1].lerp(points[middle], 0.5), link.tips);
     let outwards = vec2(ends[1].side.sign(), 0.0);
     let tip = spot(blocks, ends[1]) + outwards * if ends[1].jack.is_some() { 6.0 } else { 0.0 };
-    let line = if ends[0].side == ends[1].side { Figure::Line } else { Figure::Curve };
+    let line = if is_curved { Figure::Curve } else { Figure::Line };
     let mut figures = vec![line(points), Figure::Arrow(tip, -outwards)];
     for (end, index) in ends.iter().zip(&link.indices).filter(|it| !it.1.is_empty()) {
         let align = if end.side == Side::Left { Align::Max } else { Align::Min };
-        let at = spot(blocks, *end) + vec2(15.0 * end.side.sign(), -9.0);
-        figures.push(Figure::text(at, align, Font::Caption, index));
+        let at = spot(blocks, *end) + vec2(INDEX * end.side.sign(), -9.0);
+        let text = Figure::text(at, align, Font::Caption, index);
+        if written.is_free(text.bounds()) {
+            written.take(text.bounds());
+            figures.push(text);
+        }
     }
     let mut part = Part::new(link.element.clone(), link.label.clone(), link.ink, figures, anchor);
     let pins = ends.iter().filter_map(|it| Some(&blocks[it.block].jacks[it.jack?].pin));

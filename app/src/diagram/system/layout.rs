@@ -1,5 +1,6 @@
 //! Automatic layout in columns, by breadth-first search from the busiest instance. Every wire then
-//! joins blocks of one column or of two neighbouring ones, so it need cross no block.
+//! joins blocks of one column or of two neighbouring ones, so it need cross no block. A long row
+//! of columns then winds to and fro, and tall columns are cut into pieces that stand side by side.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -9,10 +10,15 @@ use tenon_project::document::Table;
 
 use super::block::Block;
 use super::wire::Wire;
+use crate::diagram::fold::Fold;
 use crate::diagram::room::{Room, mean};
 
 const GUTTER: f32 = 56.0;
 const SWEEPS: usize = 8;
+/// Over more columns than this, level wires would add up to a slope.
+const MOST_LEVELLED: usize = 24;
+const FOLDS: [Fold; 2] =
+    [Fold { axis: 0, gap: GUTTER, winds: true }, Fold { axis: 1, gap: 2.0 * GUTTER, winds: false }];
 
 /// For each block, its neighbours, each with how far below that one it would keep the wire level.
 pub type Pulls = Vec<Vec<(usize, f32)>>;
@@ -79,6 +85,10 @@ fn automatic(blocks: &Table<Block>, pulls: &Pulls) -> Vec<Pos2> {
             stack(blocks, &wishes, &mut depths);
         }
     }
+    for column in columns.iter().filter(|_| columns.len() > MOST_LEVELLED) {
+        let middle = mean(column.iter().map(|&it| pos2(0.0, depths[it]))).unwrap_or_default();
+        column.iter().for_each(|&it| depths[it] -= middle.y);
+    }
     let (mut centres, mut left) = (vec![Pos2::ZERO; blocks.len()], 0.0);
     for (at, column) in columns.iter().enumerate() {
         let width = column.iter().map(|&it| blocks[it].footprint().x).fold(0.0, f32::max);
@@ -89,9 +99,12 @@ fn automatic(blocks: &Table<Block>, pulls: &Pulls) -> Vec<Pos2> {
             next.map(|&(other, drop)| (depths[other] + drop - depths[index]).abs())
                 .fold(0.0, f32::max)
         };
-        left += width + GUTTER + column.iter().map(onwards).fold(0.0, f32::max) * 0.25;
+        left += width + GUTTER + (column.iter().map(onwards).fold(0.0, f32::max) * 0.25).min(240.0);
     }
-    centres
+    let area = |(centre, block): (Pos2, &Block)| Rect::from_center_size(centre, block.footprint());
+    let mut areas: Vec<_> = centres.into_iter().zip(blocks.values()).map(area).collect();
+    FOLDS.iter().for_each(|fold| fold.apply(&mut areas));
+    areas.iter().map(Rect::center).collect()
 }
 
 /// The blocks of each column; and of each block, its connected group and its column.

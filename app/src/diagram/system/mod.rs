@@ -15,6 +15,7 @@ use tenon_project::edit::{Signals, lane_of, terminals};
 use self::block::{Block, STATE};
 use self::wire::Wire;
 use super::legend::{self, Card};
+use super::obstacles::Obstacles;
 use super::{Diagram, Element};
 
 /// Draws the design `name`, which is this `system`.
@@ -45,8 +46,9 @@ pub fn draw(
         layout::place(&mut blocks, &wires, stored);
     }
 
-    let (mut parts, plugs) = wire::route(&blocks, &wires);
-    parts.extend(lanes::route(&blocks, &links));
+    let obstacles = Obstacles::new(blocks.values().map(|it| it.rect));
+    let (mut parts, plugs) = wire::route(&blocks, &wires, &obstacles);
+    parts.extend(lanes::route(&blocks, &links, &obstacles));
     let middle = super::room::mean(blocks.values().map(|it| it.rect.center())).unwrap_or_default();
     for (index, block) in blocks.values().enumerate() {
         parts.extend(block.parts(middle, |row, side| plugs.get(&(index, row, side)).copied()));
@@ -62,7 +64,7 @@ pub fn draw(
     );
     let instances = blocks.values().filter(|it| it.is_instance());
     let floor = instances.map(|it| it.rect.bottom() + STATE).fold(f32::NEG_INFINITY, f32::max);
-    let mut diagram = Diagram::new(parts, blocks.into_iter().map(|(name, it)| (name, it.rect)));
+    let mut diagram = Diagram::new(parts, blocks.into_values().map(|it| (it.element, it.rect)));
     diagram.bounds.max.y = diagram.bounds.max.y.max(floor);
     diagram
 }

@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use tenon_project::document::Table;
 
 use super::block::Block;
-use crate::diagram::figure::bezier;
+use crate::diagram::figure::{bezier, rounded};
+use crate::diagram::obstacles::{Obstacles, lane_offset};
 use crate::diagram::{Element, Figure, Font, Ink, Part, elide};
 
 /// The distance between wires that have an index written above them.
@@ -96,7 +97,7 @@ impl Wire {
 }
 
 /// A part for each of the `wires`, and how they use the ports.
-pub fn route(blocks: &Table<Block>, wires: &[Wire]) -> (Vec<Part>, Plugs) {
+pub fn route(blocks: &Table<Block>, wires: &[Wire], obstacles: &Obstacles) -> (Vec<Part>, Plugs) {
     let clear = clearance(blocks);
     let (mut plugs, mut fans) = (Plugs::new(), IndexMap::<_, Vec<_>>::new());
     for wire in wires {
@@ -120,6 +121,10 @@ pub fn route(blocks: &Table<Block>, wires: &[Wire]) -> (Vec<Part>, Plugs) {
             let end = pos2(arrival.edge(hub.rect), y);
             let turns = [clear(&blocks[wire.block], side), clear(hub, arrival)];
             let mut points = way([start, end], [side, arrival], turns);
+            if !obstacles.is_clear(&points) {
+                points = detour([start, end], [side, arrival], turns, obstacles, parts.len());
+                points = rounded(points, 8.0);
+            }
             // The outline of a hub is rounded, so the wire ends under it.
             points.push(end - vec2(arrival.sign() * 6.0, 0.0));
             let anchor = points[points.len() / 2];
@@ -149,6 +154,22 @@ pub fn way([start, end]: [Pos2; 2], [side, arrival]: [Side; 2], turns: [f32; 2])
     let [from, to] = [pos2(turns[0], start.y), pos2(turns[1], end.y)];
     let out = |at: Pos2, side: Side| at + vec2(side.sign() * pull, 0.0);
     [vec![start], bezier([from, out(from, side), out(to, arrival), to]), vec![end]].concat()
+}
+
+/// As [`way`], in straight runs that go round the `obstacles`.
+pub fn detour(
+    ends: [Pos2; 2],
+    sides: [Side; 2],
+    turns: [f32; 2],
+    obstacles: &Obstacles,
+    lane: usize,
+) -> Vec<Pos2> {
+    let [from, to] = [0, 1].map(|at| {
+        let out = |x: f32, by: f32| pos2(x + by * sides[at].sign(), ends[at].y);
+        let wide = out(turns[at], lane_offset(lane));
+        if obstacles.is_clear(&[ends[at], wide]) { wide } else { out(ends[at].x, 10.0) }
+    });
+    [vec![ends[0]], obstacles.way(from, to, lane), vec![ends[1]]].concat()
 }
 
 fn part(wire: &Wire, [block, hub]: [&Block; 2], figures: Vec<Figure>, anchor: Pos2) -> Part {

@@ -11,6 +11,8 @@ const MOST_ZOOM: f32 = 3.0;
 pub struct Camera {
     centre: Pos2,
     zoom: f32,
+    /// The room that the drawing last had on the screen.
+    room: Vec2,
     /// Whether it keeps the whole drawing in sight, as it does until the user takes over.
     pub fits: bool,
     /// Whether the drawing had boxes for its inputs and its outputs when it was last seen.
@@ -19,16 +21,17 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { centre: Pos2::ZERO, zoom: 0.8, fits: true, ports: [false; 2] }
+        Self { centre: Pos2::ZERO, zoom: 0.8, room: Vec2::ZERO, fits: true, ports: [false; 2] }
     }
 }
 
 impl Camera {
     /// The transform for showing a drawing with these `bounds` in `screen`.
     pub fn transform(&mut self, screen: Rect, bounds: Rect) -> TSTransform {
+        self.room = screen.size() - Vec2::splat(32.0);
         if self.fits && bounds.is_positive() {
-            let room = (screen.size() - Vec2::splat(32.0)) / bounds.size();
-            (self.centre, self.zoom) = (bounds.center(), room.min_elem().clamp(LEAST_ZOOM, 1.0));
+            self.frame(bounds);
+            self.fits = true;
         }
         TSTransform::new(screen.center().to_vec2() - self.centre.to_vec2() * self.zoom, self.zoom)
     }
@@ -48,6 +51,12 @@ impl Camera {
 
     /// Puts a point of the drawing in the middle.
     pub fn look_at(&mut self, point: Pos2) {
-        self.centre = point;
+        (self.centre, self.fits) = (point, false);
+    }
+
+    /// Fills the screen with `area`, up to its natural size.
+    pub fn frame(&mut self, area: Rect) {
+        self.look_at(area.center());
+        self.zoom = (self.room / area.size()).min_elem().clamp(LEAST_ZOOM, 1.0);
     }
 }

@@ -1,21 +1,78 @@
 //! What a line that is dragged from one element to another adds to a design.
 
+use tenon_project::document::{Document, TypeDefinition};
 use tenon_project::edit::place::Drawn;
-use tenon_project::edit::{Assembly, Edit, Sketch, refusal};
+use tenon_project::edit::{self, Assembly, Edit, Sketch};
 
 use crate::diagram::Element;
 use crate::window::message::Build;
 
-/// What joining `from` to `to` would add to `design`, if they can be joined.
-pub fn joint(design: &str, from: &Element, to: &Element) -> Option<Build> {
-    let assembled = assembly(from, to).map(|it| Build::Edit(Edit::Assemble(design.to_owned(), it)));
-    assembled.or_else(|| Some(Build::Sketch(design.to_owned(), sketch(from, to)?)))
+/// How joining two elements would turn out.
+#[derive(Clone, PartialEq)]
+pub enum Prospect {
+    Legal,
+    /// It can be drawn, and then has this fault until it is edited.
+    Doubtful(String),
+    Illegal(String),
 }
 
-/// Why `from` cannot be joined to `to`, if these are pins.
-pub fn objection(from: &Element, to: &Element) -> Option<String> {
-    let (Element::Terminal(from), Element::Terminal(to)) = (from, to) else { return None };
-    refusal(from, to).filter(|_| from != to)
+/// What joining `from` to `to` would add to `design`, or why things of their kinds do not join.
+pub fn joint(design: &str, from: &Element, to: &Element) -> Result<Build, &'static str> {
+    let assembled = assembly(from, to).map(|it| Build::Edit(Edit::Assemble(design.to_owned(), it)));
+    let build = assembled.or_else(|| Some(Build::Sketch(design.to_owned(), sketch(from, to)?)));
+    build.ok_or(match (from, to) {
+        (Element::Pin(pin), Element::Pin(_)) if pin.is_source() => {
+            "both pins give; a channel needs one that takes"
+        }
+        (Element::Pin(_), Element::Pin(_)) => "both pins take; a channel needs one that gives",
+        (Element::Pin(_), _) => "a channel ends at a pin",
+        (Element::Handle(_), _) => "a connector calls an instance or another connector",
+        (Element::Outlet(_), _) => "a transition leads to a place",
+        (Element::Port(_), _) => "a port joins another port, an interaction or an exported port",
+        (Element::Terminal(_), _) => {
+            "a wire ends at a pin, or at another instance that is to get one"
+        }
+        _ => "a further target of a transition is a place",
+    })
+}
+
+/// Tries the joint on a copy of `document`, so that the answer is always that of the edit itself.
+pub fn prospect(document: &Document, design: &str, from: &Element, to: &Element) -> Prospect {
+    let tried = match joint(design, from, to) {
+        Ok(Build::Edit(edit)) => edit::apply(&mut document.clone(), &edit),
+        Ok(Build::Sketch(_, sketch)) => {
+            edit::sketch(&mut document.clone(), design, &sketch).map(drop)
+        }
+        Ok(_) => Ok(()),
+        Err(reason) => Err(reason.to_owned()),
+    };
+    match (tried, from, to) {
+        (Err(reason), ..) => Prospect::Illegal(reason),
+        (_, Element::Pin(a), Element::Pin(b)) if form(document, &a.ty) != form(document, &b.ty) => {
+            Prospect::Doubtful(format!(
+                "{} is {}, and {} is {}; the channel will need an expression",
+                a.spelling, a.ty, b.spelling, b.ty
+            ))
+        }
+        _ => Prospect::Legal,
+    }
+}
+
+/// What types must have in common for a channel: how deep their arrays nest, and whether their
+/// elements are truth values, numbers or records.
+fn form<'a>(document: &'a Document, mut ty: &'a str) -> (usize, &'static str) {
+    let mut depth = 0;
+    // Aliases may go round in a circle.
+    for _ in 0..=document.types.len() {
+        depth += ty.matches('[').count();
+        ty = ty.split('[').next().unwrap_or(ty).trim();
+        match document.types.get(ty) {
+            Some(TypeDefinition::Alias(other)) => ty = other,
+            Some(TypeDefinition::Record(_)) => return (depth, "record"),
+            _ => break,
+        }
+    }
+    (depth, if ty == "bool" { "bool" } else { "number" })
 }
 
 fn sketch(from: &Element, to: &Element) -> Option<Sketch> {

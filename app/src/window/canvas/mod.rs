@@ -1,41 +1,65 @@
 //! The drawing of the open design, and what the pointer does with it.
 
+mod arrange;
 mod camera;
+mod click;
 mod drawing;
+mod faults;
 mod gesture;
 mod joint;
 mod marks;
-mod notes;
+mod minimap;
+mod overlay;
 mod paint;
+mod picture;
+mod remarks;
 mod scene;
+mod selection;
+mod sketch;
+mod snap;
+mod targets;
+mod update;
+mod writing;
 
 use std::collections::HashMap;
 
-use egui::{Align2, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
-pub use paint::connector_icon;
-
-use tenon_core::source::{Origin, Place};
+use egui::{Align2, Pos2, Rect, Response, Sense, Ui, WidgetInfo, WidgetType};
+use tenon_core::source::Origin;
 use tenon_project::document::{Design, Table};
-use tenon_project::edit::place::{self, Drawn};
 
 pub use self::camera::Camera;
 use self::drawing::Drawing;
+use self::faults::Faults;
 use self::gesture::Gesture;
 pub use self::gesture::steer;
+pub use self::paint::connector_icon;
+pub use self::picture::picture;
 use self::scene::Scene;
+use self::selection::Selection;
+pub use self::update::Draw;
+use self::writing::Writing;
 use super::theme::palette;
 use super::view::View;
-use crate::diagram::{Element, INPUTS, OUTPUTS};
+use crate::diagram::{Diagram, Element, INPUTS, OUTPUTS};
 use crate::session::Wake;
+
+/// Names can be read from this zoom on.
+const LEGIBLE_ZOOM: f32 = 0.25;
 
 /// What the canvas remembers between frames.
 #[derive(Default)]
 pub struct Canvas {
     cameras: HashMap<String, Camera>,
     drawing: Drawing,
+    faults: Faults,
+    selection: Selection,
     /// What to bring into sight, once it is drawn.
-    sought: Option<Place>,
+    sought: Option<Element>,
     gesture: Option<Gesture>,
+    writing: Option<Writing>,
+    /// Where a command puts a new thing: at the pointer or its menu, or else in the middle.
+    spot: Pos2,
+    hides_minimap: bool,
 }
 
 impl Canvas {
@@ -52,6 +76,7 @@ impl Canvas {
     /// Whether a newer drawing is being made.
     pub fn is_busy(&self) -> bool {
         self.drawing.is_busy()
+            || matches!(&self.gesture, Some(Gesture::Join(it, _)) if it.is_busy())
     }
 
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, wake: &Wake) {
@@ -66,9 +91,17 @@ impl Canvas {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Panel, true, "Canvas"));
         let design = view.focus.design();
         if let Some(Origin::Project(place)) = &view.focus.reveal {
-            self.sought = Some(place.clone());
+            self.sought = Element::at(place, design);
+            if let Some(Element::Note(key)) = &self.sought {
+                self.writing = Some(Writing::new(key.clone()));
+            }
         }
-        self.drawing.refresh(view, wake);
+        // A shortcut may open another design in the middle of a drag.
+        self.gesture.take_if(|_| self.drawing.design != design);
+        let moved = if let Some(Gesture::Move(it)) = &self.gesture { Some(&it.now) } else { None };
+        self.drawing.refresh(view, moved, wake);
+        self.faults.refresh(view);
+        self.selection.follow(view.focus);
         let Some(diagram) = &self.drawing.diagram else {
             if self.is_busy() {
                 return;
@@ -83,76 +116,61 @@ impl Canvas {
             advise(ui, screen, view.document.designs.get(design).map_or("", |it| first_steps(it)));
         }
         let camera = self.cameras.entry(design.to_owned()).or_default();
-        let in_sight = camera.transform(screen, diagram.bounds).inverse() * screen;
-        if let Some(place) = self.sought.take()
-            && let Some(part) = Element::at(&place, design).and_then(|it| diagram.part(&it))
-            && !in_sight.contains(part.anchor)
-        {
-            camera.look_at(part.anchor);
-        }
-        // The boxes of new ports are placed beside the others, where they may be out of sight.
-        let ports = [INPUTS, OUTPUTS].map(|name| diagram.centres.get(name));
-        let is_hidden = |centre: &[i32; 2]| !in_sight.contains(centre.map(|it| it as f32).into());
-        let had = std::mem::replace(&mut camera.ports, ports.map(|it| it.is_some()));
-        camera.fits |=
-            ports.into_iter().zip(had).any(|(now, had)| !had && now.is_some_and(is_hidden));
+        keep_in_sight(camera, screen, diagram, self.sought.take_if(|_| !self.drawing.is_busy()));
         gesture::steer(&response, camera);
         let transform = camera.transform(screen, diagram.bounds);
+        let in_sight = transform.inverse() * screen;
+        if !response.context_menu_opened() {
+            self.spot =
+                response.hover_pos().map_or(in_sight.center(), |it| transform.inverse() * it);
+        }
         let tokens = self.drawing.marks.tokens.as_ref();
         let pointer = gesture::Pointer { response: &response, diagram, tokens, transform };
-        let hovered = pointer.handle(&mut self.gesture, camera, view);
+        let hovered = pointer.handle(&mut self.gesture, camera, &mut self.selection, view);
+        if let Some(Gesture::Join(targets, _)) = &mut self.gesture {
+            let near = diagram.parts.iter().take_while(|_| transform.scaling >= scene::DETAIL_ZOOM);
+            let near = near.filter(|it| it.bounds.intersects(in_sight));
+            targets.refresh(hovered.into_iter().chain(near), view, wake);
+        }
 
-        let selected = view.focus.selection.as_ref().and_then(|place| Element::at(place, design));
-        let lighting = self.drawing.lighting.as_ref();
         let scene = Scene {
             view,
             diagram,
             transform,
-            selected,
-            problems: problems(view),
+            selected: &self.selection.elements,
+            faults: &self.faults,
             hovered,
-            lighting,
+            lighting: self.drawing.lighting.as_ref(),
             tokens,
             gesture: self.gesture.as_ref(),
         };
         scene.paint(ui, screen);
         scene.explain(&response);
         describe(ui, &response, &scene);
+        self.writing.take_if(|it| !it.show(ui, view, diagram, (screen, transform)));
+        if !self.hides_minimap {
+            minimap::show(ui, (screen, in_sight), diagram, &self.selection, camera);
+        }
         self.drawing.marks.chooser(ui, view, screen);
     }
 }
 
-/// The first problem of each element of the open design. An instance in a system has its design's.
-fn problems<'a>(view: &View<'a>) -> HashMap<Element, &'a str> {
-    let design = view.focus.design();
-    let problems = view.session.problems().iter().rev().filter_map(|problem| {
-        let Origin::Project(place) = &problem.origin else { return None };
-        Some((Element::at(place, design)?, problem.message.as_str()))
-    });
-    // An end that names no instance has no wire, so its hub shows the problem too.
-    let problems = problems.flat_map(|(element, message)| {
-        let hub = match &element {
-            Element::End(name, _) => Some(Element::Drawn(Drawn::Interaction, name.clone())),
-            _ => None,
-        };
-        hub.into_iter().chain([element]).map(move |it| (it, message))
-    });
-    let members = view.document.designs.get(design).and_then(|it| it.system());
-    let faulty: HashMap<_, _> = (view.session.problems().iter().rev())
-        .filter_map(|problem| {
-            let Origin::Project(place) = &problem.origin else { return None };
-            Some((place::design_of(place)?, problem.message.as_str()))
-        })
-        .collect();
-    let members = members.into_iter().filter(|_| !faulty.is_empty()).flat_map(|it| &it.instances);
-    let inherited = members.filter_map(|(name, it)| {
-        Some((Element::Drawn(Drawn::Member, name.clone()), *faulty.get(&*it.design)?))
-    });
-    let problems = inherited.chain(problems);
-    let first = view.session.problems().first().filter(|_| view.document.designs.len() == 1);
-    let whole = place::design(design);
-    let own = view.session.problems_within(&whole).next().or(first);
-    problems.chain(own.map(|it| (Element::Design, it.message.as_str()))).collect()
+/// Turns the `camera` to what is `sought`, and to new ports.
+fn keep_in_sight(camera: &mut Camera, screen: Rect, diagram: &Diagram, sought: Option<Element>) {
+    let transform = camera.transform(screen, diagram.bounds);
+    let in_sight = transform.inverse() * screen;
+    match sought.and_then(|it| diagram.part(&it)) {
+        Some(part) if transform.scaling < LEGIBLE_ZOOM => {
+            camera.frame(Rect::from_pos(part.anchor).expand(300.0))
+        }
+        Some(part) if !in_sight.contains(part.anchor) => camera.look_at(part.anchor),
+        _ => {}
+    }
+    // The boxes of new ports are placed beside the others, where they may be out of sight.
+    let ports = [INPUTS, OUTPUTS].map(|name| diagram.centres.get(name));
+    let is_hidden = |centre: &[i32; 2]| !in_sight.contains(centre.map(|it| it as f32).into());
+    let had = std::mem::replace(&mut camera.ports, ports.map(|it| it.is_some()));
+    camera.fits |= ports.into_iter().zip(had).any(|(now, had)| !had && now.is_some_and(is_hidden));
 }
 
 fn first_steps(design: &Design) -> &'static str {
@@ -189,13 +207,15 @@ fn describe(ui: &Ui, canvas: &Response, scene: &Scene) {
     }
     for part in diagram.parts.iter().filter(|part| canvas.rect.intersects(transform * part.bounds))
     {
-        let area = if part.element.box_name().is_some() || part.element == Element::Design {
+        let area = if part.element.is_box() || part.element == Element::Design {
             part.body().unwrap_or(part.bounds)
         } else {
             Rect::from_pos(part.anchor).expand(4.0)
         };
         let response = ui.interact(transform * area, canvas.id.with(&part.element), Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, &part.label));
+        let is_selected = scene.selected.contains(&part.element);
+        ui.ctx().accesskit_node_builder(response.id, |node| node.set_selected(is_selected));
         if let Some(state) = scene.state(part) {
             let response = ui.interact(transform * area, response.id.with("state"), Sense::hover());
             let label = format!("{}: {state}", part.label);

@@ -38,6 +38,10 @@ impl Window {
                 let design = self.focus.network(self.session.document()).cloned();
                 self.session.certify(design.unwrap_or_default(), &parent, self.verifier.clone());
             }
+            File::Picked(Purpose::ExportDrawing, Some(path)) => {
+                self.alert =
+                    with_one_of(path, &["svg", "png"]).map(|it| self.export_drawing(it)).err();
+            }
             File::Picked(Purpose::ExportGraph, Some(path)) => {
                 let file = with_one_of(path, &["svg", "png", "dot"]);
                 self.alert = file.map(|it| self.export_graph(it)).err();
@@ -59,10 +63,10 @@ impl Window {
             .or(self.recent.first().map(PathBuf::as_path))
             .and_then(Path::parent);
         let folder = known.map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
-        let name = if purpose == Purpose::Export {
-            self.session.export_name()
-        } else {
-            self.session.name()
+        let name = match purpose {
+            Purpose::Export => self.session.export_name(),
+            Purpose::ExportDrawing => self.focus.design().replace(std::path::is_separator, "_"),
+            _ => self.session.name(),
         };
         self.picker.ask(purpose, folder, &name);
     }

@@ -31,6 +31,7 @@ impl Window {
             Message::Command(command) => self.command(context, command),
             Message::Build(build) => self.build(build),
             Message::Shell(shell) => self.shell(shell),
+            Message::Draw(draw) => self.change_layout(draw),
             Message::Go(go) => self.go(go),
             Message::Play(play) => {
                 self.play(play);
@@ -142,6 +143,24 @@ impl Window {
             Command::Import => self.pick(Purpose::Import),
             Command::Export => self.pick(Purpose::Export),
             Command::Certify => self.pick(Purpose::Certify),
+            Command::ExportDrawing => self.pick(Purpose::ExportDrawing),
+            Command::SelectAll
+            | Command::AddNote
+            | Command::Minimap
+            | Command::FitSelection
+            | Command::Enter
+            | Command::NudgeLeft
+            | Command::NudgeRight
+            | Command::NudgeUp
+            | Command::NudgeDown
+            | Command::AlignLeft
+            | Command::AlignCentres
+            | Command::AlignRight
+            | Command::AlignTop
+            | Command::AlignMiddles
+            | Command::AlignBottom
+            | Command::DistributeAcross
+            | Command::DistributeDown => self.steer_canvas(context, command)?,
             Command::ExportGraph => self.pick(Purpose::ExportGraph),
             Command::Dependencies => self.focus.shows_graph ^= true,
             Command::Save => self.save(),
@@ -219,10 +238,7 @@ impl Window {
         let (document, focus) = (self.session.document(), &mut self.focus);
         focus.trail.retain(|design| document.designs.contains_key(design));
         if focus.trail.is_empty() {
-            let top = document.designs.get_key_value(&document.top);
-            let any =
-                || document.designs.iter().max_by_key(|(_, design)| design.instances().is_some());
-            focus.trail.extend(top.or_else(any).map(|(name, _)| name.clone()));
+            focus.trail.extend(document.first_drawn().cloned());
         }
         focus.watched.retain(|design, _| document.designs.contains_key(design));
         let mut selected = std::mem::take(&mut focus.several);

@@ -46,6 +46,12 @@ impl Document {
         result
     }
 
+    /// The design that is shown first: the top, or else the last that has parts, or else the last.
+    pub fn first_drawn(&self) -> Option<&String> {
+        let any = || self.designs.iter().max_by_key(|(_, design)| design.instances().is_some());
+        self.designs.get_key_value(&self.top).or_else(any).map(|(name, _)| name)
+    }
+
     /// The note under this `key` on the drawing of `design`.
     pub fn note(&self, design: &str, key: &str) -> Option<&Note> {
         self.layout.get(design)?.notes.get(key)

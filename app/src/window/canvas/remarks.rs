@@ -4,15 +4,17 @@ use egui::{Align, Pos2, Rect, Response, vec2};
 use tenon_core::run::Shown;
 use tenon_project::edit::place::{self, Drawn};
 
+use super::gesture::Gesture;
 use super::paint::Brush;
 use super::scene::Scene;
 use crate::diagram::{Element, Font, Glow, Part, elide};
 use crate::session::Status;
+use crate::window::pen::Screen;
 use crate::window::widgets::{paint_badge, sentence};
 
 impl Scene<'_> {
     /// Adds the value, the state or the verdict of `part`, clear of the `boxes`.
-    pub fn annotate(&self, brush: &Brush, part: &Part, boxes: &[Rect]) {
+    pub fn annotate(&self, brush: &Brush<Screen>, part: &Part, boxes: &[Rect]) {
         let (at, zoom, palette) =
             (self.transform * part.anchor, self.transform.scaling, brush.palette);
         if let Some(lines) = self.tokens.and_then(|it| it.tag(part)).filter(|_| zoom > 0.3) {
@@ -34,12 +36,12 @@ impl Scene<'_> {
                 palette.active_wash,
             );
         } else if let Some(status) = self.status(part) {
-            paint_badge(&brush.painter, palette, at, (9.0 * zoom).clamp(6.0, 12.0), status);
+            paint_badge(brush.pen.painter, palette, at, (9.0 * zoom).clamp(6.0, 12.0), status);
         }
     }
 
     /// Writes `lines` under an instance, and beside anything else.
-    fn tag(&self, brush: &Brush, part: &Part, lines: &[String]) {
+    fn tag(&self, brush: &Brush<Screen>, part: &Part, lines: &[String]) {
         let (zoom, palette) = (self.transform.scaling, brush.palette);
         let (start, align, letters) = match part.element.instance() {
             Some(_) => (
@@ -68,8 +70,11 @@ impl Scene<'_> {
         }
     }
 
-    /// What the run of a network says of `part`, in words.
+    /// What a line that is being dragged, or else the run of a network, says of `part` in words.
     pub fn state(&self, part: &Part) -> Option<String> {
+        if let Some(Gesture::Join(targets, _)) = self.gesture {
+            return targets.is_lit(&part.element).then(|| "can be joined".to_owned());
+        }
         let (tokens, element) = (self.tokens?, &part.element);
         let tags = tokens.tag(part).map(|it| it.join("; "));
         tags.or_else(|| tokens.reasons.get(element).cloned()).or_else(|| {
@@ -135,6 +140,7 @@ impl Scene<'_> {
     pub fn explain(&self, canvas: &Response) {
         let Some(part) = self.hovered.filter(|_| self.gesture.is_none()) else { return };
         let more = match &part.element {
+            Element::Corner(_) => return,
             Element::Handle(_) => Some("Drag to what it should call".to_owned()),
             Element::Outlet(_) => {
                 Some("Drag to a place, or back to this one for a loop".to_owned())
@@ -151,12 +157,12 @@ impl Scene<'_> {
                     if shown.arbitrary { " (chosen freely)" } else { "" }
                 )
             }),
-            element => match self.problems.get(element) {
+            element => match self.faults.of(element, self.view) {
                 Some(problem) => Some(sentence(problem)),
                 None => self.state(part).or(self.status(part).map(|status| status.to_string())),
             },
         };
-        if more.is_some() || part.element.box_name().is_none() {
+        if more.is_some() || !part.element.is_box() {
             canvas.clone().on_hover_ui_at_pointer(|ui| {
                 ui.set_max_width(420.0);
                 ui.label(&part.label);
