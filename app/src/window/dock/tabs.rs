@@ -119,7 +119,7 @@ impl Behavior<Pane> for Tabs<'_, '_> {
         let pane = tiles.get_pane(&tile);
         // The tab lies under its buttons, so it is made first, with the size that it last had.
         let known = ui.read_response(id).map_or(egui::Rect::NOTHING, |it| it.rect);
-        let is_lit = state.active || ui.interact(known, id, Sense::click_and_drag()).hovered();
+        let is_lit = ui.interact(known, id, Sense::hover()).hovered() || state.active;
         let colour = if is_lit { self.palette.text } else { self.palette.weak };
         let drawn = Frame::new().inner_margin(Margin::symmetric(10, 0)).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
