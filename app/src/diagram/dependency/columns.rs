@@ -8,7 +8,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
 /// The width of a drawing that is aimed for, over its height.
-pub const ASPECT: f32 = 1.45;
+pub const ASPECT: f32 = 1.7;
 const LEAST_HEIGHT: f32 = 420.0;
 const SWEEPS: usize = 8;
 

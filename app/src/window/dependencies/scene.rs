@@ -1,5 +1,6 @@
 //! How a dependency graph looks, with what stands out in it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use egui::epaint::RectShape;
@@ -19,6 +20,8 @@ use crate::window::widgets::{badge_shapes, colour};
 const RIM: (f32, f32) = (5.0, 3.7);
 /// The width of the tint under the lines of a cycle.
 const BAND: f32 = 11.0;
+/// Below this zoom, names fill their rows and notes give way to them.
+const FAR: f32 = 0.72;
 
 /// A graph with its layout.
 pub struct Picture {
@@ -62,6 +65,7 @@ pub struct Scene {
     pub roles: Vec<Role>,
     /// Each segment with its role, from back to front.
     pub segments: Vec<(usize, Role)>,
+    pub zoom: Cell<f32>,
 }
 
 impl Scene {
@@ -100,7 +104,7 @@ impl Scene {
             None => {}
         }
         segments.sort_by_key(|it| it.1);
-        Self { picture, palette, pick, roles, segments }
+        Self { picture, palette, pick, roles, segments, zoom: Cell::new(1.0) }
     }
 
     /// Draws the lines and the nodes.
@@ -120,12 +124,8 @@ impl Scene {
             pen.shape(plate(panel.rect, 9.0, palette.panel, Stroke::new(1.0, palette.border)));
             let at = panel.rect.min + vec2(20.0, TITLE / 2.0 + 1.0);
             self.badge(pen, at, 7.0, owner.status);
-            pen.text(
-                (at + vec2(13.0, 0.0), Align::Min),
-                Font::Label,
-                palette.text,
-                &owner.caption(),
-            );
+            let (font, name) = self.title(owner.caption(), panel.rect.width() - 36.0);
+            pen.text((at + vec2(13.0, 0.0), Align::Min), font, palette.text, &name);
             if let Some(footer) = panel.footer {
                 let at = footer.left_center() + vec2(24.0, 0.0);
                 pen.text((at, Align::Min), Font::Caption, palette.weak, &owner.footer());
@@ -166,6 +166,14 @@ impl Scene {
             let at = area.left_center() + vec2(4.0, 0.0);
             pen.text((at, Align::Min), Font::Heading, self.cycle_colour(index), &cycle.title);
         }
+    }
+
+    /// The `name` of a panel as it is written. From afar it is larger, and loses outer parts to fit its `room`.
+    fn title(&self, name: String, room: f32) -> (Font, String) {
+        let shorter = name.match_indices('.').map(|it| format!("…{}", &name[it.0 + 1..]));
+        let mut all = [name.clone()].into_iter().chain(shorter);
+        let large = all.find(|it| self.zoom.get() < FAR && Font::Title.width(it) <= room);
+        large.map_or((Font::Label, name.clone()), |it| (Font::Title, it))
     }
 
     fn cycle_colour(&self, cycle: usize) -> Color32 {
@@ -211,6 +219,10 @@ impl Scene {
             self.badge(pen, at(18.0, 0.0).0, 9.0, node.status);
             pen.text(at(35.0, -9.0), Font::Label, text, &node.caption());
             pen.text(at(35.0, 10.0), Font::Caption, weak, &node.note);
+        } else if self.zoom.get() < FAR && Font::Title.width(&node.caption()) + 26.0 < rect.width()
+        {
+            self.badge(pen, at(12.0, 0.0).0, 8.0, node.status);
+            pen.text(at(26.0, 0.0), Font::Title, text, &node.caption());
         } else {
             self.badge(pen, at(11.0, 0.0).0, 6.0, node.status);
             pen.text(at(24.0, 0.0), Font::Detail, text, &node.caption());

@@ -61,6 +61,7 @@ impl Widget {
         let screen = ui.available_rect_before_wrap();
         let painter = ui.painter_at(screen);
         self.stage.transform.set(transform);
+        self.stage.scene.zoom.set(transform.scaling);
         self.stage.scene.ground(&mut self.stage.pen(&painter));
         // `GraphView` asks for another frame whenever it is drawn, so it rests while the pointer does.
         let stirs = |it: &Event| matches!(it, Event::PointerMoved(_) | Event::PointerButton { .. });
