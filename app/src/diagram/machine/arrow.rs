@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use egui::emath::{Pos2, Rect, Vec2, vec2};
 use tenon_project::document::Machine;
 
-use super::{Edge, entry};
+use super::{Edge, HEIGHT, entry};
 use crate::diagram::Figure;
 use crate::diagram::figure::{bezier, rounded};
 use crate::diagram::obstacles::{Obstacles, lane_offset};
@@ -206,7 +206,7 @@ impl<'a> Router<'a> {
 
 /// Makes `points` start on the rounded outline of `place`.
 fn trim(points: &mut Vec<Pos2>, place: Rect) {
-    let radius = place.height() / 2.0;
+    let radius = HEIGHT / 2.0;
     let is_inside = |point: Pos2| place.shrink(radius).distance_to_pos(point) < radius;
     let Some(out @ 1..) = points.iter().position(|&it| !is_inside(it)) else { return };
     let (mut inside, mut outside) = (points[out - 1], points[out]);

@@ -46,6 +46,9 @@ use crate::session::Wake;
 /// Names can be read from this zoom on.
 const LEGIBLE_ZOOM: f32 = 0.25;
 
+/// Of more parts in sight, a screen reader is told only of this many boxes.
+const MOST_DESCRIBED: usize = 2000;
+
 /// What the canvas remembers between frames.
 #[derive(Default)]
 pub struct Canvas {
@@ -205,8 +208,9 @@ fn describe(ui: &Ui, canvas: &Response, scene: &Scene) {
     if ui.ctx().accesskit_node_builder(canvas.id, |_| ()).is_none() {
         return;
     }
-    for part in diagram.parts.iter().filter(|part| canvas.rect.intersects(transform * part.bounds))
-    {
+    let in_sight = diagram.parts.iter().filter(|it| canvas.rect.intersects(transform * it.bounds));
+    let is_crowded = in_sight.clone().nth(MOST_DESCRIBED).is_some();
+    for part in in_sight.filter(|it| !is_crowded || it.element.is_box()).take(MOST_DESCRIBED) {
         let area = if part.element.is_box() || part.element == Element::Design {
             part.body().unwrap_or(part.bounds)
         } else {

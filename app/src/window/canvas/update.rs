@@ -53,6 +53,11 @@ impl View<'_> {
 }
 
 impl Window {
+    /// Whether the canvas is still to catch up with the project.
+    pub fn is_drawing(&self) -> bool {
+        self.opening.is_some() || self.canvas.drawing.diagram.is_none() || self.canvas.is_busy()
+    }
+
     pub(in crate::window) fn change_layout(&mut self, draw: Draw) -> Result<(), String> {
         match draw {
             Draw::Arrange(arrangement) => self.arrange(&arrangement, None),
