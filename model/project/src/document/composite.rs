@@ -115,7 +115,7 @@ pub struct Link {
 
 /// A flow of data to a pin. A pin is a port of the composite, `Instance.port`, or
 /// `Instance.operation.port` where the short form would be ambiguous.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Channel {
     /// An expression over the inputs of the composite and the outputs of its instances.

@@ -146,7 +146,7 @@ pub enum Fairness {
 }
 
 /// Takes an output to an input, or a message to its receiver.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Wire {
     /// One wire for each value of these indices, as in `i in 0..N-1`.

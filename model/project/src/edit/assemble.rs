@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::expose::expose;
 use super::fresh_name;
 use super::reach::{calls, parts_of};
-use super::rename::{declares, is_shared};
+use super::rename::names_in_use;
 use super::tree::GONE;
 use crate::document::{
     Channel, Composite, Connector, ConnectorKind, Design, Document, Instance, Link, Table,
@@ -53,7 +53,8 @@ pub fn assemble(document: &mut Document, name: &str, assembly: &Assembly) -> Res
     let old = design.composite().ok_or_else(|| format!("{name} is not a composite"))?;
     let mut design = Design::clone(design);
     let mut composite = old.clone();
-    let fresh = |stem: &str| fresh_name(stem, |it| declares(&design, it) || is_shared(&before, it));
+    let in_use = names_in_use(&before, &design);
+    let fresh = |stem: &str| fresh_name(stem, |it| in_use.contains(it));
     match assembly {
         Assembly::AddInstance(used) => {
             if parts_of(&before, used).contains(name) {

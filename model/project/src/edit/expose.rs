@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::reach::calls;
-use super::rename::{declares, is_shared};
+use super::rename::names_in_use;
 use super::{Wiring, fresh_name};
 use crate::document::{Channel, Composite, Design, Document};
 use crate::elaborate::offered_operations;
@@ -46,10 +46,11 @@ pub fn expose(
         root => (name.clone(), calls(&old, [root])),
     });
     let reached: Vec<_> = reached.collect();
+    let mut in_use = names_in_use(document, design);
 
     for (_, pin) in wiring.pins.iter().enumerate().filter(|(index, _)| !connected.contains(index)) {
         let Some(owner) = &pin.owner else { continue };
-        let is_taken = |it: &str| declares(design, it) || is_shared(document, it);
+        let is_taken = |it: &str| in_use.contains(it);
         let stem =
             if is_taken(&pin.port) { format!("{owner}_{}", pin.port) } else { pin.port.clone() };
         let port = fresh_name(&stem, is_taken);
@@ -58,6 +59,7 @@ pub fn expose(
                 || calls.contains(&(owner.as_str(), pin.operation.as_str()))
         };
         let callers: Vec<_> = reached.iter().filter(|(_, calls)| is_called(calls)).collect();
+        in_use.extend(callers.first().map(|_| port.clone()));
         for (operation, _) in &callers {
             let operation = &mut design.operations[operation];
             let ports =

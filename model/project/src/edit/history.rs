@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::document::Document;
+use serde::Serialize;
+
+use crate::document::{Document, Table};
 
 const MOST_STEPS: usize = 1000;
 
@@ -34,7 +36,7 @@ impl History {
 
     /// Makes `document` the current state. Commits of one `gesture` in a row are one step.
     pub fn commit(&mut self, document: Document, gesture: Option<u64>) {
-        if document == *self.current {
+        if is_same(&document, &self.current) {
             return;
         }
         let before = std::mem::replace(&mut self.current, Arc::new(document));
@@ -85,4 +87,18 @@ impl History {
             self.past.push_back(std::mem::replace(&mut self.current, later));
         }
     }
+}
+
+/// Tables are equal in any order, but the order of entries is the user's, and may have a meaning.
+fn is_same(a: &Document, b: &Document) -> bool {
+    fn same<T: PartialEq + Serialize>(a: &Table<Arc<T>>, b: &Table<Arc<T>>) -> bool {
+        let mut changed = a.values().zip(b.values()).filter(|(a, b)| !Arc::ptr_eq(a, b));
+        a.keys().eq(b.keys()) && changed.all(|(a, b)| a == b && text(a) == text(b))
+    }
+    fn text(value: &impl Serialize) -> Option<String> {
+        serde_json::to_string(value).ok()
+    }
+    let shared =
+        |it: &Document| text(&(&it.top, &it.settings, &it.types, &it.constants, &it.externs));
+    same(&a.designs, &b.designs) && same(&a.layout, &b.layout) && shared(a) == shared(b)
 }

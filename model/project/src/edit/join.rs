@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::fresh_name;
 use super::indexing::range;
-use super::rename::declares;
+use super::rename::{Renaming, names_in_use, renamed};
 use super::sketch::{add_instance, system};
+use super::survey::{Survey, Thing};
 use super::terminal::{Terminal, lane_of, terminals};
 use super::tree::GONE;
 use crate::document::{
@@ -53,8 +54,9 @@ pub fn attach(
     let used = system(document, name)?.instances.get(owner).ok_or(GONE)?.design.clone();
     let fields = fields_of(document, name, pin);
     let lane = lane_of(document, &used);
+    let in_use = names_in_use(document, document.designs.get(&used).ok_or(GONE)?);
     let design = Arc::make_mut(document.designs.get_mut(&used).ok_or(GONE)?);
-    let new = fresh_name(&pin.name, |it| is_taken(design, it));
+    let new = fresh_name(&pin.name, |it| in_use.contains(it));
     let (from_hardware, ty) = (pin.lane == Lane::Hardware, pin.ty.clone());
     let kind = match (&mut design.implementation, pin.kind) {
         (Some(Implementation::Machine(machine)), PinKind::Receives) => {
@@ -102,10 +104,6 @@ fn fields_of(document: &Document, name: &str, pin: &Terminal) -> crate::document
     declared().unwrap_or_default()
 }
 
-fn is_taken(design: &Design, name: &str) -> bool {
-    declares(design, name) || design.pins().iter().any(|it| it.0 == name)
-}
-
 fn bridged(
     document: &mut Document,
     name: &str,
@@ -117,9 +115,10 @@ fn bridged(
     let used = instances[&owner].design.clone();
     let known = wires.iter().find(|it| from.is_at(&it.from) && owner_and_member(&it.to).0 == owner);
     let known = known.map(|it| owner_and_member(&it.to).1.to_owned());
+    let in_use = names_in_use(document, &document.designs[&used]);
     let design = Arc::make_mut(&mut document.designs[&used]);
-    let input = known.clone().unwrap_or_else(|| fresh_name(&from.name, |it| is_taken(design, it)));
-    let output = fresh_name(&to.name, |it| it == input || is_taken(design, it));
+    let input = known.clone().unwrap_or_else(|| fresh_name(&from.name, |it| in_use.contains(it)));
+    let output = fresh_name(&to.name, |it| it == input || in_use.contains(it));
     let Some(Implementation::Bridge(bridge)) = &mut design.implementation else {
         return Err(GONE.into());
     };
@@ -211,23 +210,11 @@ pub fn follow_counts(document: &mut Document, name: &str, before: &System) -> Re
     Ok(())
 }
 
-/// Moves the wires to the pin `old` of the design `used` over to `new`, if that has taken its place.
-pub fn follow_pin(document: &mut Document, used: &str, [old, new]: [&str; 2]) {
-    let has = |pin: &str| document.designs[used].pins().iter().any(|it| it.0 == pin);
-    if has(old) || !has(new) {
-        return;
-    }
-    for design in document.designs.values_mut() {
-        let Some(mut system) = design.system().cloned() else { continue };
-        let inner = system.wires.iter_mut().map(|it| &mut it.to).chain(system.pins.values_mut());
-        for path in inner {
-            let (owner, pin) = owner_and_member(path);
-            if pin == old && system.instances.get(owner).is_some_and(|it| it.design == used) {
-                *path = format!("{}.{new}", path.rsplit_once('.').map_or("", |it| it.0));
-            }
-        }
-        if design.system() != Some(&system) {
-            Arc::make_mut(design).implementation = Some(Implementation::System(system));
-        }
+/// Lets what named the pin `old` of the bridge `design` name `new`, if that has taken its place.
+pub fn follow_pin(document: &mut Document, before: &Document, design: &str, [old, new]: [&str; 2]) {
+    let has = |pin: &str| document.designs[design].pins().iter().any(|it| it.0 == pin);
+    if !has(old) && has(new) {
+        let pin = Thing { design, kind: "takes", owner: "", name: old };
+        *document = renamed(&Survey::of(before), &Renaming::from_iter([(pin, new.to_owned())]));
     }
 }

@@ -1,14 +1,13 @@
 //! The ports of transitions. A port comes with its first transition, and goes with its last unless
 //! something would be lost.
 
-use tenon_core::source::Place;
 use tenon_lang::syntax::is_name;
 
-use super::place::{self, Drawn};
+use super::place;
 use super::rename::rename;
 use super::sketch::machine;
 use super::tree::GONE;
-use super::{Subject, remove};
+
 use crate::document::{Document, Machine, Port, owner_and_member};
 
 /// Gives a transition of the machine `name` the port `new`. A port that only it has is renamed.
@@ -33,18 +32,12 @@ pub fn label(document: &mut Document, name: &str, index: usize, new: &str) -> Re
     drop_idle_ports(document, name, &before)
 }
 
-/// Removes what is at `place`, and the ports of the transitions that go with it.
-pub fn remove_with_ports(document: &mut Document, place: &Place) -> Result<(), String> {
-    let Subject::Drawn(name, Drawn::Place | Drawn::Transition, _) = Subject::of(place) else {
-        return remove::remove(document, place);
-    };
-    let before = machine(document, name)?.clone();
-    remove::remove(document, place)?;
-    drop_idle_ports(document, name, &before)
-}
-
 /// Drops the plain ports that had a transition `before`, and that nothing names now.
-fn drop_idle_ports(document: &mut Document, name: &str, before: &Machine) -> Result<(), String> {
+pub fn drop_idle_ports(
+    document: &mut Document,
+    name: &str,
+    before: &Machine,
+) -> Result<(), String> {
     for port in before.transitions.iter().map(|it| &it.on) {
         let Machine { ports, transitions, priorities, .. } = machine(document, name)?;
         let is_named = transitions.iter().any(|it| it.on == *port)
@@ -75,6 +68,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::edit::place::Drawn;
+    use crate::edit::{Subject, remove};
 
     #[test]
     fn a_port_goes_with_its_last_transition_unless_it_is_joined_or_says_more() {
@@ -86,8 +81,7 @@ mod tests {
         let mut document: Document =
             serde_json::from_value(json!({"tenon": 1, "designs": designs})).unwrap();
         for _ in 0..4 {
-            remove_with_ports(&mut document, &Subject::Drawn("M", Drawn::Transition, "0").place())
-                .unwrap();
+            remove(&mut document, &[Subject::Drawn("M", Drawn::Transition, "0").place()]).unwrap();
         }
         let ports = document.designs["M"].machine().unwrap().ports.keys();
         assert_eq!(Vec::from_iter(ports), ["joined", "private", "shared", "unused"]);

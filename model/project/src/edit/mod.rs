@@ -3,6 +3,8 @@
 
 mod assemble;
 mod expose;
+pub(crate) mod fragment;
+mod group;
 mod history;
 mod indexing;
 mod join;
@@ -14,9 +16,11 @@ pub(crate) mod reach;
 pub(crate) mod references;
 mod remove;
 mod rename;
+mod replace;
 mod skeleton;
 mod sketch;
 mod step;
+mod survey;
 mod terminal;
 mod tree;
 mod wiring;
@@ -24,15 +28,19 @@ mod wiring;
 use std::sync::Arc;
 
 pub use assemble::{Assembly, operations_of_node};
+pub use group::{Regrouped, group, ungroup};
 pub use history::History;
 pub use join::refusal;
 pub use place::Subject;
 pub use proposals::propose_contracts;
-pub(crate) use rename::replace;
+pub use remove::remove;
+pub(crate) use rename::{names_in_use, replace};
+pub use replace::replace_design;
 use serde_json::Value;
 pub use skeleton::{write_in_c, write_in_verilog};
 pub use sketch::{Sketch, Socket, sketch};
 pub use step::add_step;
+pub use survey::dangling;
 use tenon_core::source::Place;
 pub use terminal::{Signals, Terminal, lane_of, terminals};
 pub use wiring::Wiring;
@@ -49,7 +57,7 @@ pub enum Edit {
     Remove(Place),
     /// Gives a thing a new name, wherever it is mentioned.
     Rename(Place, String),
-    /// Moves an element of a list to another index.
+    /// Moves an element of a list, or an entry of a table, to another index.
     Reorder(Place, usize),
     /// Changes the composite of this name.
     Assemble(String, Assembly),
@@ -60,7 +68,7 @@ pub enum Edit {
 pub fn apply(document: &mut Document, edit: &Edit) -> Result<(), String> {
     match edit {
         Edit::Set(place, value) => tree::set(document, place, value.clone()),
-        Edit::Remove(place) => labels::remove_with_ports(document, place),
+        Edit::Remove(place) => remove(document, std::slice::from_ref(place)),
         Edit::Rename(place, name) => rename::rename(document, place, name),
         Edit::Reorder(place, index) => tree::reorder(document, place, *index),
         Edit::Assemble(design, assembly) => assemble::assemble(document, design, assembly),
@@ -74,6 +82,7 @@ pub fn same_meaning(before: &Document, after: &Document) -> bool {
     let mut pairs = designs.iter().zip(&after.designs);
     (top, settings, types, constants, externs)
         == (&after.top, &after.settings, &after.types, &after.constants, &after.externs)
+        && serde_json::to_string(types).ok() == serde_json::to_string(&after.types).ok()
         && designs.len() == after.designs.len()
         && pairs.all(|(old, new)| old.0 == new.0 && Arc::ptr_eq(old.1, new.1))
 }

@@ -1,32 +1,54 @@
 //! Removal, which takes along the links, channels and positions that would be left dangling.
 //! Contracts and conditions are the user's own words: they stay, and are reported as problems.
 
-use std::sync::Arc;
-
+use rustc_hash::FxHashSet;
 use tenon_core::source::Place;
 
-use super::place::keys;
+use super::labels::drop_idle_ports;
+use super::place::{Drawn, keys};
 use super::references::change_designs;
+use super::rename::box_name;
+use super::survey::{Survey, dangling};
 use super::wiring::{Wiring, mentions};
-use super::{ported, tree};
+use super::{Subject, ported, tree};
 use crate::document::{Composite, Design, Document, NOTES};
 
-pub fn remove(document: &mut Document, place: &Place) -> Result<(), String> {
-    if let ["layout", design, NOTES, key] = keys(place)[..] {
-        let removed = document.lay_out(design, |layout| layout.notes.shift_remove(key));
-        return removed.map(drop).ok_or(tree::GONE.into());
-    }
+/// Removes what is at all of `places`, which are as the document has them now.
+pub fn remove(document: &mut Document, places: &[Place]) -> Result<(), String> {
     let before = document.clone();
-    if let ["designs", name] = keys(place)[..] {
-        document.designs.shift_remove(name);
-        document.layout.shift_remove(name);
-        if document.top == name {
-            document.top.clear();
+    // From the back, so that no index moves before its turn.
+    let mut places = Vec::from_iter(places);
+    places.sort_by_cached_key(|it| Vec::from_iter(it.keys.iter().map(|it| (it.len(), it))));
+    places.dedup();
+    for &place in places.iter().rev() {
+        match keys(place)[..] {
+            ["layout", design, NOTES, key] => {
+                document.lay_out(design, |it| it.notes.shift_remove(key)).ok_or(tree::GONE)?;
+            }
+            _ => tree::remove(document, place)?,
         }
-    } else {
-        tree::remove(document, place)?;
     }
-    change_designs(document, |name, design| forget(design, name, &keys(place)));
+    if super::same_meaning(&before, document) {
+        return Ok(());
+    }
+    let removed = Vec::from_iter(places.iter().map(|it| keys(it)));
+    change_designs(document, |name, design| removed.iter().for_each(|it| forget(design, name, it)));
+    prune(document, &before);
+    let machines = places.iter().filter_map(|it| match Subject::of(it) {
+        Subject::Drawn(name, Drawn::Place | Drawn::Transition, _) => Some(name),
+        _ => None,
+    });
+    for name in FxHashSet::from_iter(machines) {
+        let old = before.designs.get(name).filter(|_| document.designs.contains_key(name));
+        old.and_then(|it| it.machine())
+            .map(|it| drop_idle_ports(document, name, it))
+            .transpose()?;
+    }
+    Ok(())
+}
+
+/// Removes all that joins or places something which `before` had and `document` has not.
+pub fn prune(document: &mut Document, before: &Document) {
     let after = document.clone();
     change_designs(document, |name, design| {
         let Some(old) = before.designs.get(name) else { return };
@@ -34,20 +56,47 @@ pub fn remove(document: &mut Document, place: &Place) -> Result<(), String> {
         let Some(old) = old.composite() else { return };
         drop_nodes(design, old);
         if let Some(composite) = design.composite_mut() {
-            drop_channels(composite, &Wiring::new(&before, name), &Wiring::new(&after, name));
+            drop_channels(composite, &Wiring::new(before, name), &Wiring::new(&after, name));
         }
     });
-    ported::prune_systems(document, &before);
-    let after = document.clone();
-    for (name, layout) in &mut document.layout {
-        let has =
-            |it: &Document, node: &str| it.designs.get(name).is_some_and(|it| it.has_node(node));
-        let stays = |node: &String| has(&after, node) || !has(&before, node);
-        if !layout.centres.keys().all(stays) {
-            Arc::make_mut(layout).centres.retain(|node, _| stays(node));
+    ported::prune_systems(document, before);
+    let known = FxHashSet::from_iter(dangling(before));
+    let lost =
+        FxHashSet::from_iter(dangling(document).into_iter().filter(|it| !known.contains(it)));
+    change_designs(document, |name, design| {
+        let is_lost = |text: &String| lost.contains(&(name.to_owned(), text.clone()));
+        let contracts = design.assumptions.values_mut().chain(design.guarantees.values_mut());
+        contracts.for_each(|it| it.needs.retain(|it| !is_lost(it)));
+        let connectors =
+            design.composite_mut().into_iter().flat_map(|it| it.connectors.values_mut());
+        connectors.for_each(|it| it.children.retain(|link| !is_lost(&link.operation)));
+        before
+            .designs
+            .get(name)
+            .into_iter()
+            .for_each(|old| ported::prune_interactions(design, old));
+    });
+    let is_gone =
+        |name: &String| before.designs.contains_key(name) && !after.designs.contains_key(name);
+    document.layout.retain(|name, _| !is_gone(name));
+    if is_gone(&document.top) {
+        document.top.clear();
+    }
+    let stays = boxes(document);
+    for (design, name) in boxes(before).difference(&stays) {
+        if document.layout.get(design).is_some_and(|it| it.centres.contains_key(name)) {
+            document.lay_out(design, |it| it.centres.shift_remove(name));
         }
     }
-    Ok(())
+}
+
+/// The boxes that each design has.
+fn boxes(document: &Document) -> FxHashSet<(String, String)> {
+    let survey = Survey::of(document);
+    survey
+        .declared()
+        .filter_map(|it| Some((it.design.to_owned(), box_name(it.kind, it.name)?)))
+        .collect()
 }
 
 /// Removes from `design` what names the `removed` thing directly.
@@ -66,17 +115,6 @@ fn forget(design: &mut Design, name: &str, removed: &[&str]) {
         ["designs", owner, "parameters", parameter] => {
             for instance in instances.values_mut().filter(|it| it.design == owner) {
                 instance.parameters.shift_remove(parameter);
-            }
-        }
-        ["designs", owner, "operations", operation] => {
-            let Some(Composite { instances, connectors, .. }) = design.composite_mut() else {
-                return;
-            };
-            for connector in connectors.values_mut() {
-                connector.children.retain(|link| {
-                    link.operation != operation
-                        || instances.get(&link.target).is_none_or(|it| it.design != owner)
-                });
             }
         }
         _ => {}

@@ -2,216 +2,234 @@
 
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::source::Place;
 use tenon_lang::syntax::is_name;
 
 use super::place::keys;
-use super::references::{IN_CONTRACT, IN_NEEDS, change_designs, shared_texts, texts};
+use super::ported::follow_fields;
+use super::references::{Role, indices};
+use super::survey::{Mention, Survey, Thing, VALUES};
 use super::tree::{self, GONE, rekey_table, taken};
-use super::wiring::mentions;
-use crate::document::{Design, Document, Implementation, Table, TypeDefinition};
-use crate::elaborate::rename_in_expression;
+use crate::document::{Design, Document, Implementation, TypeDefinition};
+
+/// New names for some things.
+pub type Renaming<'a> = FxHashMap<Thing<'a>, String>;
+
+/// The kinds of thing that go by one name wherever one text stands for several.
+const TIED: [&str; 3] = ["operations", "inputs", "outputs"];
 
 pub fn rename(document: &mut Document, place: &Place, new: &str) -> Result<(), String> {
     let keys = keys(place);
-    if keys.last() == Some(&new) {
-        return Ok(());
-    }
     let is_pin = matches!(keys[..], ["designs", _, "implementation", "composite", "defaults", _]);
     if !is_pin && !is_name(new) {
         return Err(format!(
             "`{new}` is not a name: use letters, digits and `_`, and start with a letter"
         ));
     }
-    match keys[..] {
-        ["designs", old] => return design(document, old, new),
-        ["constants" | "types", old] => shared(document, old, new)?,
-        ["designs", design, table @ ("assumptions" | "guarantees" | "inputs" | "outputs"), old] => {
-            let is_contract = matches!(table, "assumptions" | "guarantees");
-            in_paths(document, design, &[old], new, |_, within| {
-                is_contract == (within == Some(IN_NEEDS))
-            });
+    let mut before = document.clone();
+    spell_out(&mut before, &keys);
+    let Some(thing) = thing_at(&before, &keys) else {
+        return if keys.last() == Some(&new) { Ok(()) } else { tree::rekey(document, place, new) };
+    };
+    if thing.name == new {
+        return Ok(());
+    }
+    let survey = Survey::of(&before);
+    survey.declared().find(|it| *it == thing).ok_or(GONE)?;
+    let things = tied(&survey, thing);
+    if things.iter().any(|&it| is_taken(&before, &survey, it, new)) {
+        return Err(taken(new));
+    }
+    let renaming = things.iter().map(|&it| (it, new.to_owned())).collect();
+    *document = renamed(&survey, &renaming);
+    if let Some(text) = first_change_of_meaning(&survey, &Survey::of(document)) {
+        return Err(format!("with the name `{new}`, {text} would mean something else"));
+    }
+    things.iter().for_each(|&it| _ = keep_function(document, it, new));
+    follow_fields(document, &before);
+    Ok(())
+}
+
+/// The surveyed document with the new names, in its texts and in its layout.
+pub fn renamed(survey: &Survey<'_>, renaming: &Renaming<'_>) -> Document {
+    let mut document = survey.rewritten(|text| {
+        text.respelt(|mention| {
+            let mut spelt = mention.things.iter().filter(|it| it.name == text.spelling(mention));
+            spelt.find_map(|it| renaming.get(it)).cloned()
+        })
+    });
+    let mut boxes = FxHashMap::<_, FxHashMap<_, _>>::default();
+    for (thing, new) in renaming.iter().filter(|it| it.0.owner.is_empty()) {
+        let names = box_name(thing.kind, thing.name).zip(box_name(thing.kind, new));
+        boxes.entry(thing.design).or_default().extend(names);
+    }
+    for (design, names) in boxes.into_iter().filter(|it| !it.1.is_empty()) {
+        if let Some(layout) = document.layout.get_mut(design) {
+            let centres = &mut Arc::make_mut(layout).centres;
+            let moved =
+                centres.drain(..).map(|(it, at)| (names.get(&it).cloned().unwrap_or(it), at));
+            *centres = moved.collect();
         }
-        ["designs", design, "operations", old] => operation(document, design, old, new),
-        ["designs", design, "operations", operation, "inputs" | "outputs", old] => {
-            port(document, (design, operation), old, new)?;
+    }
+    for (thing, new) in renaming.iter().filter(|it| it.0.kind == "designs") {
+        rekey_table(&mut document.layout, thing.name, new);
+    }
+    document
+}
+
+/// The key in a layout of a thing in the table `kind`, if it can be a box.
+pub fn box_name(kind: &str, name: &str) -> Option<String> {
+    match kind {
+        "instances" | "connectors" | "interactions" | "places" => Some(name.to_owned()),
+        "pins" => Some(format!("<{name}>")),
+        "ports" => Some(format!("({name})")),
+        _ => None,
+    }
+}
+
+/// Writes down the names that are implied and that the renaming at `keys` is about, or must keep.
+fn spell_out(document: &mut Document, keys: &[&str]) -> Option<()> {
+    let ["designs", design, "implementation", _, ref inner @ ..] = *keys else { return None };
+    let design = document.designs.get_mut(design)?;
+    match *inner {
+        ["ports", name, ref key @ ..] => {
+            let machine = design.machine()?;
+            let is_merged = machine.exported_ports().filter(|it| it.0 == name).count() > 1;
+            let port = machine.ports.get(name)?;
+            if (is_merged || key == ["as"]) && port.outside.is_empty() && !port.private {
+                Arc::make_mut(design).machine_mut()?.ports[name].outside = name.to_owned();
+            }
         }
-        ["designs", design, table @ ("state" | "predicates" | "parameters"), old]
-        | [
-            "designs",
-            design,
-            "implementation",
-            "composite",
-            table @ ("instances" | "connectors"),
-            old,
-        ] => {
-            if is_shared(document, new) || declares(document.designs.get(design).ok_or(GONE)?, new)
-            {
-                return Err(taken(new));
-            }
-            if table != "connectors" {
-                in_paths(document, design, &[old], new, |_, _| true);
-            }
-            match table {
-                "instances" | "connectors" => node(document, design, old, new),
-                "parameters" => parameter(document, design, old, new),
-                _ => {}
-            }
-        }
-        ["designs", design, "implementation", "machine" | "system" | "bridge", table, .., old] => {
-            let before = document.clone();
-            let owner = before.designs.get(design).ok_or(GONE)?;
-            let is_value =
-                keys.len() == 6 && matches!(table, "data" | "instances" | "receives" | "sends");
-            let is_passing = matches!(keys[4..], ["interactions", _, "data", _]);
-            let is_offered = table == "ports" && owner.port_names().contains(new);
-            if ((is_value || is_passing) && is_shared(document, new))
-                || ((is_value || matches!(keys[4..], ["interactions", _])) && declares(owner, new))
-                || (is_passing && (has_member(owner, new) || has_index(owner, new)))
-                || (is_offered && !keeps_outside(owner, old))
-            {
-                return Err(taken(new));
-            }
-            if table == "instances" {
-                in_paths(document, design, &[old], new, |_, _| true);
-            }
-            tree::rekey(document, place, new)?;
-            super::ported::follow(document, &before, design, &keys[3..], new);
-            return Ok(());
+        ["interactions", name, "ends", index, "as"] => {
+            let interaction = Arc::make_mut(design).system_mut()?.interactions.get_mut(name)?;
+            let end = interaction.ends.get_mut(index.parse::<usize>().ok()?)?;
+            end.alias = end.name().to_owned();
         }
         _ => {}
     }
-    tree::rekey(document, place, new)
+    Some(())
 }
 
-fn design(document: &mut Document, old: &str, new: &str) -> Result<(), String> {
-    if document.designs.contains_key(new) {
-        return Err(taken(new));
-    }
-    rekey_table(&mut document.designs, old, new);
-    rekey_table(&mut document.layout, old, new);
-    replace(&mut document.top, old, new);
-    change_designs(document, |_, design| {
-        let instances = design.instances_mut().into_iter().flat_map(Table::values_mut);
-        instances.for_each(|instance| replace(&mut instance.design, old, new));
-    });
-    Ok(())
-}
-
-/// A type or a constant, wherever no nearer name hides it.
-fn shared(document: &mut Document, old: &str, new: &str) -> Result<(), String> {
-    if is_shared(document, new) || document.designs.values().any(|design| declares(design, new)) {
-        return Err(taken(new));
-    }
-    let follow = |text: &mut String| *text = rename_in_expression(text, old, new);
-    shared_texts(document, follow);
-    change_designs(document, |_, design| {
-        let before = design.clone();
-        let hidden = |operation| has_member(&before, old) || has_port(&before, operation, old);
-        texts(design, |operation, text| {
-            if !hidden(operation.and_then(|it| before.operations.get_index_of(it))) {
-                follow(text);
+/// The thing at `keys`, if texts can name such a thing.
+fn thing_at<'a>(document: &'a Document, keys: &[&'a str]) -> Option<Thing<'a>> {
+    let used = |name: &str| document.designs.get(name);
+    let interaction = |design, name: &str| used(design)?.system()?.interactions.get(name);
+    let (design, kind, owner, name) = match *keys {
+        [kind @ ("designs" | "constants" | "types"), name] => ("", kind, "", name),
+        ["types", owner, "record", name] => ("", "record", owner, name),
+        ["types", owner, "enum", index] => match document.types.get(owner)? {
+            TypeDefinition::Enum(all) => {
+                ("", "enum", owner, &**all.get(index.parse::<usize>().ok()?)?)
             }
-        });
-    });
-    Ok(())
-}
-
-fn operation(document: &mut Document, owner: &str, old: &str, new: &str) {
-    in_paths(document, owner, &[old], new, |depth, within| {
-        depth == 1 || (depth, within) == (0, Some(IN_CONTRACT))
-    });
-    change_designs(document, |name, design| {
-        let in_c = name == owner && matches!(design.implementation, Some(Implementation::C(_)));
-        if let Some(operation) = design.operations.get_mut(old).filter(|_| in_c) {
-            // One that has only just been added has no function yet.
-            if operation.function.is_empty() && *operation != Default::default() {
-                operation.function = old.to_owned();
-            }
-            replace(&mut operation.function, new, "");
+            _ => return None,
+        },
+        ["designs", _, "invariants", _] | [.., "priorities" | "defaults", _] => return None,
+        ["designs", _, "implementation", _, "invariants", _] => return None,
+        ["designs", design, kind, name] | ["designs", design, "implementation", _, kind, name] => {
+            (design, kind, "", name)
         }
-        let Some(composite) = design.composite_mut() else { return };
-        for link in composite.connectors.values_mut().flat_map(|it| &mut it.children) {
-            if composite.instances.get(&link.target).is_some_and(|it| it.design == owner) {
-                replace(&mut link.operation, old, new);
-            }
+        ["designs", design, "operations", owner, kind @ ("inputs" | "outputs"), name]
+        | ["designs", design, "implementation", _, kind, owner, "fields", name]
+        | ["designs", design, "implementation", _, _, owner, kind @ "data", name] => {
+            (design, kind, owner, name)
         }
-    });
+        ["designs", design, "implementation", _, "ports", port, "as"] => {
+            (design, "as", "", &*used(design)?.machine()?.ports.get(port)?.outside)
+        }
+        ["designs", design, "implementation", _, _, owner, "ends", index, "as"] => {
+            let end = interaction(design, owner)?.ends.get(index.parse::<usize>().ok()?)?;
+            (design, "ends", owner, &*end.alias)
+        }
+        ["designs", design, "implementation", _, _, owner, "export", "port"] => {
+            (design, "export", owner, &*interaction(design, owner)?.export.as_ref()?.port)
+        }
+        _ => return None,
+    };
+    Some(Thing { design, kind, owner, name })
 }
 
-fn port(
-    document: &mut Document,
-    (owner, operation): (&str, &str),
-    old: &str,
-    new: &str,
-) -> Result<(), String> {
-    let design = document.designs.get(owner).ok_or(GONE)?.clone();
-    let index = design.operations.get_index_of(operation);
-    if is_shared(document, new) || has_member(&design, new) || has_port(&design, index, new) {
-        return Err(taken(new));
+/// `thing`, and the ports or operations that must keep the same name as it.
+fn tied<'a>(survey: &Survey<'a>, thing: Thing<'a>) -> FxHashSet<Thing<'a>> {
+    let mentions = survey.texts.iter().flat_map(|it| &it.mentions);
+    let shared: Vec<_> = mentions.map(|it| &it.things).filter(|it| it.len() > 1).collect();
+    super::reach::reach([thing], |known| {
+        let others = shared.iter().filter(move |it| it.contains(&known)).copied().flatten();
+        others.copied().filter(|it| TIED.contains(&it.kind) && it.name == thing.name)
+    })
+}
+
+/// Whether something that `thing` could be mistaken for is called `new`.
+fn is_taken(document: &Document, survey: &Survey<'_>, thing: Thing<'_>, new: &str) -> bool {
+    let is_value = |it: &Thing<'_>| match it.kind {
+        "constants" | "types" | "enum" | "connectors" | "interactions" => true,
+        "receives" | "sends" => it.owner.is_empty(),
+        kind => VALUES.contains(&kind),
+    };
+    let is_offered = |it: &Thing<'_>| {
+        let design = document.designs.get(it.design);
+        matches!(it.kind, "as" | "ports")
+            && design.is_some_and(|all| all.port_names().contains(it.name))
+    };
+    let meets = |a: &str, b: &str| a.is_empty() || b.is_empty() || a == b;
+    let clashes = |other: Thing<'_>| {
+        other == Thing { name: new, ..thing }
+            || (other.design == thing.design && is_offered(&thing) && is_offered(&other))
+            || (is_value(&thing) && is_value(&other) && meets(thing.design, other.design))
+                && (thing.design != other.design
+                    || thing.kind == "enum"
+                    || meets(thing.owner, other.owner))
+    };
+    let mut designs = document.designs.iter().filter(|it| meets(thing.design, it.0));
+    let is_end = || {
+        let interaction =
+            document.designs.get(thing.design)?.system()?.interactions.get(thing.owner)?;
+        interaction.ends.iter().find(|it| it.name() == new)
+    };
+    survey.declared().filter(|it| it.name == new).any(clashes)
+        || (is_value(&thing) && designs.any(|it| index_names(it.1).any(|it| it == new)))
+        || (thing.kind == "ends" && is_end().is_some())
+}
+
+/// The first text in which a name no longer stands for what it stood for.
+fn first_change_of_meaning(before: &Survey<'_>, after: &Survey<'_>) -> Option<String> {
+    fn numbers<'a>(survey: &Survey<'a>) -> impl Fn(&Mention<'a>) -> Vec<Result<usize, &'a str>> {
+        let declaring = survey.texts.iter().enumerate();
+        let declaring = declaring.filter(|it| matches!(it.1.role, Role::Declares(_)));
+        let all: FxHashMap<_, _> =
+            declaring.flat_map(|(at, text)| text.things().map(move |it| (it, at))).collect();
+        move |mention| {
+            let number = |it: &Thing<'a>| all.get(it).copied().ok_or(it.kind);
+            let mut numbers: Vec<_> = mention.things.iter().map(number).collect();
+            numbers.sort_unstable();
+            numbers
+        }
     }
-    let mut others = (0..design.operations.len()).filter(|&other| Some(other) != index);
-    let is_unique = !others.any(|other| has_port(&design, Some(other), old));
-    in_paths(document, owner, &[operation, old], new, |depth, within| {
-        depth == 1 || (depth, within) == (0, Some(IN_CONTRACT))
-    });
-    in_paths(document, owner, &[old], new, |depth, within| match (depth, within) {
-        (0, Some(within)) => within == operation,
-        _ => depth <= 1 && is_unique,
-    });
-    Ok(())
-}
-
-fn node(document: &mut Document, owner: &str, old: &str, new: &str) {
-    if let Some(layout) = document.layout.get_mut(owner) {
-        rekey_table(&mut Arc::make_mut(layout).centres, old, new);
+    let (old, new) = (numbers(before), numbers(after));
+    if before.texts.len() != after.texts.len() {
+        return Some("a default or an update".into());
     }
-    let Some(design) = document.designs.get_mut(owner).map(Arc::make_mut) else { return };
-    design.operations.values_mut().for_each(|operation| replace(&mut operation.root, old, new));
-    let Some(composite) = design.composite_mut() else { return };
-    let links = composite.connectors.values_mut().flat_map(|it| &mut it.children);
-    let channels = composite.channels.iter_mut().map(|channel| &mut channel.at);
-    links.map(|link| &mut link.target).chain(channels).for_each(|name| replace(name, old, new));
+    let (text, _) = before.texts.iter().zip(&after.texts).find(|(was, is)| {
+        let mut pairs = was.mentions.iter().zip(&is.mentions);
+        was.mentions.len() != is.mentions.len()
+            || pairs.any(|(was, is)| !was.things.is_empty() && old(was) != new(is))
+    })?;
+    let place = if text.design.is_empty() { "the project" } else { text.design };
+    Some(format!("`{}` in {place}", text.text))
 }
 
-fn parameter(document: &mut Document, owner: &str, old: &str, new: &str) {
-    change_designs(document, |_, design| {
-        let instances = design.instances_mut().into_iter().flat_map(Table::values_mut);
-        instances
-            .filter(|it| it.design == owner)
-            .for_each(|it| rekey_table(&mut it.parameters, old, new));
-    });
-}
-
-/// Renames the last of `names` wherever they follow some instances that lead to the design
-/// `owner`, if `applies` to the number of those instances and the operation around the text.
-pub fn in_paths(
-    document: &mut Document,
-    owner: &str,
-    names: &[&str],
-    new: &str,
-    applies: impl Fn(usize, Option<&str>) -> bool,
-) {
-    let designs = document.designs.clone();
-    change_designs(document, |start, design| {
-        texts(design, |operation, text| {
-            for path in mentions(text) {
-                let path: Vec<_> = path.split('.').collect();
-                let mut reached = Some(start);
-                for depth in 0..path.len() {
-                    if reached == Some(owner)
-                        && path[depth..].starts_with(names)
-                        && applies(depth, operation)
-                    {
-                        *text =
-                            rename_in_expression(text, &path[..depth + names.len()].join("."), new);
-                    }
-                    let instances = reached.and_then(|name| designs.get(name)?.instances());
-                    reached = instances.and_then(|it| Some(it.get(path[depth])?.design.as_str()));
-                }
-            }
-        });
-    });
+/// An operation in C goes on calling the same function.
+fn keep_function(document: &mut Document, thing: Thing<'_>, new: &str) -> Option<()> {
+    let design = document.designs.get_mut(thing.design).filter(|_| thing.kind == "operations")?;
+    if matches!(design.implementation, Some(Implementation::C(_))) {
+        let operation = Arc::make_mut(design).operations.get_mut(new)?;
+        // One that has only just been added has no function yet.
+        if operation.function.is_empty() && *operation != Default::default() {
+            operation.function = thing.name.to_owned();
+        }
+        replace(&mut operation.function, new, "");
+    }
+    Some(())
 }
 
 pub fn replace(name: &mut String, old: &str, new: &str) {
@@ -220,54 +238,37 @@ pub fn replace(name: &mut String, old: &str, new: &str) {
     }
 }
 
-/// Whether a type, a constant or a member of an enumeration has this name.
-pub fn is_shared(document: &Document, name: &str) -> bool {
-    let lists =
-        |it: &_| matches!(it, TypeDefinition::Enum(members) if members.iter().any(|it| it == name));
-    document.constants.contains_key(name)
-        || document.types.contains_key(name)
-        || document.types.values().any(lists)
+/// The names that something new in `design` cannot have.
+pub fn names_in_use(document: &Document, design: &Design) -> FxHashSet<String> {
+    let mut names: Vec<&String> = document.constants.keys().chain(document.types.keys()).collect();
+    for definition in document.types.values() {
+        if let TypeDefinition::Enum(members) = definition {
+            names.extend(members);
+        }
+    }
+    names.extend(
+        design.parameters.keys().chain(design.state.keys()).chain(design.predicates.keys()),
+    );
+    names.extend(
+        design.operations.values().flat_map(|it| it.inputs.keys().chain(it.outputs.keys())),
+    );
+    names.extend(design.instances().into_iter().flat_map(|it| it.keys()));
+    names.extend(design.composite().into_iter().flat_map(|it| it.connectors.keys()));
+    names.extend(design.machine().into_iter().flat_map(|it| it.data.keys()));
+    for (name, interaction) in design.system().into_iter().flat_map(|it| &it.interactions) {
+        names.extend(interaction.data.keys().chain([name]));
+    }
+    let pins = design.pins().into_iter().map(|it| it.0.to_owned());
+    names.into_iter().cloned().chain(pins).chain(index_names(design)).collect()
 }
 
-/// Whether anything in `design` that an expression can mention has this name.
-pub fn declares(design: &Design, name: &str) -> bool {
-    let mut interactions = design.system().into_iter().flat_map(|it| it.interactions.values());
-    has_member(design, name)
-        || has_index(design, name)
-        || interactions.any(|it| it.data.contains_key(name))
-        || (0..design.operations.len()).any(|it| has_port(design, Some(it), name))
-}
-
-/// Whether an array or an `each` of `design` has an index of this name.
-fn has_index(design: &Design, name: &str) -> bool {
-    let Some(system) = design.system() else { return false };
-    let mut ranges = (system.interactions.values().map(|it| &it.each))
-        .chain(system.priorities.values().map(|it| &it.each))
-        .chain(system.wires.iter().map(|it| &it.each))
-        .flat_map(|it| it.split(','));
-    ranges.any(|it| it.split_whitespace().next() == Some(name))
-        || (name == "i" && system.instances.values().any(|it| !it.count.trim().is_empty()))
-}
-
-/// Whether what `design` offers stays the same when its port `name` is renamed.
-fn keeps_outside(design: &Design, name: &str) -> bool {
-    let port = design.machine().and_then(|it| it.ports.get(name));
-    port.is_some_and(|it| it.private || !it.outside.is_empty())
-}
-
-fn has_member(design: &Design, name: &str) -> bool {
-    design.parameters.contains_key(name)
-        || design.pins().iter().any(|it| it.0 == name)
-        || design.state.contains_key(name)
-        || design.predicates.contains_key(name)
-        || design.composite().is_some_and(|composite| composite.has(name))
-        || design.system().is_some_and(|system| system.has(name))
-        || design
-            .machine()
-            .is_some_and(|it| it.data.contains_key(name) || it.instances.contains_key(name))
-}
-
-fn has_port(design: &Design, operation: Option<usize>, name: &str) -> bool {
-    let operation = operation.and_then(|index| design.operations.get_index(index));
-    operation.is_some_and(|(_, it)| it.inputs.contains_key(name) || it.outputs.contains_key(name))
+/// The indices of the arrays and of each `each` of `design`.
+fn index_names(design: &Design) -> impl Iterator<Item = String> {
+    design.system().into_iter().flat_map(|system| {
+        let ranges = (system.interactions.values().map(|it| &it.each))
+            .chain(system.priorities.values().map(|it| &it.each))
+            .chain(system.wires.iter().map(|it| &it.each));
+        let has_array = system.instances.values().any(|it| !it.count.trim().is_empty());
+        ranges.flat_map(|it| indices(it)).chain(has_array.then(|| "i".to_owned()))
+    })
 }

@@ -9,7 +9,7 @@ use super::join::{attach, follow_counts, follow_pin, join};
 use super::labels::label;
 use super::place::{self, Drawn};
 use super::reach::parts_of;
-use super::rename::{declares, is_shared};
+use super::rename::names_in_use;
 use super::tree::{self, GONE};
 use super::{Subject, Terminal, fresh_name};
 use crate::document::{
@@ -65,7 +65,8 @@ pub enum Sketch {
 pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Place, String> {
     let before = document.clone();
     let design = before.designs.get(name).ok_or(GONE)?;
-    let is_taken = |it: &str| declares(design, it) || is_shared(&before, it);
+    let in_use = names_in_use(&before, design);
+    let is_taken = |it: &str| in_use.contains(it);
     let drawn = |kind, key: &str| Subject::Drawn(name, kind, key).place();
     let transition = |index: usize| drawn(Drawn::Transition, &index.to_string());
     Ok(match sketch {
@@ -165,7 +166,7 @@ pub fn sketch(document: &mut Document, name: &str, sketch: &Sketch) -> Result<Pl
         }
         Sketch::Input(place, [old, new]) => {
             tree::set(document, place, new.as_str().into())?;
-            follow_pin(document, name, [old.trim(), new]);
+            follow_pin(document, &before, name, [old.trim(), new]);
             place.clone()
         }
     })
@@ -186,11 +187,8 @@ pub(super) fn add_instance(
     let mut letters = used.chars();
     let stem: String =
         letters.next().iter().flat_map(|it| it.to_lowercase()).chain(letters).collect();
-    let new = fresh_name(&stem, |it| {
-        declares(design, it)
-            || is_shared(document, it)
-            || design.has_node(it) && design.system().is_some()
-    });
+    let in_use = names_in_use(document, design);
+    let new = fresh_name(&stem, |it| in_use.contains(it));
     let instance = Instance { design: used.to_owned(), ..Instance::default() };
     Arc::make_mut(&mut document.designs[name])
         .instances_mut()
@@ -213,7 +211,7 @@ pub(super) fn system<'a>(document: &'a mut Document, name: &str) -> Result<&'a m
 }
 
 /// Whether the machine or system `name` may have an instance of `used`.
-fn admit(document: &Document, name: &str, used: &str) -> Result<(), String> {
+pub(super) fn admit(document: &Document, name: &str, used: &str) -> Result<(), String> {
     let [outer, inner] = [name, used].map(|it| document.designs.get(it).ok_or(GONE));
     let (is_system, inner) = (outer?.system().is_some(), inner?);
     if parts_of(document, used).contains(name) {

@@ -1,6 +1,9 @@
 //! Which pins the texts in a composite name.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
+use tenon_lang::syntax::{TokenKind, tokens};
 
 use crate::document::{Channel, Document};
 use crate::elaborate::{Pin, channel_sources, pins};
@@ -41,6 +44,36 @@ impl Wiring {
             .flat_map(|path| self.named(path))
             .filter(|&it| self.pins[it].is_source())
             .collect()
+    }
+
+    /// Where `text` names a pin that `is_wanted`, and its index. A field or an element is left out.
+    pub fn spans(
+        &self,
+        text: &str,
+        is_wanted: impl Fn(&Pin) -> bool,
+    ) -> Vec<(Range<usize>, usize)> {
+        let tokens = tokens(text);
+        let word = |at: usize| tokens.get(at).map_or("", |it| &text[it.range.clone()]);
+        let starts =
+            |&at: &usize| tokens[at].kind == TokenKind::Name && word(at.wrapping_sub(1)) != ".";
+        let span = |at: usize| {
+            let spelt = |names: &[&str]| {
+                let is_there = |(step, name): (usize, &&str)| {
+                    word(at + 2 * step) == *name && (step == 0 || word(at + 2 * step - 1) == ".")
+                };
+                names.iter().enumerate().all(is_there).then(|| at + 2 * names.len() - 2)
+            };
+            let candidates = self.by_first_name.get(word(at))?.iter();
+            candidates.filter(|&&it| is_wanted(&self.pins[it])).find_map(|&index| {
+                let Pin { owner, operation, port, .. } = &self.pins[index];
+                let last = match owner {
+                    None => at,
+                    Some(owner) => spelt(&[owner, operation, port]).or(spelt(&[owner, port]))?,
+                };
+                Some((tokens[at].range.start..tokens[last].range.end, index))
+            })
+        };
+        (0..tokens.len()).filter(starts).filter_map(span).collect()
     }
 
     /// The indices of the pins that a channel to `path` feeds.

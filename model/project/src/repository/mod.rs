@@ -1,10 +1,12 @@
 //! Repositories: folders of project files, whose designs can be fetched into any project.
 
+mod clipboard;
 mod transfer;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use clipboard::{Home, copy, paste};
 use rustc_hash::FxHashMap;
 use tenon_core::source::Diagnostic;
 pub use transfer::{adopt, deposit, fetch};

@@ -7,10 +7,10 @@ use serde_json::json;
 use tenon_core::source::Place;
 
 use super::Entry;
-use crate::document::{Design, Document, TypeDefinition};
+use crate::document::{Design, Document, Table, TypeDefinition, owner_and_member};
 use crate::edit::reach::{parts_of, reach};
-use crate::edit::references::{shared_texts, texts};
-use crate::edit::{self, Edit, fresh_name, mentions};
+use crate::edit::references::texts;
+use crate::edit::{self, Edit, fresh_name, mentions, names_in_use};
 use crate::store;
 
 /// Brings `entry` into `project`, which lies in `folder`, and returns its name there.
@@ -46,6 +46,14 @@ pub fn adopt(
     project: &mut Document,
     to: &Path,
 ) -> Result<String, String> {
+    admit_macros(incoming, project)?;
+    let incoming = store::carry(incoming, from, to, &incoming.top)
+        .map_err(|error| format!("cannot copy the sources: {error}"))?;
+    absorb(incoming, project)
+}
+
+/// Whether no macro of `incoming` has another value in `project`.
+pub fn admit_macros(incoming: &Document, project: &Document) -> Result<(), String> {
     let macro_name = |define: &str| define.split('=').next().map(str::to_owned);
     for define in &incoming.settings.defines {
         let mut own = project.settings.defines.iter();
@@ -53,11 +61,16 @@ pub fn adopt(
             return Err(format!("it needs the macro `{define}`, but this project defines `{own}`"));
         }
     }
-    let mut incoming = store::carry(incoming, from, to, &incoming.top)
-        .map_err(|error| format!("cannot copy the sources: {error}"))?;
+    Ok(())
+}
+
+/// As [`adopt`], for a document whose paths already work in the folder of `project`.
+pub fn absorb(mut incoming: Document, project: &mut Document) -> Result<String, String> {
     // A new name changes the things that mention it, which may then differ in their turn.
     for _ in 0..MOST_RENAMINGS {
-        let Some(rename) = first_clash(&incoming, project) else {
+        let clash =
+            first_clash(&incoming, project).or_else(|| first_enumerator(&incoming, project));
+        let Some(rename) = clash else {
             return Ok(merge(incoming, project));
         };
         edit::apply(&mut incoming, &rename)?;
@@ -85,6 +98,20 @@ fn first_clash(incoming: &Document, project: &Document) -> Option<Edit> {
     })
 }
 
+/// A new name for a member of a new enumeration, if `project` has something else of its name.
+fn first_enumerator(incoming: &Document, project: &Document) -> Option<Edit> {
+    let [theirs, ours] = [incoming, project].map(|it| names_in_use(it, &Design::default()));
+    incoming.types.iter().filter(|it| !project.types.contains_key(it.0)).find_map(|(name, it)| {
+        let TypeDefinition::Enum(members) = it else { return None };
+        let index = members.iter().position(|it| ours.contains(it))?;
+        let new = fresh_name(&members[index], |it| ours.contains(it) || theirs.contains(it));
+        Some(Edit::Rename(
+            Place::default().child("types").child(name).child("enum").child(index),
+            new,
+        ))
+    })
+}
+
 fn merge(incoming: Document, project: &mut Document) -> String {
     project.constants.extend(incoming.constants);
     project.types.extend(incoming.types);
@@ -106,7 +133,7 @@ fn merge(incoming: Document, project: &mut Document) -> String {
 }
 
 /// A project of `design` and the designs, types and constants that it needs.
-fn extract(document: &Document, design: &str) -> Document {
+pub fn extract(document: &Document, design: &str) -> Document {
     let parts = parts_of(document, design);
     let mut extract = Document { top: design.to_owned(), ..document.clone() };
     extract.designs.retain(|name, _| parts.contains(name.as_str()));
@@ -117,20 +144,21 @@ fn extract(document: &Document, design: &str) -> Document {
     if !extract.designs.values().any(|design| design.has_ports()) {
         extract.externs.clear();
     }
-    let mut mentioned: Vec<_> = extract.externs.iter().flat_map(|it| mentions(it)).collect();
-    for design in extract.designs.values() {
-        texts(&mut Design::clone(design), |_, text| mentioned.extend(mentions(text)));
-    }
-    let used: FxHashSet<_> = reach(mentioned, |path| {
-        let name = path.split('.').next().unwrap_or_default();
+    let named = |mut document: Document| {
+        let mut paths = vec![];
+        texts(&mut document, |_, scope, text| {
+            paths.extend((!scope.role.is_bare()).then(|| mentions(text)).into_iter().flatten());
+        });
+        paths.into_iter().map(|it| owner_and_member(&it).0.to_owned())
+    };
+    let own = Document { types: Table::new(), constants: Table::new(), ..extract.clone() };
+    let used: FxHashSet<_> = reach(named(own), |name| {
         let mut definition = Document::default();
         definition
             .constants
-            .extend(document.constants.get(name).map(|it| (path.clone(), it.clone())));
-        definition.types.extend(document.types.get(name).map(|it| (path.clone(), it.clone())));
-        let mut next = vec![name.to_owned()];
-        shared_texts(&mut definition, |text| next.extend(mentions(text)));
-        next
+            .extend(document.constants.get(&name).map(|it| (name.clone(), it.clone())));
+        definition.types.extend(document.types.get(&name).map(|it| (name.clone(), it.clone())));
+        named(definition)
     });
     extract.constants.retain(|name, _| used.contains(name));
     extract.types.retain(|name, definition| {

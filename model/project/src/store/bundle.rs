@@ -19,18 +19,67 @@ pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Re
     if from == to {
         return Ok(document.clone());
     }
-    let needed = |design: &Arc<Design>| needed_files(design, &document.settings, &from);
+    let (files, base) = gathered(document, &from);
+    let subfolder = if base.starts_with(&to) {
+        relative(&base, &to)
+    } else {
+        write_files(&contents(&files, &base)?, &to, spare)?
+    };
+    Ok(redirected(document, &from, &base, &subfolder))
+}
+
+/// Files by their relative paths.
+pub type Contents = Vec<(PathBuf, Vec<u8>)>;
+
+/// The first half of [`carry`]: the files of `document`, and the document with paths among them.
+pub fn pack(document: &Document, from: &Path) -> io::Result<(Document, Contents)> {
+    let from = from.canonicalize()?;
+    let (files, base) = gathered(document, &from);
+    Ok((redirected(document, &from, &base, Path::new("")), contents(&files, &base)?))
+}
+
+/// The second half of [`carry`]. The `contents` may come from anywhere, so their paths are checked.
+pub fn unpack(
+    document: &Document,
+    contents: &Contents,
+    to: &Path,
+    spare: &str,
+) -> io::Result<Document> {
+    let is_plain =
+        |it| matches!(it, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b"."));
+    for (index, (file, _)) in contents.iter().enumerate() {
+        let overlaps = |it: &(PathBuf, _)| it.0.starts_with(file) || file.starts_with(&it.0);
+        if file.file_name().is_none()
+            || !file.components().all(is_plain)
+            || contents[..index].iter().any(overlaps)
+        {
+            return Err(io::Error::other(format!(
+                "`{}` is no path for a source in the project's folder",
+                file.display()
+            )));
+        }
+    }
+    let to = to.canonicalize()?;
+    Ok(redirected(document, &to, &to, &write_files(contents, &to, spare)?))
+}
+
+/// The files of `document`, which lies in `from`, and the nearest folder that holds them and it.
+fn gathered(document: &Document, from: &Path) -> (BTreeSet<PathBuf>, PathBuf) {
+    let needed = |design: &Arc<Design>| needed_files(design, &document.settings, from);
     let files: BTreeSet<_> = document.designs.values().flat_map(needed).collect();
     let base = from.ancestors().find(|base| files.iter().all(|file| file.starts_with(base)));
-    let base = base.unwrap_or(&from);
-    let subfolder = if base.starts_with(&to) {
-        relative(base, &to)
-    } else {
-        copy_files(&files, base, &to, spare)?
-    };
+    (files, base.unwrap_or(from).to_owned())
+}
+
+fn contents(files: &BTreeSet<PathBuf>, base: &Path) -> io::Result<Contents> {
+    files.iter().map(|file| Ok((relative(file, base), std::fs::read(file)?))).collect()
+}
+
+/// `document`, which lies in `from`, once what is in `base` has gone to `subfolder`.
+fn redirected(document: &Document, from: &Path, base: &Path, subfolder: &Path) -> Document {
     let mut carried = document.clone();
     let redirect = |path: &mut String| {
-        let old = resolve(&from, path);
+        let old = resolve(from, path);
         if Path::new(path).is_relative() {
             let new =
                 if old.starts_with(base) { subfolder.join(relative(&old, base)) } else { old };
@@ -42,7 +91,7 @@ pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Re
     for design in carried.designs.values_mut().filter(|design| !design.sources().is_empty()) {
         Arc::make_mut(design).sources_mut().iter_mut().for_each(redirect);
     }
-    Ok(carried)
+    carried
 }
 
 /// The files that the sources of `design` bring in, and that it does not list itself.
@@ -86,14 +135,7 @@ fn named_after<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str
 }
 
 /// Returns the subfolder of `to` that took the files, which is empty if `to` itself did.
-fn copy_files(
-    files: &BTreeSet<PathBuf>,
-    base: &Path,
-    to: &Path,
-    spare: &str,
-) -> io::Result<PathBuf> {
-    let read = |file: &PathBuf| Ok((relative(file, base), std::fs::read(file)?));
-    let contents = files.iter().map(read).collect::<io::Result<Vec<_>>>()?;
+fn write_files(contents: &Contents, to: &Path, spare: &str) -> io::Result<PathBuf> {
     let spare = spare.replace(|letter: char| !letter.is_alphanumeric(), "_");
     let mut subfolder = PathBuf::new();
     let mut attempt = 0;
@@ -105,7 +147,7 @@ fn copy_files(
         let target = to.join(&subfolder).join(file);
         if !target.exists() {
             std::fs::create_dir_all(target.parent().unwrap_or(to))?;
-            std::fs::File::create_new(target)?.write_all(&content)?;
+            std::fs::File::create_new(target)?.write_all(content)?;
         }
     }
     Ok(subfolder)

@@ -6,6 +6,7 @@ mod read;
 mod write;
 
 pub use bundle::{carry, included_files};
+pub(crate) use bundle::{pack, unpack};
 pub use locate::Places;
 pub use read::{load, parse};
 pub use write::{save, to_text, write_atomically};
