@@ -193,9 +193,9 @@ pub struct Reading {
 /// What a run may use.
 #[derive(Debug, Args)]
 pub struct Limits {
-    /// The limit on the whole run
-    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds)]
-    pub timeout: Duration,
+    /// The limit on the whole run [default: the project's, or 300]
+    #[arg(long, value_name = "SECONDS", value_parser = tenon_project::document::seconds)]
+    pub timeout: Option<Duration>,
     /// The most solvers at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -204,9 +204,4 @@ pub struct Limits {
 fn kind_parser() -> impl TypedValueParser<Value = Kind> {
     PossibleValuesParser::new(Kind::ALL.map(Kind::name))
         .try_map(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("no kind"))
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let number = text.parse().ok().filter(|&number: &f64| number > 0.0);
-    number.and_then(|it| Duration::try_from_secs_f64(it).ok()).ok_or("expected a number above 0")
 }

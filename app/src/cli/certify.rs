@@ -15,8 +15,9 @@ use crate::report::plain;
 /// Writes a certificate, has Coq check it, and gives the exit code.
 pub fn run(arguments: &Certify) -> Result<u8, Failure> {
     let (started, never) = (Instant::now(), AtomicBool::new(false));
-    let mut options = arguments.limits.options()?;
-    let left = || arguments.limits.timeout.saturating_sub(started.elapsed());
+    let mut options = arguments.limits.options(&arguments.file)?;
+    let limit = options.timeout;
+    let left = || limit.saturating_sub(started.elapsed());
     let refuse = |why: &str, code| print(&plain(&format!("no certificate: {why}"))).map(|()| code);
     let (reading, file) = (arguments.reading.clone(), arguments.file.clone());
     let Some(model) = within(left(), move || reading.system(&[file]))? else {

@@ -85,11 +85,11 @@ fn drawing(Export { file, reading, .. }: &Export) -> Result<Image, Failure> {
 
 /// The results of all checks, whose overall verdict goes to standard error.
 fn verified(Export { file, reading, limits, .. }: &Export) -> Result<Results, Failure> {
-    let (started, mut options) = (Instant::now(), limits.options()?);
+    let (started, mut options) = (Instant::now(), limits.options(file)?);
     let refuse = |cause: &str| Failure::Usage(format!("{}: {cause}", file.display()));
     let (files, reading) = ([file.clone()], reading.clone());
     let read = move || Ok(Arc::new(Plan::new(reading.model(&files)?, &Kind::ALL)));
-    let plan = verify::within(limits.timeout, read)?;
+    let plan = verify::within(options.timeout, read)?;
     let plan = plan.ok_or_else(|| refuse("the time ran out while it was read"))?;
     if plan.obligations().is_empty() {
         return Err(refuse("there are no checks"));

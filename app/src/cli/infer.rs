@@ -13,7 +13,8 @@ use crate::report::plain;
 /// Prints the contracts that the parts of a composite imply.
 pub fn run(arguments: &Infer) -> Result<u8, Failure> {
     let started = Instant::now();
-    let mut options = arguments.limits.options()?;
+    let mut options = arguments.limits.options(&arguments.file)?;
+    let limit = options.timeout;
     let (document, reading) = arguments.reading.project(&arguments.file)?;
     elaborate(&document, &reading).map_err(|faults| Failure::in_file(&arguments.file, faults))?;
     let design = reading.top.as_ref().unwrap_or(&document.top);
@@ -29,7 +30,7 @@ pub fn run(arguments: &Infer) -> Result<u8, Failure> {
     }
     let mut code = 0;
     for operation in operations {
-        options.timeout = arguments.limits.timeout.saturating_sub(started.elapsed());
+        options.timeout = limit.saturating_sub(started.elapsed());
         let mut lines = vec![format!("{design}.{operation}")];
         match infer(&document, &reading, design, &operation, &options, &AtomicBool::new(false)) {
             Ok(found) => {

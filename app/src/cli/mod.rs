@@ -67,11 +67,17 @@ impl Failure {
 }
 
 impl Limits {
-    fn options(&self) -> Result<tenon_verifier::Options, Failure> {
+    /// What a run on `file` may use. A fault in a project is reported when that is read for its checks.
+    fn options(&self, file: &std::path::Path) -> Result<tenon_verifier::Options, Failure> {
         let worker = env::current_exe().map_err(|error| Failure::Internal(error.to_string()))?;
         let jobs = self.jobs.or(thread::available_parallelism().ok());
         let jobs = jobs.map_or(1, NonZeroUsize::get);
-        Ok(tenon_verifier::Options { worker, jobs, timeout: self.timeout })
+        let is_project =
+            input::Language::of(&[file.to_owned()]).is_ok_and(|it| it == input::Language::Project);
+        let own = || tenon_project::store::load(file).ok()?.settings.time_limit().ok()?;
+        let timeout =
+            self.timeout.or_else(|| is_project.then(own)?).unwrap_or(crate::session::TIME_LIMIT);
+        Ok(tenon_verifier::Options { worker, jobs, timeout })
     }
 }
 

@@ -21,8 +21,8 @@ pub const READER_STACK: usize = 256 << 20;
 /// Verifies, prints the result, and gives the exit code.
 pub fn run(arguments: &Verify) -> Result<u8, Failure> {
     let started = Instant::now();
-    let mut options = arguments.limits.options()?;
-    let planned = plan(arguments)?;
+    let mut options = arguments.limits.options(&arguments.files[0])?;
+    let planned = plan(arguments, options.timeout)?;
     let in_time = planned.is_some();
     let plan = Arc::new(planned.unwrap_or_default());
     options.timeout = options.timeout.saturating_sub(started.elapsed());
@@ -47,13 +47,13 @@ pub fn run(arguments: &Verify) -> Result<u8, Failure> {
 }
 
 /// The checks of the input, unless reading it takes longer than the whole run may.
-fn plan(arguments: &Verify) -> Result<Option<Plan>, Failure> {
+fn plan(arguments: &Verify, timeout: Duration) -> Result<Option<Plan>, Failure> {
     let (files, reading) = (arguments.files.clone(), arguments.reading.clone());
     let kinds = if arguments.kind.is_empty() { Kind::ALL.into() } else { arguments.kind.clone() };
     let (progress, strict) = (arguments.progress, arguments.strict);
     let read =
         move || demanding(reading.model(&files)?, progress, strict).map(|it| Plan::new(it, &kinds));
-    let Some(plan) = within(arguments.limits.timeout, read)? else { return Ok(None) };
+    let Some(plan) = within(timeout, read)? else { return Ok(None) };
     let may_be_absent = |kind: &Kind| matches!(kind, Kind::Overflow | Kind::Range | Kind::Runtime);
     if plan.obligations().is_empty() && !arguments.kind.iter().any(may_be_absent) {
         let of_kind = if arguments.kind.is_empty() { "" } else { " of the selected kinds" };

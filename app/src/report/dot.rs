@@ -52,7 +52,7 @@ fn node(all: &Dependencies, index: NodeIndex) -> String {
         Status::Done(Verdict::Proved) => "forestgreen",
         Status::Done(Verdict::Refuted) => "red3",
         Status::Done(_) => "darkorange3",
-        Status::Stale | Status::Pending => "gray50",
+        Status::Stale | Status::Pending | Status::Unchecked => "gray50",
     };
     let status = (all.level != Level::Components).then(|| node.status.to_string());
     let cycle = node.cycle.map(|it| format!("cycle {}", it + 1));

@@ -14,6 +14,7 @@ mod job;
 mod library;
 mod marks;
 mod names;
+mod partial;
 mod reading;
 mod results;
 mod simulation;
@@ -34,6 +35,7 @@ pub use game::{Choice, Moment, Order};
 pub use job::{Job, Latest, Wake};
 pub use library::{Library, Sample};
 pub use marks::Marked;
+pub use partial::Wanted;
 pub use results::{Results, Status};
 pub use simulation::Simulation;
 pub use sources::{Source, Sources};
@@ -49,11 +51,16 @@ use self::files::Home;
 use self::reading::Reading;
 use self::verification::Verification;
 
+/// The limit on a run, unless the project or the command line sets one.
+pub const TIME_LIMIT: std::time::Duration = std::time::Duration::from_secs(300);
+
 /// Something that happened in the background, and that the user should hear of.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// Verification did not start, because the project has problems.
     Refused,
+    /// Verification did not start, because nothing is checked where it was asked for.
+    NothingToCheck,
     /// Verification has ended.
     Finished,
     /// A source has been read into the design of this name, or could not be.

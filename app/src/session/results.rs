@@ -15,6 +15,8 @@ use tenon_verifier::{Obligation, Outcome, Plan, Report, Verdict};
 pub enum Status {
     /// Something that it depends on has changed since it was checked.
     Stale,
+    /// No run has been for it.
+    Unchecked,
     /// It is being checked.
     Pending,
     /// It has a verdict.
@@ -35,7 +37,8 @@ impl Status {
     /// Puts what most needs attention first. The least of several is their overall status.
     pub fn rank(self) -> (u8, Option<Verdict>) {
         match self {
-            Self::Done(Verdict::Proved) => (3, None),
+            Self::Done(Verdict::Proved) => (4, None),
+            Self::Unchecked => (3, None),
             Self::Pending => (2, None),
             Self::Stale => (1, None),
             Self::Done(verdict) => (0, Some(verdict)),
@@ -47,6 +50,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Stale => f.write_str("stale"),
+            Self::Unchecked => f.write_str("unchecked"),
             Self::Pending => f.write_str("pending"),
             Self::Done(verdict) => verdict.fmt(f),
         }
@@ -117,6 +121,7 @@ impl Results {
 fn statuses(checked: &[Obligation], report: &Report, newest: &[Obligation]) -> Vec<Status> {
     let current: HashSet<_> = newest.iter().map(|it| (&it.id, &it.key)).collect();
     let mut statuses = vec![Status::Pending; checked.len()];
+    report.unasked.iter().for_each(|&it| statuses[it] = Status::Unchecked);
     let mut dependants = vec![vec![]; checked.len()];
     for (index, outcome) in report.checks.iter().enumerate() {
         let Some(outcome) = outcome else { continue };
@@ -151,7 +156,7 @@ fn member_of(obligation: &Obligation) -> Option<Place> {
 }
 
 /// The part of its own design that a check is about.
-fn place_of(obligation: &Obligation) -> Place {
+pub fn place_of(obligation: &Obligation) -> Place {
     let design = place::design(&obligation.design);
     match &obligation.origin {
         Origin::Project(place) if place.keys.starts_with(&design.keys) => place.clone(),

@@ -8,7 +8,7 @@ use tenon_core::source::Place;
 use tenon_verifier::{Options, Plan, Report, Run};
 
 use super::marks::{Marks, marks};
-use super::{Event, Job, Marked, Results, Session, Status};
+use super::{Event, Job, Marked, Results, Session, Status, Wanted, partial};
 use crate::infer::{Inferred, infer};
 
 /// The contracts that are inferred for one operation. Dropping it stops the work.
@@ -32,20 +32,29 @@ impl Drop for Inference {
 #[derive(Default)]
 pub struct Verification {
     /// A run that waits for the project to be read.
-    wanted: Option<Options>,
+    wanted: Option<(Options, Option<Wanted>)>,
     run: Option<Run>,
+    /// Its latest report, and what stays beside that if the run is for only some checks.
+    report: Arc<Report>,
+    kept: Option<Report>,
     results: Option<Arc<Results>>,
     marks: Marks,
     inference: Option<Inference>,
 }
 
 impl Session {
-    /// Saves the sources, reads everything afresh, and then verifies it.
-    pub fn verify(&mut self, options: Options) -> Result<(), String> {
+    /// Saves the sources, reads everything afresh, and then verifies all of it, or `only` some checks.
+    pub fn verify(&mut self, options: Options, only: Option<Wanted>) -> Result<(), String> {
         self.save_sources()?;
         self.reread();
-        self.verification.wanted = Some(options);
+        self.verification.wanted = Some((self.limited(options), only));
         Ok(())
+    }
+
+    /// `options` with the project's time limit, if it has one.
+    pub fn limited(&self, options: Options) -> Options {
+        let limit = self.document().settings.time_limit().ok().flatten();
+        Options { timeout: limit.unwrap_or(options.timeout), ..options }
     }
 
     /// Ends verification; what is undecided becomes unknown.
@@ -95,7 +104,7 @@ impl Session {
         options: Options,
     ) -> Result<(), String> {
         self.save_sources()?;
-        let cancel = Arc::new(AtomicBool::new(false));
+        let (options, cancel) = (self.limited(options), Arc::new(AtomicBool::new(false)));
         let work = (
             self.document().clone(),
             self.options(),
@@ -137,20 +146,33 @@ impl Session {
         }
         if self.analysis.poll(&self.wake) {
             self.judge();
-            if let Some(options) = self.verification.wanted.take() {
+            if let Some((options, only)) = self.verification.wanted.take() {
                 let Some(plan) = self.analysis.plan.clone() else { return Some(Event::Refused) };
-                let wake = self.wake.clone();
-                let run = Run::start(plan.clone(), options, move || wake());
-                self.set_results(plan, run.report());
+                let all = || (0..plan.obligations().len()).collect();
+                let wanted: Vec<_> = only.as_ref().map_or_else(all, |it| it.among(&plan));
+                if only.is_some() && wanted.is_empty() {
+                    return Some(Event::NothingToCheck);
+                }
+                let (wake, earlier) = (self.wake.clone(), self.results().map(Arc::as_ref));
+                self.verification.kept = only.map(|_| partial::standing(earlier, &plan));
+                let run = Run::start_some(plan.clone(), wanted, options, move || wake());
+                self.take_report(plan, run.report());
                 self.verification.run = Some(run);
             }
         }
         let (run, results) = (self.verification.run.as_ref()?, self.results()?);
         let (finished, report) = (run.is_finished(), run.report());
-        if !Arc::ptr_eq(&report, &results.report) {
-            self.set_results(results.plan.clone(), report);
+        if !Arc::ptr_eq(&report, &self.verification.report) {
+            self.take_report(results.plan.clone(), report);
         }
         self.verification.run.take_if(|_| finished).map(|_| Event::Finished)
+    }
+
+    fn take_report(&mut self, plan: Arc<Plan>, report: Arc<Report>) {
+        let merged =
+            self.verification.kept.as_ref().map(|it| Arc::new(partial::merged(&report, it)));
+        self.set_results(plan, merged.unwrap_or_else(|| report.clone()));
+        self.verification.report = report;
     }
 
     /// Works out afresh which results are stale.

@@ -56,8 +56,15 @@ commands! {
     #[gap] Quit: "File", "Quit", keys(CTRL, Key::Q), true;
     Undo: "Edit", "Undo", keys(CTRL, Key::Z), false;
     Redo: "Edit", "Redo", keys(CTRL_SHIFT, Key::Z), false;
+    #[gap] Cut: "Edit", "Cut", keys(CTRL, Key::X), false;
+    Copy: "Edit", "Copy", keys(CTRL, Key::C), false;
+    Paste: "Edit", "Paste", keys(CTRL, Key::V), false;
+    Duplicate: "Edit", "Duplicate", keys(CTRL_SHIFT, Key::D), false;
     #[gap] Rename: "Edit", "Rename", keys(PLAIN, Key::F2), false;
     Delete: "Edit", "Delete", keys(PLAIN, Key::Delete), false;
+    #[gap] Group: "Edit", "Group into a new design", keys(CTRL, Key::G), false;
+    Ungroup: "Edit", "Ungroup", keys(CTRL_SHIFT, Key::G), false;
+    Replace: "Edit", "Replace its design…", keys(CTRL, Key::R), false;
     #[gap] SelectAll: "Edit", "Select all", keys(CTRL, Key::A), false;
     AddNote: "Edit", "Add a note", keys(PLAIN, Key::N), false;
     #[gap] Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;
@@ -89,6 +96,7 @@ commands! {
     ResetPanels: "View", "Reset the panels", None, false;
     Theme: "View", "Light or dark theme", keys(CTRL, Key::T), true;
     Verify: "Verify", "Verify", keys(PLAIN, Key::F5), true;
+    VerifyOne: "Verify", "Verify the selected check", keys(CTRL, Key::F5), true;
     Stop: "Verify", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
     #[gap] NextFailure: "Verify", "Next counterexample", keys(PLAIN, Key::F8), true;
     Simulate: "Run", "Simulate", keys(PLAIN, Key::F6), true;
@@ -120,7 +128,19 @@ impl Command {
     /// and otherwise nudge.
     pub fn pressed(context: &Context, allows: impl Fn(Self) -> bool) -> Vec<Self> {
         let typing = context.text_edit_focused();
+        let labels = context.plugin::<egui::text_selection::LabelSelectionState>();
+        let is_for_text = typing || labels.lock().has_selection();
         let bound = |event: &Event| {
+            // The system turns the keys of the clipboard into events of their own.
+            let of_clipboard = match event {
+                Event::Cut => Some(Self::Cut),
+                Event::Copy => Some(Self::Copy),
+                Event::Paste(_) => Some(Self::Paste),
+                _ => None,
+            };
+            if of_clipboard.is_some() {
+                return of_clipboard.filter(|it| !is_for_text && allows(*it));
+            }
             let Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
             let usable = COMMANDS.iter().filter(|it| it.while_typing || !typing);
             let matching =
@@ -129,13 +149,16 @@ impl Command {
                 });
             // A shortcut without Shift or Alt also matches with them.
             let rank = |&(keys, it): &(KeyboardShortcut, _)| {
-                (keys.modifiers.shift, keys.modifiers.alt, allows(it))
+                (keys.modifiers.shift, keys.modifiers.alt, keys.modifiers.command, allows(it))
             };
             matching.max_by_key(rank).map(|(_, command)| command).filter(|it| allows(*it))
         };
         let mut commands = vec![];
         context.input_mut(|input| {
-            input.events.retain(|it| bound(it).map(|it| commands.push(it)).is_none())
+            // Pasting reads its text from the event.
+            input.events.retain(|it| {
+                bound(it).map(|it| commands.push(it)).is_none() || matches!(it, Event::Paste(_))
+            })
         });
         commands
     }

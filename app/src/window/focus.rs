@@ -165,6 +165,8 @@ pub struct Focus {
     pub detail: Detail,
     /// What to scroll to, in the next frame only.
     pub reveal: Option<Origin>,
+    /// What did not fit when an instance got another design, for as long as nothing else changes.
+    pub unfit: Option<(std::sync::Weak<Document>, Place, Vec<String>)>,
     /// The contract whose dialog is open.
     pub contract: Option<Place>,
     pub tab: Tab,

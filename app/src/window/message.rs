@@ -38,6 +38,10 @@ pub enum Build {
     Drop(Part, Option<[i32; 2]>),
     /// Changes the machine or the system of this name, and selects what is new.
     Sketch(String, Sketch),
+    /// Gives the instance at this place another design.
+    Replace(Place, String),
+    /// Runs only these checks.
+    Verify(crate::session::Wanted),
     NewDesign(NewDesign),
     Deposit(String),
     WriteInC(String),

@@ -27,7 +27,6 @@ mod widgets;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use egui::{Context, Ui, ViewportCommand};
 use tenon_core::source::Diagnostic;
@@ -110,6 +109,7 @@ pub struct Window {
     leaving: Option<Destination>,
     /// The file that will take the place of the project once it has been read.
     opening: Option<Opening>,
+    regrouping: Option<update::Regrouping>,
     quitting: bool,
     title: String,
 }
@@ -126,7 +126,7 @@ impl Window {
         let repainted = context.clone();
         let wake: Wake = Arc::new(move || repainted.request_repaint());
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        let timeout = Duration::from_secs(300);
+        let timeout = crate::session::TIME_LIMIT;
         let mut window = Self {
             session: Session::blank(wake.clone())?,
             library: Library::open(setup.repository)?,
@@ -146,6 +146,7 @@ impl Window {
             refusals: vec![],
             leaving: None,
             opening: None,
+            regrouping: None,
             quitting: false,
             title: String::new(),
         };
@@ -174,7 +175,12 @@ impl Window {
         let drawing = drawing && !self.starting;
         let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
         let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
-        drawing || waves || rows || self.opening.is_some() || self.session.is_busy()
+        drawing
+            || waves
+            || rows
+            || self.opening.is_some()
+            || self.regrouping.is_some()
+            || self.session.is_busy()
     }
 
     fn set_title(&mut self, context: &Context) {

@@ -42,6 +42,7 @@ impl View<'_> {
             Beside => !self.session.sources().open().is_empty(),
             Up => self.focus.trail.len() > 1,
             Verify => !self.session.is_verifying(),
+            VerifyOne => self.allows(Verify) && self.focus.check.is_some(),
             Stop => self.session.is_verifying() || self.session.is_certifying(),
             Certify => self.allows(Simulate) && !self.session.is_certifying(),
             NextFailure => self.session.results().is_some(),
@@ -54,7 +55,10 @@ impl View<'_> {
             Play | FirstStep | PreviousStep | NextStep | LastStep | CloseTrace => {
                 self.focus.playback.is_some()
             }
-            _ => self.canvas_allows(command).unwrap_or(true),
+            _ => self
+                .canvas_allows(command)
+                .or_else(|| self.selection_allows(command))
+                .unwrap_or(true),
         }
     }
 

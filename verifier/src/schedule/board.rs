@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use tenon_core::program::{ClauseId, Kind, Sense};
 use tenon_core::run::Trace;
 
+use super::demand;
 use super::retry::{self, Limits};
 use super::support::Mover;
 use crate::check::Proof;
@@ -35,6 +36,8 @@ pub enum Knowledge {
 pub struct Entry {
     /// What is known.
     pub knowledge: Knowledge,
+    /// Whether the run is to decide it.
+    pub asked: bool,
     /// Whether no job is working on it.
     pub settled: bool,
     /// Why work on it ended early, if it did.
@@ -63,10 +66,28 @@ pub struct Board {
 }
 
 impl Board {
-    /// A board with the first jobs of each claim.
-    pub fn new(plan: &Plan) -> Self {
+    /// A board with the first jobs for the obligations that are `wanted`.
+    pub fn new(plan: &Plan, wanted: Vec<usize>) -> Self {
+        let mut board = Self {
+            entries: vec![Entry::default(); plan.obligations().len()],
+            error: None,
+            invariants: FxHashMap::default(),
+            movers: vec![],
+            index: plan.obligations().iter().map(|it| (it.claim, it.clause)).zip(0..).collect(),
+            queue: BTreeSet::new(),
+            running: 0,
+        };
+        board.ask(plan, wanted);
+        board
+    }
+
+    /// Queues the first jobs for those of `wanted`, and of their sanity checks, that had none yet.
+    fn ask(&mut self, plan: &Plan, wanted: Vec<usize>) {
+        let guards = wanted.iter().flat_map(|&it| &plan.obligations()[it].sanity);
+        let mut wanted: BTreeSet<_> = wanted.iter().chain(guards).copied().collect();
+        wanted.retain(|&it| !std::mem::replace(&mut self.entries[it].asked, true));
         let mut jobs: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for obligation in plan.obligations() {
+        for obligation in wanted.into_iter().map(|it| &plan.obligations()[it]) {
             jobs.entry((obligation.claim, apart(plan, obligation)))
                 .or_default()
                 .push(obligation.clause);
@@ -82,15 +103,7 @@ impl Board {
             let effort = if is_endless { Effort::GREATEST } else { Effort::default() };
             Job { effort, claim, goals, ..Job::default() }
         };
-        Self {
-            entries: vec![Entry::default(); plan.obligations().len()],
-            error: None,
-            invariants: FxHashMap::default(),
-            movers: vec![],
-            index: plan.obligations().iter().map(|it| (it.claim, it.clause)).zip(0..).collect(),
-            queue: jobs.into_iter().map(job).collect(),
-            running: 0,
-        }
+        self.queue.extend(jobs.into_iter().map(job));
     }
 
     /// How many jobs wait.
@@ -191,6 +204,12 @@ impl Board {
 
     /// Queues what may still establish more.
     fn try_again(&mut self, plan: &Plan) {
+        if self.entries.iter().any(|it| !it.asked) {
+            self.ask(plan, demand::premises(plan, self));
+            if !self.is_finished() {
+                return;
+            }
+        }
         let mut jobs = retry::other_proofs(plan, self);
         for job in &jobs {
             for &goal in &job.goals {
@@ -217,7 +236,7 @@ fn apart(plan: &Plan, obligation: &Obligation) -> Option<ClauseId> {
 
 impl Entry {
     fn interrupt(&mut self, reason: &'static str) {
-        if !self.settled {
+        if self.asked && !self.settled {
             (self.settled, self.interrupted) = (true, Some(reason));
         }
     }

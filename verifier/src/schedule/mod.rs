@@ -3,6 +3,7 @@
 mod board;
 mod certify;
 mod cycles;
+mod demand;
 mod report;
 mod retry;
 mod support;
@@ -61,8 +62,20 @@ impl Run {
         options: Options,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Self {
-        let board = Board::new(&plan);
-        let workers = options.jobs.max(1).min(board.queued());
+        let all = (0..plan.obligations().len()).collect();
+        Self::start_some(plan, all, options, wake)
+    }
+
+    /// As [`Self::start`], for only the obligations that are `wanted` and what their proofs rest on.
+    pub fn start_some(
+        plan: Arc<Plan>,
+        wanted: Vec<usize>,
+        options: Options,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        let board = Board::new(&plan, wanted);
+        let may_follow = board.entries.iter().filter(|it| !it.asked).count();
+        let workers = options.jobs.max(1).min(board.queued() + may_follow);
         let state = Mutex::new(State { board, processes: vec![], report: None });
         let shared =
             Arc::new(Shared { plan, state, changed: Condvar::new(), wake: Box::new(wake) });

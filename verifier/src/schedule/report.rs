@@ -75,6 +75,8 @@ pub struct Outcome {
 pub struct Report {
     /// One for each obligation of the plan, absent while it is pending.
     pub checks: Vec<Option<Outcome>>,
+    /// The indices of the checks that the run was not for, in rising order. They have no outcome.
+    pub unasked: Vec<usize>,
     /// The cycles among their proofs, once the run has finished.
     pub cycles: Vec<Cycle>,
     /// An internal error, which voids the run.
@@ -101,7 +103,8 @@ impl Report {
         essentials.iter_mut().for_each(|it| it.sort_by_key(holds));
         let judge = Judge { plan, board, established, essentials, cycles: &cycles };
         let checks = (0..board.entries.len()).map(|index| judge.outcome(index)).collect();
-        Self { checks, cycles, error: board.error.clone() }
+        let unasked = (0..board.entries.len()).filter(|&it| !board.entries[it].asked).collect();
+        Self { checks, unasked, cycles, error: board.error.clone() }
     }
 }
 

@@ -13,9 +13,14 @@ use crate::window::view::View;
 
 /// The groups of commands for the background.
 const ON_BACKGROUND: &[&[Command]] =
-    &[&[SelectAll, AddNote], &[Fit, Arrange, Channels, Minimap, Up], &[ExportDrawing]];
+    &[&[Paste, SelectAll, AddNote], &[Fit, Arrange, Channels, Minimap, Up], &[ExportDrawing]];
 /// Those for what is selected.
-const ON_SELECTION: &[&[Command]] = &[&[Enter, Rename], &[Delete], &[FitSelection]];
+const ON_SELECTION: &[&[Command]] = &[
+    &[Enter, Rename],
+    &[Cut, Copy, Paste, Duplicate, Delete],
+    &[Group, Ungroup, Replace],
+    &[FitSelection],
+];
 const ALIGNING: &[&[Command]] = &[
     &[AlignLeft, AlignCentres, AlignRight],
     &[AlignTop, AlignMiddles, AlignBottom],

@@ -11,7 +11,8 @@ use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, pl
 use tenon_project::edit::{add_step, write_in_c, write_in_verilog};
 use tenon_project::repository;
 
-use crate::session::welcome;
+use crate::session::{Wanted, welcome};
+use crate::window::focus::Tab;
 use crate::window::message::{Build, NewDesign, Part};
 use crate::window::{Notice, Window};
 
@@ -27,6 +28,8 @@ impl Window {
             Build::EndGesture => self.session.travel(History::end_gesture),
             Build::Drop(part, at) => self.drop_part(&part, at)?,
             Build::Sketch(design, sketch) => self.sketch(&design, None, |_, _| Ok(sketch))?,
+            Build::Replace(place, design) => self.replace(place, &design)?,
+            Build::Verify(wanted) => self.verify_only(wanted)?,
             Build::NewDesign(kind) => self.new_design(kind)?,
             Build::WriteInC(design) => {
                 self.session
@@ -65,6 +68,13 @@ impl Window {
             Build::Adopt(index) => self.adopt(index).transpose().map(drop)?,
             Build::CloseInference => self.session.close_inference(),
         }
+        Ok(())
+    }
+
+    /// Runs the `wanted` checks and what they rest on. The other results stay.
+    pub(super) fn verify_only(&mut self, wanted: Wanted) -> Result<(), String> {
+        self.session.verify(self.verifier.clone(), Some(wanted))?;
+        (self.focus.tab, self.notice) = (Tab::Verification, None);
         Ok(())
     }
 

@@ -36,7 +36,11 @@ impl Window {
             }
             File::Picked(Purpose::Certify, Some(parent)) => {
                 let design = self.focus.network(self.session.document()).cloned();
-                self.session.certify(design.unwrap_or_default(), &parent, self.verifier.clone());
+                self.session.certify(
+                    design.unwrap_or_default(),
+                    &parent,
+                    self.session.limited(self.verifier.clone()),
+                );
             }
             File::Picked(Purpose::ExportDrawing, Some(path)) => {
                 self.alert =

@@ -4,6 +4,7 @@ mod build;
 mod files;
 mod go;
 mod play;
+mod selection;
 mod shell;
 mod sketch;
 
@@ -12,11 +13,12 @@ use tenon_core::source::Place;
 use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{Assembly, Edit, History, Subject, place};
 
+pub use self::selection::Regrouping;
 use super::command::Command;
 use super::focus::Tab;
 use super::message::{Destination, Message, Purpose};
 use super::{Notice, Window, certificate};
-use crate::session::Event;
+use crate::session::{Event, Wanted};
 
 /// The seconds that a playing trace stays on a step.
 const STEP_SECONDS: f64 = 0.6;
@@ -72,6 +74,7 @@ impl Window {
             self.leave(Destination::Quit);
         }
         self.poll_run(context);
+        self.poll_regrouping();
         let now = context.input(|input| input.time);
         if let Some(playback) = &mut self.focus.playback
             && let Some(since) = playback.playing
@@ -89,6 +92,9 @@ impl Window {
             Event::Refused => {
                 self.focus.tab = Tab::Problems;
                 self.notice = Some(Notice::Failed("mend the problems, then verify".into()));
+            }
+            Event::NothingToCheck => {
+                self.notice = Some(Notice::Failed("nothing is checked there".into()))
             }
             Event::Finished => {
                 let tally = self.session.results().into_iter().flat_map(|results| &results.tally);
@@ -175,11 +181,14 @@ impl Window {
                 });
                 (self.focus.reveal, self.focus.hide_sides) = (name.map(Into::into), false);
             }
-            Command::Delete => {
-                if let Some(selection) = self.focus.selection.clone() {
-                    self.edit(&Edit::Remove(selection), None)?;
-                }
-            }
+            Command::Delete
+            | Command::Cut
+            | Command::Copy
+            | Command::Paste
+            | Command::Duplicate
+            | Command::Group
+            | Command::Ungroup
+            | Command::Replace => self.steer_selection(context, command)?,
             Command::Arrange => {
                 self.canvas.camera(&design).fits = true;
                 self.edit(&Edit::Assemble(design, Assembly::Arrange(Default::default())), None)?;
@@ -207,9 +216,12 @@ impl Window {
                 context.set_theme(Theme::from_dark_mode(context.theme() == Theme::Light))
             }
             Command::Verify => {
-                self.session.verify(self.verifier.clone())?;
+                self.session.verify(self.verifier.clone(), None)?;
                 (self.focus.tab, self.focus.playback) = (Tab::Verification, None);
                 (self.focus.check, self.refusals) = (None, vec![]);
+            }
+            Command::VerifyOne => {
+                self.verify_only(Wanted::Check(self.focus.check.clone().unwrap_or_default()))?
             }
             Command::Stop => self.session.stop(),
             Command::NextFailure => self.next_failure()?,

@@ -24,7 +24,7 @@ pub fn colour(palette: &Palette, status: Status) -> Color32 {
         Status::Done(Verdict::Proved) => palette.good,
         Status::Done(Verdict::Refuted) => palette.bad,
         Status::Done(_) => palette.doubt,
-        Status::Pending | Status::Stale => palette.outline,
+        Status::Pending | Status::Stale | Status::Unchecked => palette.outline,
     }
 }
 
@@ -80,6 +80,7 @@ pub fn badge_shapes(palette: &Palette, at: Pos2, radius: f32, status: Status) ->
             ]
         }
         Status::Stale => vec![ring, mark(&[(0.0, -0.52), (0.0, 0.05), (0.42, 0.28)], colour)],
+        Status::Unchecked => vec![ring, mark(&[(-0.42, 0.0), (0.42, 0.0)], colour)],
         Status::Pending => vec![ring],
     }
 }

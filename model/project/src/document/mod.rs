@@ -11,6 +11,7 @@ mod running;
 mod system;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -94,6 +95,22 @@ pub struct Settings {
     /// Macros, each `NAME` or `NAME=VALUE`.
     #[serde(skip_serializing_if = "is_default")]
     pub defines: Vec<String>,
+    /// The limit on a whole run, in seconds; 300, if empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub timeout: String,
+}
+
+impl Settings {
+    /// The limit on a whole run, if one is set.
+    pub fn time_limit(&self) -> Result<Option<Duration>, &'static str> {
+        Some(self.timeout.trim()).filter(|it| !it.is_empty()).map(seconds).transpose()
+    }
+}
+
+/// The time limit that `text` gives in seconds.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.parse().ok().filter(|&number: &f64| number > 0.0);
+    number.and_then(|it| Duration::try_from_secs_f64(it).ok()).ok_or("expected a number above 0")
 }
 
 /// A named type.

@@ -73,6 +73,9 @@ pub fn elaborate(document: &Document, options: &Options) -> Result<Model, Vec<Di
         let c_options = c_options(document, options)
             .map_err(|fault| out.diagnostics.insert(fault))
             .unwrap_or_default();
+        if let Err(cause) = document.settings.time_limit() {
+            out.error(&Place::default().child("settings").child("timeout"), cause);
+        }
         let project = definitions::project_names(&mut out, document);
         let variants = hierarchy::variants(&mut out, document, &project, options.top.as_deref());
         let units = native::read_sources(&mut out, &variants, &options.folder, &c_options);

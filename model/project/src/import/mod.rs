@@ -34,6 +34,7 @@ pub fn import(
         Design { description: notes.join("\n"), operations, implementation, ..Design::default() };
     let target = Some(options.target).filter(|it| *it != c::Target::default());
     let settings = Settings {
+        timeout: String::new(),
         target: target.map(|it| format!("{it:?}").to_lowercase()).unwrap_or_default(),
         include: relative(&options.include),
         defines: options.defines.clone(),

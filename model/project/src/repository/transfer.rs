@@ -138,6 +138,7 @@ pub fn extract(document: &Document, design: &str) -> Document {
     let mut extract = Document { top: design.to_owned(), ..document.clone() };
     extract.designs.retain(|name, _| parts.contains(name.as_str()));
     extract.layout.retain(|name, _| parts.contains(name.as_str()));
+    extract.settings.timeout.clear();
     if extract.designs.values().all(|design| design.sources().is_empty()) {
         extract.settings = Default::default();
     }

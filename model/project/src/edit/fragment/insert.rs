@@ -146,7 +146,7 @@ fn drop_loose_ends(part: &mut Design, host: &Design) {
 pub fn merge(host: &mut Design, name: &str, part: Design) -> Vec<Place> {
     fn add<T>(own: &mut Table<T>, new: Table<T>) -> Vec<String> {
         let first = own.len();
-        new.into_iter().for_each(|(key, value)| drop(own.entry(key).or_insert(value)));
+        new.into_iter().for_each(|(key, value)| _ = own.entry(key).or_insert(value));
         own.keys().skip(first).cloned().collect()
     }
     fn add_rules<T: PartialEq>(own: &mut Table<T>, new: Table<T>) {

@@ -51,7 +51,7 @@ fn free_shift(old: &[[i64; 2]], new: &[[i64; 2]], wanted: [i64; 2]) -> [i64; 2] 
     let fine = |at: [i64; 2]| [0, 1].map(|axis| (at[axis] * 10).div_euclid(CELL[axis]));
     let taken = old.iter().map(|&it| fine(it));
     let mut cells = rustc_hash::FxHashMap::<_, FxHashSet<_>>::default();
-    taken.for_each(|it| drop(cells.entry(it.map(|it| it.div_euclid(10))).or_default().insert(it)));
+    taken.for_each(|it| _ = cells.entry(it.map(|it| it.div_euclid(10))).or_default().insert(it));
     let is_clear = |at: [i64; 2]| {
         let [x, y] = fine(at);
         let near = (-1..=1)
