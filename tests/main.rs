@@ -34,6 +34,7 @@ mod window_driver;
 mod window_files;
 mod window_networks;
 mod window_running;
+mod window_shell;
 mod window_sources;
 mod window_waveform;
 mod window_workflow;

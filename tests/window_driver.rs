@@ -17,10 +17,9 @@ pub const HANG: Duration = Duration::from_secs(300);
 pub struct User(pub Harness<'static, Window>);
 
 impl User {
-    /// Starts the window on a `file` of `folder`, in which the user's repository lies too.
+    /// Starts the window on a `file` of `folder`, in which the user's data lies too.
     pub fn start(folder: &Folder, file: Option<&str>) -> Self {
-        let repository = folder.path("repository");
-        let setup = Setup { worker: TENON.into(), repository, native_dialogs: false };
+        let setup = Setup { worker: TENON.into(), data: folder.path(""), native_dialogs: false };
         // File dialogs open in the folder of the latest file.
         let (recent, file) = (vec![folder.path("earlier.tenon")], file.map(|it| folder.path(it)));
         let builder = Harness::builder().with_size([1600.0, 1000.0]);

@@ -3,7 +3,7 @@
 //! on a composite and on a system of 5,000 components.
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cpu_time::{ProcessTime, ThreadTime};
@@ -18,6 +18,7 @@ const COMPONENTS: usize = 5000;
 struct Bench {
     context: Context,
     window: Window,
+    _data: tempfile::TempDir,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -120,9 +121,10 @@ impl Bench {
     fn open(file: &Path) -> Result<Self, Box<dyn Error>> {
         let (started, spent) = (Instant::now(), ProcessTime::now());
         let (context, worker) = (Context::default(), std::env::current_exe()?);
-        let setup = Setup { worker, repository: PathBuf::new(), native_dialogs: false };
+        let data = tempfile::tempdir()?;
+        let setup = Setup { worker, data: data.path().into(), native_dialogs: false };
         let window = Window::new(&context, setup, vec![], Some(file.into()))?;
-        let mut bench = Self { context, window };
+        let mut bench = Self { context, window, _data: data };
         while bench.window.is_busy() && bench.window.is_drawing() {
             bench.frame(vec![]);
         }

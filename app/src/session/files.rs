@@ -1,33 +1,34 @@
-//! Where a project lives, and getting it there.
+//! Where a project lives, and opening one.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
 use tempfile::TempDir;
-use tenon_core::source::{Diagnostic, Position, read_text};
+use tenon_core::source::{Diagnostic, Position};
 use tenon_project::document::Implementation::Lustre;
 use tenon_project::document::{Design, Document};
-use tenon_project::edit::{self, Edit, History, place};
+use tenon_project::edit::{self, Edit, place};
 use tenon_project::store;
 
 use super::reading::project_around;
-use super::{Session, Sources, Wake};
+use super::sources::read_exactly;
+use super::{Session, Wake};
 
 /// The folder that the paths of a document start from.
 pub enum Home {
     /// A project that has no file yet, with a name to propose for it.
-    Scratch(TempDir, String),
+    Scratch(Arc<TempDir>, String),
     /// A project that has no file yet, made for this source file and lying beside it.
     Beside(PathBuf),
     /// A project file, with its text as it was last read or written.
-    File(PathBuf, String),
+    File(PathBuf, Arc<String>),
 }
 
 impl Session {
     /// A project with one empty composite.
     pub fn blank(wake: Wake) -> Result<Self, String> {
-        Ok(Self::new(blank()?, Home::Scratch(scratch()?, "untitled".into()), wake))
+        Ok(Self::new(blank()?, Home::Scratch(scratch()?.into(), "untitled".into()), wake))
     }
 
     /// The project in the file `path`, or a new project around the source in it.
@@ -36,12 +37,12 @@ impl Session {
             let start = Position::at_offset(path.into(), "", 0);
             vec![Diagnostic::new(start, format!("cannot read the file: {error}"))]
         };
-        let text = read_text(path).map_err(unreadable)?;
+        let text = read_exactly(path).map_err(unreadable)?;
         let file = std::path::absolute(path).map_err(unreadable)?;
         if let Some(document) = project_around(&file)? {
             return Ok(Self::new(document, Home::Beside(file), wake));
         }
-        let document = store::parse(&text, &file).map_err(|fault| vec![fault])?;
+        let document = parse(&text, &file).map_err(|fault| vec![fault])?;
         Ok(Self::new(document, Home::File(file, text), wake))
     }
 
@@ -51,7 +52,7 @@ impl Session {
         let (folder, name) = (scratch()?, stem(path));
         let document = store::carry(&document, folder_of(path), folder.path(), &name)
             .map_err(|error| format!("cannot copy the sources: {error}"))?;
-        Ok(Self::new(document, Home::Scratch(folder, name), wake))
+        Ok(Self::new(document, Home::Scratch(folder.into(), name), wake))
     }
 
     /// Its file, once it has one.
@@ -72,7 +73,7 @@ impl Session {
 
     /// Whether it was opened from a source, and only sources have changed since.
     pub fn is_only_sources(&self) -> bool {
-        matches!(self.home, Home::Beside(_)) && !self.is_edited() && self.sources.is_modified()
+        matches!(self.home, Home::Beside(_)) && !self.is_edited() && self.is_dirty()
     }
 
     /// The name of its file, without the extension.
@@ -89,63 +90,6 @@ impl Session {
             Home::Scratch(folder, _) => folder.path(),
             Home::File(file, _) | Home::Beside(file) => folder_of(file),
         }
-    }
-
-    /// Saves the project and its sources in place, unless another program has changed them.
-    pub fn save(&mut self) -> Result<(), String> {
-        let Home::File(file, known) = &self.home else { return Err("it has no file yet".into()) };
-        if read_text(file).is_ok_and(|text| text != *known) {
-            return Err(format!(
-                "{} was changed by another program; use Save as to keep both, or to replace it",
-                file.display()
-            ));
-        }
-        self.save_as(&file.clone())
-    }
-
-    /// Saves the project as `file`, with copies of its sources if that is in another folder.
-    pub fn save_as(&mut self, file: &Path) -> Result<(), String> {
-        let fault = |error| format!("cannot save {}: {error}", file.display());
-        let file = std::path::absolute(file).map_err(fault)?;
-        self.save_sources()?;
-        let moves = folder_of(&file).canonicalize().ok() != self.folder().canonicalize().ok();
-        let document = store::carry(self.document(), self.folder(), folder_of(&file), &stem(&file));
-        let document = document.map_err(fault)?;
-        store::save(&document, &file).map_err(fault)?;
-        self.home = Home::File(file, store::to_text(&document));
-        if moves {
-            // Undo must not bring back paths that lead nowhere from the new folder.
-            let paths = |it: &Document| {
-                let sources = it.designs.values().flat_map(|design| design.sources());
-                sources.chain(&it.settings.include).cloned().collect::<Vec<_>>()
-            };
-            let carried = paths(&document);
-            if !self.history.states().flat_map(paths).all(|path| carried.contains(&path)) {
-                self.history = History::new(document);
-            }
-            self.sources = Sources::default();
-            self.reread();
-        }
-        self.history.end_gesture();
-        self.saved = Some(self.document().clone());
-        Ok(())
-    }
-
-    /// Saves one open source; `overwrite` says whether even over an outside change.
-    pub fn save_source(&mut self, path: &Path, overwrite: bool) -> Result<(), String> {
-        self.sources.save(path, overwrite)?;
-        if matches!(self.home, Home::Scratch(..)) {
-            self.saved = None;
-        }
-        self.invalidate();
-        Ok(())
-    }
-
-    /// Saves every source that has unsaved changes.
-    pub fn save_sources(&mut self) -> Result<(), String> {
-        let modified = self.sources.open().iter().filter(|(_, source)| source.is_modified());
-        let paths: Vec<_> = modified.map(|(path, _)| path.clone()).collect();
-        paths.iter().try_for_each(|path| self.save_source(path, false))
     }
 }
 
@@ -184,10 +128,15 @@ pub fn scratch() -> Result<TempDir, String> {
     TempDir::with_prefix("tenon-").map_err(|error| format!("cannot make a scratch folder: {error}"))
 }
 
-fn folder_of(file: &Path) -> &Path {
+/// Reads the text of the project `file`, which may start with a byte-order mark.
+pub fn parse(text: &str, file: &Path) -> Result<Document, Diagnostic> {
+    store::parse(text.strip_prefix('\u{feff}').unwrap_or(text), file)
+}
+
+pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
 }
 
-fn stem(file: &Path) -> String {
+pub fn stem(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -2,30 +2,42 @@
 //! draws, and nothing waits for elaboration or verification.
 
 mod analysis;
+mod autosave;
 mod bip;
+mod buffer;
 mod certification;
 mod chronicle;
 mod cycles;
+mod drafts;
 mod export;
 mod files;
 mod folds;
 mod game;
 mod job;
+mod languages;
 mod library;
 mod marks;
 mod names;
+mod outside;
 mod partial;
 mod reading;
+mod recovery;
 mod results;
+mod saving;
+mod search;
 mod simulation;
 mod sources;
 mod ticks;
+mod typing;
 mod verification;
+mod watch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use autosave::Autosave;
 pub use bip::Opening;
+pub use buffer::{Buffer, shared_ends};
 pub use certification::Certification;
 pub use chronicle::{Chronicle, Row, Sent, Standing, Turn, without_indices};
 pub use cycles::{counted, cycle_condition, cycle_title, cycle_verdict};
@@ -33,17 +45,22 @@ pub use files::welcome;
 pub use folds::Fold;
 pub use game::{Choice, Moment, Order};
 pub use job::{Job, Latest, Wake};
+pub use languages::{LANGUAGES, Language};
 pub use library::{Library, Sample};
 pub use marks::Marked;
+pub use outside::Compared;
 pub use partial::Wanted;
+pub use recovery::Orphan;
 pub use results::{Results, Status};
+pub use search::{Hit, MOST_HITS, Pattern};
 pub use simulation::Simulation;
-pub use sources::{Source, Sources};
+pub use sources::{Outside, Source, Sources};
 use tenon_core::source::{Diagnostic, Origin, Place};
 use tenon_project::document::Document;
 use tenon_project::edit::{self, Edit, History};
 use tenon_project::elaborate::{self, Signal};
 pub use ticks::is_of_parts;
+pub use typing::{Motion, Stroke, in_word};
 pub use verification::Inference;
 
 use self::analysis::Analysis;
@@ -67,6 +84,10 @@ pub enum Event {
     Read(Result<String, Vec<Diagnostic>>),
     /// A file has been written, as this text says, or could not be.
     Exported(Result<String, Vec<Diagnostic>>),
+    /// A save has ended, or has failed for this reason.
+    Saved(Result<(), String>),
+    /// What another program wrote to this file has been taken up.
+    Reloaded(PathBuf),
     /// Certification has ended; these faults of the project kept it from starting.
     Certified(Vec<Diagnostic>),
 }
@@ -77,6 +98,7 @@ pub struct Session {
     /// The document as it was opened or last saved.
     saved: Option<Arc<Document>>,
     home: Home,
+    disk: outside::Disk,
     sources: Sources,
     analysis: Analysis,
     reading: Option<Reading>,
@@ -89,8 +111,15 @@ pub struct Session {
 
 impl Session {
     fn new(document: Document, home: Home, wake: Wake) -> Self {
+        let mut session = Self::unread(document, home, wake);
+        session.analyse();
+        session
+    }
+
+    fn unread(document: Document, home: Home, wake: Wake) -> Self {
         let history = History::new(document);
-        let mut session = Self {
+        Self {
+            disk: outside::Disk::new(&home, &wake),
             saved: Some(history.current().clone()),
             history,
             home,
@@ -102,9 +131,7 @@ impl Session {
             simulation: None,
             certification: None,
             wake,
-        };
-        session.reread();
-        session
+        }
     }
 
     /// The document as it is now.
@@ -124,7 +151,7 @@ impl Session {
 
     /// Whether closing the project would lose work.
     pub fn is_dirty(&self) -> bool {
-        self.is_edited() || self.sources.is_modified()
+        self.is_edited() || self.sources.is_modified() || self.outside_changes().next().is_some()
     }
 
     fn is_edited(&self) -> bool {
@@ -152,24 +179,17 @@ impl Session {
     pub fn travel(&mut self, step: impl FnOnce(&mut History)) {
         let before = self.document().clone();
         step(&mut self.history);
+        self.sources.latest.take_if(|_| !Arc::ptr_eq(&before, self.history.current()));
         if !edit::same_meaning(&before, self.document()) {
             self.invalidate();
         }
-    }
-
-    /// Reads the sources again, in case another program has changed them.
-    pub fn reread(&mut self) {
-        self.sources.refresh();
-        self.analysis.request(self.document().clone(), self.options());
-        (self.wake)();
     }
 
     fn invalidate(&mut self) {
         self.analysis.plan = None;
         self.judge_certificate();
         self.judge();
-        self.analysis.request(self.document().clone(), self.options());
-        (self.wake)();
+        self.analyse();
     }
 
     /// How the project is elaborated.
@@ -238,28 +258,5 @@ impl Session {
             }
             _ => elaborate::names_in_scope(document, design, "", false),
         }
-    }
-
-    /// Opens a source file, and returns the path under which it is open. If it is open already,
-    /// `discard` says whether to drop its unsaved changes.
-    pub fn open_source(&mut self, path: &Path, discard: bool) -> Result<PathBuf, String> {
-        let path = self.sources.load(path, discard)?;
-        if discard {
-            self.invalidate();
-        }
-        Ok(path)
-    }
-
-    /// Replaces the text of an open source.
-    pub fn type_source(&mut self, path: &Path, text: String) {
-        if let Some(source) = self.sources.0.get_mut(path) {
-            source.text = text;
-            self.judge();
-        }
-    }
-
-    /// Closes a source that has no unsaved changes.
-    pub fn close_source(&mut self, path: &Path) {
-        self.sources.0.retain(|open, source| open != path || source.is_modified());
     }
 }

@@ -29,7 +29,7 @@ pub fn has_extension(file: &Path, extension: &str) -> bool {
 }
 
 /// A project with the designs of the source `file`, that lies in the same folder.
-fn designs_of(file: &Path, options: c::Options) -> Result<Document, Vec<Diagnostic>> {
+pub fn designs_of(file: &Path, options: c::Options) -> Result<Document, Vec<Diagnostic>> {
     let (files, folder) = ([file.to_owned()], file.parent().unwrap_or(Path::new(".")));
     if has_extension(file, "lus") {
         import::lustre(&files, None, folder)
@@ -90,8 +90,16 @@ impl Session {
         Ok(())
     }
 
+    /// Whether a source is being read into the document.
+    pub fn is_reading(&self) -> bool {
+        self.reading.is_some()
+    }
+
     /// Puts what has been read into the document.
     pub(super) fn finish_reading(&mut self) -> Option<Event> {
+        if self.is_moving() {
+            return None;
+        }
         let found = Job::finish(&mut self.reading)?.map_err(general).flatten();
         Some(Event::Read(found.and_then(|found| {
             let taken = self.change(None, |document, folder| match found {

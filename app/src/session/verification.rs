@@ -76,6 +76,7 @@ impl Session {
             || self.analysis.is_busy()
             || self.reading.is_some()
             || self.writing.is_some()
+            || self.is_saving()
             || self.is_verifying()
             || self.is_certifying()
             || inferring
@@ -134,8 +135,9 @@ impl Session {
     /// Takes up what the background has done. Call it whenever the session wakes its owner.
     pub fn poll(&mut self) -> Vec<Event> {
         let events = [self.finish_reading(), self.finish_writing(), self.poll_verification()];
+        let filed = self.poll_files();
         self.poll_simulation();
-        events.into_iter().chain([self.finish_certifying()]).flatten().collect()
+        events.into_iter().chain([self.finish_certifying()]).flatten().chain(filed).collect()
     }
 
     fn poll_verification(&mut self) -> Option<Event> {

@@ -67,6 +67,11 @@ commands! {
     Replace: "Edit", "Replace its design…", keys(CTRL, Key::R), false;
     #[gap] SelectAll: "Edit", "Select all", keys(CTRL, Key::A), false;
     AddNote: "Edit", "Add a note", keys(PLAIN, Key::N), false;
+    #[gap] Find: "Edit", "Find", keys(CTRL, Key::F), true;
+    FindNext: "Edit", "Find the next", keys(PLAIN, Key::F3), true;
+    FindReplace: "Edit", "Find and replace", keys(CTRL, Key::H), true;
+    GoToLine: "Edit", "Go to a line…", keys(CTRL, Key::J), true;
+    Search: "Edit", "Search the project", keys(CTRL_SHIFT, Key::F), true;
     #[gap] Settings: "Edit", "Types, constants and settings", keys(CTRL, Key::Comma), true;
     Arrange: "Layout", "Arrange automatically", keys(CTRL, Key::L), false;
     #[gap] AlignLeft: "Layout", "Align left edges", None, false;
@@ -109,6 +114,8 @@ commands! {
     NextStep: "Run", "Next step", keys(PLAIN, Key::ArrowRight), false;
     LastStep: "Run", "Last step", keys(PLAIN, Key::End), false;
     #[gap] CloseTrace: "Run", "Close the run", None, false;
+    Palette: "Help", "Command palette", keys(CTRL, Key::P), true;
+    Tour: "Help", "Guided tour", None, false;
     Shortcuts: "Help", "Keyboard shortcuts", keys(PLAIN, Key::F1), true;
 }
 

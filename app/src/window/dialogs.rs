@@ -6,7 +6,8 @@ use egui::{Align, Frame, Id, Layout, Modal, RichText, ScrollArea, Ui};
 use tenon_project::edit::Subject;
 
 use super::fields::{self, Field};
-use super::message::{Answer, Build, File};
+use super::frame::Loss;
+use super::message::{Answer, Build, File, Shell};
 use super::theme::palette;
 use super::view::View;
 use super::widgets::{self, card, hint, primary};
@@ -204,4 +205,44 @@ pub fn opening(ui: &Ui, view: &mut View, file: &Path) {
     if cancelled || escaped {
         view.send(File::CancelOpening);
     }
+}
+
+/// Keeps the project from being edited while it is on its way to another file, or about to be left.
+pub fn saving(ui: &Ui) {
+    dialog(ui, "Saving", 240.0, |ui| drop(ui.spinner()));
+}
+
+/// Asks before work is dropped.
+pub fn confirm(ui: &Ui, view: &mut View, loss: &Loss) {
+    let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+    let text = match loss {
+        Loss::Revert(path) => format!("{} goes back to the text that was last saved.", name(path)),
+        Loss::Close(path) => {
+            format!("The file is gone, so this is the only copy of {}.", name(path))
+        }
+        Loss::Orphan(_) => "These changes were never saved, and are deleted for good.".into(),
+    };
+    let mut cancelled = false;
+    let escaped = dialog(ui, "Discard this work?", 400.0, |ui| {
+        ui.label(text);
+        buttons(ui, |ui| {
+            cancelled = primary(ui, None, "Cancel").clicked();
+            if ui.button("Discard changes").clicked() {
+                view.send(Shell::Lose(loss.clone()));
+            }
+        });
+    });
+    if cancelled || escaped {
+        view.send(Shell::CloseOverlay);
+    }
+}
+
+/// Says what becomes of the files that are being dragged over the window.
+pub fn drop_zone(ui: &Ui, starting: bool) {
+    dialog(ui, "Drop it here", 360.0, |ui| {
+        ui.label(match starting {
+            true => "A project or a source opens.",
+            false => "A project opens, and sources are imported into this one.",
+        });
+    });
 }

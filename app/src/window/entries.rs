@@ -1,15 +1,10 @@
 //! The things of a project that have a name, for the outline and the palette.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-
 use egui_phosphor::regular as icons;
 use tenon_core::source::Place;
 use tenon_project::document::Design;
 use tenon_project::edit::Subject;
 use tenon_project::edit::place::{self, Drawn};
-
-use crate::session::Session;
 
 /// A named thing in a design.
 #[derive(Clone)]
@@ -58,13 +53,4 @@ pub fn contents(name: &str, design: &Design) -> Vec<Entry> {
         add(icons::CIRCLE, "Place", it, drawn(Drawn::Place, it), None);
     }
     entries
-}
-
-/// The sources of the project, and the files that they include.
-pub fn files(session: &Session) -> BTreeSet<PathBuf> {
-    let designs = &session.document().designs;
-    let listed = designs.values().flat_map(|it| it.sources()).map(|it| session.folder().join(it));
-    let included = designs.keys().flat_map(|it| session.included_files(it)).cloned();
-    let opened = session.opened_file().filter(|_| session.file().is_none());
-    listed.chain(included).chain(opened.map(PathBuf::from)).collect()
 }

@@ -9,24 +9,47 @@ use super::command::Command;
 use super::dock::Pane;
 use super::focus::Tab;
 use super::message::{Go, Message};
+use super::palette::Palette;
 use super::theme::palette;
 use super::view::View;
-use super::{Notice, Window, certificate, dialogs, inspector, menus, panels, source, widgets};
-use crate::session::Status;
+use super::{
+    Notice, Window, certificate, conflict, dialogs, inspector, menus, panels, recovered, tour,
+    widgets,
+};
+use crate::session::{Orphan, Status};
 
 /// What is shown over the panels until it is closed.
 pub enum Overlay {
     Shortcuts,
+    Palette(Palette),
+    Confirm(Loss),
+    /// The offer of changes to the open file that a window has left.
+    Recovered(Orphan),
+}
+
+/// Something that is only done after asking, since it drops work.
+#[derive(Clone)]
+pub enum Loss {
+    Revert(PathBuf),
+    Close(PathBuf),
+    Orphan(Orphan),
 }
 
 impl Window {
-    /// Draws one frame, and returns what the user asked for in it.
-    pub(super) fn draw(&mut self, ui: &mut Ui) -> Vec<Message> {
-        let asking = self.leaving.is_some()
+    /// Whether something waits for an answer, or keeps the project from being edited.
+    pub(super) fn is_asking(&self) -> bool {
+        self.leaving.is_some()
             || self.opening.is_some()
             || self.alert.is_some()
             || self.overlay.is_some()
-            || self.picker.is_open();
+            || self.picker.is_open()
+            || self.session.is_moving()
+            || self.keeper.conflict.as_ref().is_some_and(|it| !it.is_postponed)
+    }
+
+    /// Draws one frame, and returns what the user asked for in it.
+    pub(super) fn draw(&mut self, ui: &mut Ui) -> Vec<Message> {
+        let asking = self.is_asking();
         let in_dialog =
             asking || self.focus.contract.is_some() || self.session.inference().is_some();
         self.dock.follow(&self.session, &mut self.focus);
@@ -34,19 +57,34 @@ impl Window {
         let view = &mut View { session, document: session.document(), focus, messages: vec![] };
         let shortcuts =
             if in_dialog { vec![] } else { Command::pressed(ui.ctx(), |it| view.allows(it)) };
-        if !shortcuts.is_empty() && self.focus.source.is_none() {
+        let in_source =
+            |path: &PathBuf| ui.memory(|it| it.has_focus(egui::Id::new(path.as_path())));
+        if shortcuts.iter().any(|it| *it != Command::FindNext)
+            && !self.focus.source.as_ref().is_some_and(in_source)
+        {
             // Leaving a field commits the name that is being typed in it.
             ui.memory_mut(|memory| memory.stop_text_input());
         }
         let bar = Frame::new().fill(palette(ui).panel).inner_margin(Margin::symmetric(10, 6));
         let plain = bar.inner_margin(0);
 
-        Panel::top("menu")
+        let verify = Panel::top("menu")
             .frame(bar)
-            .show(ui, |ui| menu_bar(ui, view, &self.recent, self.starting));
+            .show(ui, |ui| menu_bar(ui, view, &self.recent, self.starting))
+            .inner;
+        if conflict::has_banner(session) {
+            let tinted = bar.fill(palette(ui).active_wash);
+            Panel::top("banner").frame(tinted).show(ui, |ui| conflict::banner(ui, view));
+        }
         if self.starting {
             CentralPanel::default().frame(plain.fill(palette(ui).canvas)).show(ui, |ui| {
-                panels::start(ui, view, &self.library.samples, &self.recent, &self.refusals);
+                panels::start(
+                    ui,
+                    view,
+                    &self.library.samples,
+                    (&self.recent, &self.keeper.orphans),
+                    &self.refusals,
+                );
             });
         } else {
             Panel::bottom("status").frame(bar.inner_margin(Margin::symmetric(10, 1))).show(
@@ -64,7 +102,10 @@ impl Window {
                 Pane::Outline => self.panels.outline.show(ui, view),
                 Pane::Canvas => self.canvas.show(ui, view, &self.wake),
                 Pane::Dependencies => self.graph.show(ui, view),
-                Pane::Source(path) => source::show(ui, view, path),
+                Pane::Source(path) => {
+                    self.editors.entry(path.clone()).or_default().show(ui, view, path)
+                }
+                Pane::Search => self.panels.search.show(ui, view, &self.wake),
                 Pane::Inspector if focus.shows_graph => self.graph.explain(ui, view),
                 Pane::Inspector => inspector::show(ui, view),
                 _ => self.panels.results(ui, view, pane, &self.refusals, &self.wake),
@@ -72,9 +113,18 @@ impl Window {
             CentralPanel::default().frame(plain).show(ui, |ui| {
                 self.dock.show(ui, view, problems, &mut content);
             });
+            if let Some(index) = self.tour.filter(|_| !in_dialog) {
+                let pane = tour::STOPS[index].pane.as_ref();
+                let target = pane.map_or(verify.map(|it| it.expand(5.0)), |it| self.dock.rect(it));
+                let free = self.dock.rect(&Pane::in_use(focus)).unwrap_or(ui.max_rect());
+                tour::show(ui, view, index, target, free - Margin { top: 30, ..Margin::ZERO });
+            }
         }
         match &mut self.overlay {
             Some(Overlay::Shortcuts) => menus::shortcuts(ui, view),
+            Some(Overlay::Palette(palette)) => palette.show(ui, view, &self.recent, &self.wake),
+            Some(Overlay::Confirm(loss)) => dialogs::confirm(ui, view, loss),
+            Some(Overlay::Recovered(orphan)) => recovered::offer(ui, view, orphan),
             None => {}
         }
         dialogs::contract(ui, view);
@@ -84,8 +134,15 @@ impl Window {
             dialogs::alert(ui, view, alert);
         } else if let Some(opening) = &self.opening {
             dialogs::opening(ui, view, &opening.file);
+        } else if session.is_moving() || session.is_saving() && self.leaving.is_some() {
+            dialogs::saving(ui);
         } else if self.leaving.is_some() && !self.picker.is_open() {
             dialogs::unsaved(ui, view);
+        } else if let Some(conflict) = self.keeper.conflict.as_ref().filter(|it| !it.is_postponed) {
+            conflict.ask(ui, view);
+        }
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            dialogs::drop_zone(ui, self.starting);
         }
         view.messages.extend(self.picker.show(ui.ctx()).map(Message::from));
         view.messages.extend(shortcuts.into_iter().map(Message::from));
@@ -93,38 +150,48 @@ impl Window {
     }
 }
 
-fn menu_bar(ui: &mut Ui, view: &mut View, recent: &[PathBuf], starting: bool) {
-    MenuBar::new().ui(ui, |ui| {
-        ui.spacing_mut().button_padding.x = 7.0;
-        menus::show(ui, view, recent);
-        if starting {
-            return;
-        }
-        ui.separator();
-        view.tool(ui, icons::ARROW_U_UP_LEFT, Command::Undo);
-        view.tool(ui, icons::ARROW_U_UP_RIGHT, Command::Redo);
-        ui.separator();
-        let (icon, command) = if view.allows(Command::Stop) {
-            (icons::STOP, Command::Stop)
-        } else {
-            (icons::PLAY, Command::Verify)
-        };
-        let label = command.declaration().label;
-        ui.spacing_mut().button_padding.x = 12.0;
-        let button = widgets::primary(ui, Some(icon), label);
-        if button.on_hover_text(command.shortcut_text(ui.ctx())).clicked() {
-            view.send(command);
-        }
-        if view.allows(Command::Simulate) {
-            let button =
-                widgets::action(ui, icons::DICE_FIVE, Command::Simulate.declaration().label);
-            if button.on_hover_text(Command::Simulate.shortcut_text(ui.ctx())).clicked() {
-                view.send(Command::Simulate);
+/// Returns where the button that verifies is.
+fn menu_bar(
+    ui: &mut Ui,
+    view: &mut View,
+    recent: &[PathBuf],
+    starting: bool,
+) -> Option<egui::Rect> {
+    MenuBar::new()
+        .ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 7.0;
+            menus::show(ui, view, recent);
+            if starting {
+                return None;
             }
-        }
-        certificate::show(ui, view);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| summary(ui, view));
-    });
+            ui.separator();
+            view.tool(ui, icons::ARROW_U_UP_LEFT, Command::Undo);
+            view.tool(ui, icons::ARROW_U_UP_RIGHT, Command::Redo);
+            ui.separator();
+            let (icon, command) = if view.allows(Command::Stop) {
+                (icons::STOP, Command::Stop)
+            } else {
+                (icons::PLAY, Command::Verify)
+            };
+            let label = command.declaration().label;
+            ui.spacing_mut().button_padding.x = 12.0;
+            let button = widgets::primary(ui, Some(icon), label);
+            let verify = button.rect;
+            if button.on_hover_text(command.shortcut_text(ui.ctx())).clicked() {
+                view.send(command);
+            }
+            if view.allows(Command::Simulate) {
+                let button =
+                    widgets::action(ui, icons::DICE_FIVE, Command::Simulate.declaration().label);
+                if button.on_hover_text(Command::Simulate.shortcut_text(ui.ctx())).clicked() {
+                    view.send(Command::Simulate);
+                }
+            }
+            certificate::show(ui, view);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| summary(ui, view));
+            Some(verify)
+        })
+        .inner
 }
 
 fn summary(ui: &mut Ui, view: &mut View) {

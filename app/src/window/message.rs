@@ -12,7 +12,9 @@ use super::command::Command;
 use super::dependencies::Look;
 use super::dock::Pane;
 use super::focus::Tab;
+use super::frame::Loss;
 use crate::session::Order;
+use crate::session::{Orphan, Stroke};
 
 /// A request, by subject.
 pub enum Message {
@@ -126,7 +128,23 @@ pub enum Play {
 pub enum Shell {
     /// Makes this the panel in use.
     Enter(Pane),
+    /// Shows where something was written, with the cursor there.
+    Visit(Origin),
+    Source(PathBuf, Typing),
+    /// Asks whether to drop some work.
+    Confirm(Loss),
+    Lose(Loss),
+    /// Puts off the question about a conflict, or asks it again.
+    Postpone(bool),
+    /// Goes to the stop of this index, or leaves the tour.
+    Tour(Option<usize>),
     CloseOverlay,
+}
+
+/// Something for the text of a source.
+pub enum Typing {
+    Strike(Stroke),
+    Copy { cut: bool },
 }
 
 /// Something that touches files.
@@ -137,12 +155,12 @@ pub enum File {
     DismissAlert,
     CancelOpening,
     Picked(Purpose, Option<PathBuf>),
-    TypeSource(PathBuf, String),
-    SaveSource {
+    SaveSource(PathBuf),
+    /// Ends the conflict about a file.
+    Settle {
         path: PathBuf,
-        overwrite: bool,
+        keep_mine: bool,
     },
-    ReloadSource(PathBuf),
     CloseSource(PathBuf),
 }
 
@@ -152,6 +170,9 @@ pub enum Destination {
     New,
     File(PathBuf),
     Sample(PathBuf),
+    /// A sample, with the tour of it.
+    Tour(PathBuf),
+    Recovered(Orphan),
     Quit,
 }
 

@@ -3,6 +3,7 @@
 mod canvas;
 mod certificate;
 mod command;
+mod conflict;
 mod dependencies;
 mod dialogs;
 mod dock;
@@ -12,21 +13,26 @@ mod focus;
 mod frame;
 pub(crate) mod image;
 mod inspector;
+mod keeper;
 mod menus;
 mod message;
+mod palette;
 mod panels;
 mod pen;
 mod picker;
+mod recovered;
 mod run;
 mod source;
 mod temporal;
 mod theme;
+mod tour;
 mod update;
 mod view;
 mod widgets;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use egui::{Context, Ui, ViewportCommand};
 use tenon_core::source::Diagnostic;
@@ -49,8 +55,11 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
     let folders =
         directories::ProjectDirs::from("", "", "tenon").ok_or("there is no home folder")?;
     let worker = std::env::current_exe().map_err(|error| error.to_string())?;
-    let repository = folders.data_dir().join("repository");
-    let setup = Setup { worker, repository, native_dialogs: picker::has_native_dialogs() };
+    let setup = Setup {
+        worker,
+        data: folders.data_dir().to_owned(),
+        native_dialogs: picker::has_native_dialogs(),
+    };
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png"));
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("tenon")
@@ -72,8 +81,8 @@ pub fn run(file: Option<PathBuf>) -> Result<(), String> {
 pub struct Setup {
     /// The `tenon` binary, which runs the solvers.
     pub worker: PathBuf,
-    /// The folder of the user's own repository.
-    pub repository: PathBuf,
+    /// The user's folder for this program, with their own repository and their unsaved changes.
+    pub data: PathBuf,
     /// Whether files are picked with the desktop's dialogs.
     pub native_dialogs: bool,
 }
@@ -95,6 +104,10 @@ pub struct Window {
     graph: dependencies::Graph,
     panels: Panels,
     dock: Dock,
+    editors: source::Editors,
+    keeper: keeper::Keeper,
+    /// The index of the stop that the tour is at.
+    tour: Option<usize>,
     overlay: Option<frame::Overlay>,
     picker: Picker,
     recent: Vec<PathBuf>,
@@ -129,7 +142,10 @@ impl Window {
         let timeout = crate::session::TIME_LIMIT;
         let mut window = Self {
             session: Session::blank(wake.clone())?,
-            library: Library::open(setup.repository)?,
+            library: Library::open(setup.data.join("repository"))?,
+            keeper: keeper::Keeper::new(setup.data.join("recovery"), &wake)?,
+            editors: Default::default(),
+            tour: None,
             verifier: tenon_verifier::Options { worker: setup.worker, jobs, timeout },
             picker: Picker::new(setup.native_dialogs, wake.clone()),
             wake,
@@ -175,7 +191,11 @@ impl Window {
         let drawing = drawing && !self.starting;
         let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
         let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
+        let finding = matches!(&self.overlay, Some(frame::Overlay::Palette(it)) if it.is_busy())
+            || self.panels.search.is_busy() && self.dock.shows(&Pane::Search) && !self.starting;
         drawing
+            || finding
+            || self.keeper.is_busy()
             || waves
             || rows
             || self.opening.is_some()
@@ -206,12 +226,19 @@ impl eframe::App for Window {
         if !messages.is_empty() {
             messages.into_iter().for_each(|message| self.apply(ui.ctx(), message));
             self.settle();
+            self.keep();
+            self.poll_tour();
             ui.ctx().request_repaint();
         }
         if self.quitting {
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
         self.set_title(ui.ctx());
+    }
+
+    /// So that a crash costs little of the settings. An idle window is not woken for this.
+    fn auto_save_interval(&self) -> Duration {
+        Duration::from_secs(5)
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

@@ -28,7 +28,12 @@ impl View<'_> {
         use Command::*;
         let open = self.document.designs.get(self.focus.design());
         let in_simulator = self.focus.tab == Tab::Simulator;
+        let typed = self.session.sources().latest(self.focus.source.as_ref());
         match command {
+            Undo | Redo if typed.is_some_and(|it| it.buffer.can_travel(command == Redo)) => true,
+            FindNext | FindReplace | GoToLine => {
+                self.focus.source.is_some() && !self.focus.shows_graph
+            }
             Undo => self.session.history().can_undo(),
             Redo => self.session.history().can_redo(),
             Rename | Delete | Channels if self.focus.shows_graph => false,

@@ -30,7 +30,7 @@ impl Default for Arrangement {
             (WIDTH - 226.0 - 320.0, tabs(&[Canvas, Dependencies, Sources])),
             (320.0, tabs(&[Inspector])),
         ]);
-        let lower = tabs(&[Verification, Trace, Simulator, Problems]);
+        let lower = tabs(&[Verification, Trace, Simulator, Problems, Search]);
         Self::Column(vec![(1.0 - HEIGHTS[0], upper), (HEIGHTS[0], lower)])
     }
 }

@@ -34,6 +34,7 @@ pub enum Pane {
     Trace,
     Simulator,
     Problems,
+    Search,
 }
 
 const RESULTS: [(Tab, Pane); 4] = [
@@ -101,6 +102,12 @@ impl Dock {
     /// Whether `pane` is in sight.
     pub fn shows(&self, pane: &Pane) -> bool {
         self.tree.tiles.find_pane(pane).is_some_and(|it| self.tree.active_tiles().contains(&it))
+    }
+
+    /// Where the group of `pane` was last drawn.
+    pub fn rect(&self, pane: &Pane) -> Option<egui::Rect> {
+        let tiles = &self.tree.tiles;
+        tiles.rect(tiles.parent_of(tiles.find_pane(pane)?)?)
     }
 
     /// Brings `pane` to the front of its group.

@@ -47,7 +47,7 @@ impl Tabs<'_, '_> {
 
     /// What follows the name of a source: a sign of unsaved changes, or a button that closes it.
     fn source_sign(&mut self, ui: &mut Ui, path: &Path, name: &str) {
-        if self.view.session.sources().open().get(path).is_some_and(|it| it.is_modified()) {
+        if self.view.session.sources().open().get(path).is_some_and(|it| it.is_dirty()) {
             widgets::named(ui.label("•"), &format!("{name} is not saved"));
         } else if widgets::icon(ui, icons::X, &format!("Close {name}")).clicked() {
             self.view.send(File::CloseSource(path.to_owned()));

@@ -7,6 +7,7 @@ mod detail;
 mod outline;
 mod problems;
 mod repository;
+mod search;
 mod simulator;
 mod start;
 mod trace;
@@ -29,6 +30,7 @@ use crate::session::Wake;
 pub struct Panels {
     pub repository: repository::Shelves,
     pub outline: outline::Outline,
+    pub search: search::Search,
     pub waveform: waveform::Waveform,
     chart: chart::Chart,
     checks: checks::Checks,

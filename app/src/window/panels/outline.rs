@@ -1,7 +1,7 @@
 //! The project as a tree: designs with their contracts and parts, and then the files.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use egui::{RichText, Ui};
@@ -42,7 +42,7 @@ impl Outline {
                 "This project has no design yet. Create one with + in the Repository.",
             );
         }
-        let files = Vec::from_iter(entries::files(view.session));
+        let files = Vec::from_iter(view.session.files());
         let mut toggled = None;
         widgets::rows(ui, self.rows.len() + files.len(), None, |ui, index| {
             match self.rows.get(index) {
@@ -120,9 +120,9 @@ fn row(ui: &mut Ui, view: &mut View, Row { entry, path, open }: &Row) -> bool {
     toggled
 }
 
-fn file(ui: &mut Ui, view: &mut View, path: &PathBuf) {
+fn file(ui: &mut Ui, view: &mut View, path: &Path) {
     let name = path.strip_prefix(view.session.folder()).unwrap_or(path).display().to_string();
-    let selected = view.focus.source.as_ref() == Some(path);
+    let selected = view.focus.source.as_deref() == Some(path);
     let response = widgets::row(ui, &format!("File {name} in the outline"), selected, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.add_space(16.0);
@@ -130,6 +130,6 @@ fn file(ui: &mut Ui, view: &mut View, path: &PathBuf) {
         line(ui, name);
     });
     if response.clicked() {
-        view.send(Go::Source(path.clone()));
+        view.send(Go::Source(path.to_owned()));
     }
 }

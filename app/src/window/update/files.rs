@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tenon_core::source::{Diagnostic, Place};
 
-use crate::session::{Opening, Session};
+use crate::session::{Opening, Orphan, Session};
 use crate::window::canvas::Canvas;
 use crate::window::focus::{Focus, Tab};
 use crate::window::message::{Answer, Destination, File, Purpose};
@@ -18,14 +18,13 @@ impl Window {
             File::Leave(destination) => self.leave(destination),
             File::Answer(Answer::Save) => self.save(),
             File::Answer(Answer::Discard) => self.proceed(),
-            File::Answer(Answer::Cancel) | File::Picked(_, None) => self.leaving = None,
+            File::Answer(Answer::Cancel) | File::Picked(_, None) => self.stay(),
             File::DismissAlert => self.alert = None,
             File::Picked(Purpose::Open, Some(path)) => self.leave(Destination::File(path)),
-            File::Picked(Purpose::SaveAs, Some(path)) => {
-                let saved =
-                    with_extension(path, "tenon").and_then(|path| self.session.save_as(&path));
-                self.after_saving(saved);
-            }
+            File::Picked(Purpose::SaveAs, Some(path)) => match with_extension(path, "tenon") {
+                Ok(path) => self.session.save_as(path),
+                Err(reason) => self.after_saving(Err(reason)),
+            },
             File::Picked(Purpose::Import, Some(path)) => self.session.import(path),
             File::Picked(Purpose::Export, Some(path)) => {
                 let design =
@@ -50,13 +49,24 @@ impl Window {
                 let file = with_one_of(path, &["svg", "png", "dot"]);
                 self.alert = file.map(|it| self.export_graph(it)).err();
             }
-            File::CancelOpening => self.opening = None,
-            File::TypeSource(path, text) => self.session.type_source(&path, text),
-            File::SaveSource { path, overwrite } => {
-                self.alert = self.session.save_source(&path, overwrite).err()
+            File::CancelOpening => self.stay(),
+            File::SaveSource(path) => self.session.save_source(&path),
+            File::Settle { path, keep_mine } => match self.session.settle(&path, keep_mine) {
+                Ok(other) => {
+                    let side = if keep_mine { "their" } else { "your" };
+                    self.notice = Some(Notice::Done(format!(
+                        "{side} version is kept as {}",
+                        other.display()
+                    )));
+                }
+                Err(reason) => self.alert = Some(reason),
+            },
+            File::CloseSource(path)
+                if self.session.sources().open().get(&path).is_some_and(|it| it.is_dirty()) => {}
+            File::CloseSource(path) => {
+                self.editors.remove(&path);
+                self.session.close_source(&path);
             }
-            File::ReloadSource(path) => self.alert = self.session.open_source(&path, true).err(),
-            File::CloseSource(path) => self.session.close_source(&path),
         }
     }
 
@@ -76,31 +86,36 @@ impl Window {
     }
 
     pub(super) fn save(&mut self) {
-        let saved = match self.session.file() {
-            Some(_) => self.session.save(),
-            None if self.session.is_only_sources() => self.session.save_sources(),
-            None => return self.pick(Purpose::SaveAs),
-        };
-        self.after_saving(saved);
+        match self.session.file().is_some() || self.session.is_only_sources() {
+            true => self.session.save(),
+            false => self.pick(Purpose::SaveAs),
+        }
     }
 
-    fn after_saving(&mut self, saved: Result<(), String>) {
+    pub(super) fn after_saving(&mut self, saved: Result<(), String>) {
         if let Err(reason) = saved {
-            (self.alert, self.leaving) = (Some(reason), None);
-            return;
+            (self.alert, self.keeper.conflict) = (Some(reason), None);
+            return self.stay();
         }
         self.remember();
-        self.notice = self
-            .session
-            .opened_file()
-            .map(|file| Notice::Done(format!("saved {}", file.display())));
-        self.proceed();
+        let name = self.session.opened_file().filter(|_| !self.session.is_dirty());
+        let text = name.map_or("saved the source".into(), |it| format!("saved {}", it.display()));
+        self.notice = Some(Notice::Done(text));
+        if !self.session.is_dirty() {
+            self.proceed();
+        }
+    }
+
+    /// Gives up leaving, with all that was to follow it.
+    fn stay(&mut self) {
+        (self.leaving, self.opening) = (None, None);
+        self.keeper.dropped.clear();
     }
 
     /// Goes to `destination`, after asking if that would lose work.
     pub(in crate::window) fn leave(&mut self, destination: Destination) {
         self.leaving = Some(destination);
-        if !self.session.is_dirty() {
+        if !self.session.is_dirty() && !self.session.is_saving() {
             self.proceed();
         }
     }
@@ -113,12 +128,39 @@ impl Window {
             Some(Destination::Quit) => return self.quitting = true,
             Some(Destination::New) => Session::blank(wake).map_err(nowhere),
             Some(Destination::Sample(file)) => Session::copy_of(&file, wake).map_err(nowhere),
+            Some(Destination::Tour(file)) => {
+                let opened = Session::copy_of(&file, wake).map_err(nowhere);
+                let first = opened.is_ok().then_some(0);
+                self.enter(opened);
+                return self.tour_to(first);
+            }
+            Some(Destination::Recovered(orphan)) => return self.restore(&orphan),
             Some(Destination::File(file)) => match Opening::start(&file, &wake) {
                 None => Session::open(&file, wake),
                 opening => return self.opening = opening,
             },
         };
         self.enter(opened);
+    }
+
+    fn restore(&mut self, orphan: &Orphan) {
+        match orphan.restore(self.wake.clone()) {
+            Ok((session, slot)) => {
+                self.keeper.autosave.adopt(slot, &session);
+                self.enter(Ok(session));
+                self.keeper.opened = None;
+                self.focus.source = self
+                    .session
+                    .sources()
+                    .open()
+                    .iter()
+                    .find(|it| it.1.is_dirty())
+                    .map(|it| it.0.clone());
+                self.notice = Some(Notice::Done("your changes are back, and not saved yet".into()));
+            }
+            Err(reason) => self.alert = Some(reason),
+        }
+        self.keeper.rescan();
     }
 
     /// Makes a project that has been `opened` the open one.
@@ -129,11 +171,17 @@ impl Window {
                     (session, Focus::default(), Canvas::default());
                 (self.starting, self.notice, self.refusals) = (false, None, vec![]);
                 self.graph = Default::default();
+                (self.editors, self.tour, self.keeper.conflict) = Default::default();
+                self.keeper.opened = self.session.opened_file().map(PathBuf::from);
+                self.keeper.rescan();
                 self.remember();
                 self.settle();
                 self.open_source_of_shown();
             }
-            Err(faults) => self.refuse("the file was not opened", faults),
+            Err(faults) => {
+                self.stay();
+                self.refuse("the file was not opened", faults);
+            }
         }
     }
 

@@ -54,7 +54,7 @@ impl Window {
     }
 
     pub(super) fn open_source(&mut self, path: &Path) -> Result<(), String> {
-        self.focus.source = Some(self.session.open_source(path, false)?);
+        self.focus.source = Some(self.session.open_source(path)?);
         Ok(())
     }
 
@@ -84,7 +84,7 @@ impl Window {
         let design = self.session.document().designs.get(self.focus.design())?;
         let source = self.session.folder().join(design.sources().first()?);
         // A missing source is among the problems.
-        self.session.open_source(&source, false).ok()
+        self.session.open_source(&source).ok()
     }
 
     fn show_on_canvas(&mut self, name: String, below: bool) {

@@ -3,6 +3,7 @@
 mod build;
 mod files;
 mod go;
+mod keeping;
 mod play;
 mod selection;
 mod shell;
@@ -11,7 +12,7 @@ mod sketch;
 use egui::{Context, Theme, Vec2, ViewportCommand};
 use tenon_core::source::Place;
 use tenon_project::edit::place::Drawn;
-use tenon_project::edit::{Assembly, Edit, History, Subject, place};
+use tenon_project::edit::{Assembly, Edit, Subject, place};
 
 pub use self::selection::Regrouping;
 use super::command::Command;
@@ -32,7 +33,7 @@ impl Window {
         let result = match message {
             Message::Command(command) => self.command(context, command),
             Message::Build(build) => self.build(build),
-            Message::Shell(shell) => self.shell(shell),
+            Message::Shell(shell) => self.shell(context, shell),
             Message::Draw(draw) => self.change_layout(draw),
             Message::Go(go) => self.go(go),
             Message::Play(play) => {
@@ -62,17 +63,22 @@ impl Window {
         for event in self.session.poll() {
             self.hear(event);
         }
-        if context.input(|input| input.events.contains(&egui::Event::WindowFocused(true))) {
+        if context.input(|input| input.events.contains(&egui::Event::WindowFocused(true)))
+            && !self.session.is_saving()
+        {
+            self.keeper.rescan();
             self.session.reread();
             self.library.rescan();
         }
         if context.input(|input| input.viewport().close_requested())
             && !self.quitting
-            && self.session.is_dirty()
+            && (self.session.is_dirty() || self.session.is_saving())
         {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.leave(Destination::Quit);
         }
+        self.poll_keeper(context);
+        self.poll_tour();
         self.poll_run(context);
         self.poll_regrouping();
         let now = context.input(|input| input.time);
@@ -95,6 +101,15 @@ impl Window {
             }
             Event::NothingToCheck => {
                 self.notice = Some(Notice::Failed("nothing is checked there".into()))
+            }
+            Event::Saved(saved) => {
+                self.after_saving(saved);
+                self.settle();
+            }
+            Event::Reloaded(file) => {
+                self.settle();
+                let name = file.file_name().unwrap_or_default().display();
+                self.notice = Some(Notice::Done(format!("reloaded {name}")));
             }
             Event::Finished => {
                 let tally = self.session.results().into_iter().flat_map(|results| &results.tally);
@@ -145,7 +160,10 @@ impl Window {
         match command {
             Command::New => self.leave(Destination::New),
             Command::Open => self.pick(Purpose::Open),
-            Command::Start => self.starting = true,
+            Command::Start => {
+                self.starting = true;
+                self.keeper.rescan();
+            }
             Command::Import => self.pick(Purpose::Import),
             Command::Export => self.pick(Purpose::Export),
             Command::Certify => self.pick(Purpose::Certify),
@@ -172,8 +190,8 @@ impl Window {
             Command::Save => self.save(),
             Command::SaveAs => self.pick(Purpose::SaveAs),
             Command::Quit => self.leave(Destination::Quit),
-            Command::Undo => self.session.travel(History::undo),
-            Command::Redo => self.session.travel(History::redo),
+            Command::Undo => self.travel(false),
+            Command::Redo => self.travel(true),
             Command::Rename => {
                 let name = self.focus.selection.as_ref().map(|it| match Subject::of(it) {
                     Subject::Drawn(_, Drawn::Transition, _) => it.child("on"),
@@ -208,9 +226,17 @@ impl Window {
             Command::ZoomOut => self.canvas.camera(&design).zoom(0.8, Vec2::ZERO),
             Command::Channels => self.focus.hide_channels ^= true,
             Command::Up => self.go_to_crumb(self.focus.trail.len().saturating_sub(2)),
-            Command::Outline | Command::Beside | Command::ResetPanels | Command::Shortcuts => {
-                self.shell_command(command)?
-            }
+            Command::Find
+            | Command::FindNext
+            | Command::FindReplace
+            | Command::GoToLine
+            | Command::Search
+            | Command::Palette
+            | Command::Tour
+            | Command::Outline
+            | Command::Beside
+            | Command::ResetPanels
+            | Command::Shortcuts => self.shell_command(command)?,
             Command::Sides => self.focus.hide_sides ^= true,
             Command::Theme => {
                 context.set_theme(Theme::from_dark_mode(context.theme() == Theme::Light))

@@ -1,12 +1,14 @@
 //! Small parts that the panels share.
 
 mod badge;
+mod query;
 
 pub use badge::{badge, badge_shapes, colour, paint_badge};
 use egui::text::LayoutJob;
 use egui::{Align, Button, Frame, Label, Layout, Response, RichText, Sense, Ui, UiBuilder};
 use egui::{WidgetInfo, WidgetText, WidgetType, vec2};
 use egui_phosphor::regular as icons;
+pub use query::{pattern_switches, query};
 use tenon_core::source::Origin;
 use tenon_project::document::{ConnectorKind, Design, Implementation};
 

@@ -1,7 +1,7 @@
 //! The source files that go wherever a document goes.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -106,14 +106,31 @@ fn needed_files(design: &Design, settings: &Settings, folder: &Path) -> BTreeSet
         let relative = paths.iter().filter(|path| Path::new(path).is_relative());
         relative.map(|path| resolve(folder, path)).collect()
     };
-    let (mut pending, include) = (local(design.sources()), local(&settings.include));
+    reached(local(design.sources()), &local(&settings.include), |it| {
+        read_text(it).unwrap_or_default()
+    })
+}
+
+/// The existing files among `pending` and what they bring in, given how to `read` one.
+pub(super) fn reached(
+    mut pending: Vec<PathBuf>,
+    include: &[PathBuf],
+    read: impl Fn(&Path) -> String,
+) -> BTreeSet<PathBuf> {
     let first = pending.first().and_then(|it| it.parent()).map(Path::to_owned);
     let mut files = BTreeSet::new();
     while let Some(file) = pending.pop() {
         if !file.is_file() || !files.insert(file.clone()) {
             continue;
         }
-        let text = read_text(&file).unwrap_or_default();
+        let text = read(&file);
+        if file.extension().is_some_and(|it| it.eq_ignore_ascii_case("bip")) {
+            let words: Vec<_> = text.split_whitespace().collect();
+            for used in words.windows(2).filter(|it| it[0] == "use") {
+                let package = format!("{}.bip", used[1].replace('.', "/"));
+                pending.extend(file.ancestors().skip(1).map(|it| resolve(it, &package)));
+            }
+        }
         for header in named_after(&text, "include") {
             let folders = file.parent().into_iter().chain(include.iter().map(PathBuf::as_path));
             pending.extend(folders.map(|folder| resolve(folder, header)));
@@ -147,7 +164,7 @@ fn write_files(contents: &Contents, to: &Path, spare: &str) -> io::Result<PathBu
         let target = to.join(&subfolder).join(file);
         if !target.exists() {
             std::fs::create_dir_all(target.parent().unwrap_or(to))?;
-            std::fs::File::create_new(target)?.write_all(content)?;
+            super::write_atomically(&target, content)?;
         }
     }
     Ok(subfolder)
@@ -171,7 +188,7 @@ fn relative(path: &Path, base: &Path) -> PathBuf {
 }
 
 /// `path` as seen from `folder`, without `.` and `..`.
-fn resolve(folder: &Path, path: &str) -> PathBuf {
+pub(super) fn resolve(folder: &Path, path: &str) -> PathBuf {
     let mut resolved = PathBuf::new();
     for part in folder.join(path).components() {
         if part == Component::ParentDir {

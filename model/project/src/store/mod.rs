@@ -3,12 +3,14 @@
 mod bundle;
 mod locate;
 mod read;
+mod shadow;
 mod write;
 
 pub use bundle::{carry, included_files};
 pub(crate) use bundle::{pack, unpack};
 pub use locate::Places;
 pub use read::{load, parse};
+pub use shadow::Shadow;
 pub use write::{save, to_text, write_atomically};
 
 #[cfg(test)]
