@@ -130,9 +130,24 @@ impl<'a> Field<'a> {
     /// Renames what is at the place, when the user has finished typing.
     pub fn name(self, ui: &mut Ui, view: &mut View) {
         let name = self.place.keys.last().map_or("", String::as_str);
+        self.rename(ui, view, name);
+    }
+
+    /// As [`Self::name`], for a name that is the value at the place, and not its key.
+    pub fn spelling(self, ui: &mut Ui, view: &mut View, name: &str) {
+        self.rename(ui, view, name);
+        faults(ui, view, self.place);
+    }
+
+    fn rename(&self, ui: &mut Ui, view: &mut View, name: &str) {
         if let Some(new) = self.draft(ui, view, name) {
             view.send(Edit::Rename(self.place.clone(), new.trim().to_owned()));
         }
+    }
+
+    /// What screen readers call it.
+    pub fn label(&self) -> &'a str {
+        self.name
     }
 
     /// Edits a list as words with commas between them, when the user has finished typing.

@@ -8,10 +8,13 @@ use tenon_project::document::{Channel, Composite, Connector, ConnectorKind, Inst
 use tenon_project::edit::{Assembly, Edit, operations_of_node, place};
 
 use super::form::{self, Entries, labelled};
+use super::{pages, picker};
+use crate::window::command::Command;
 use crate::window::fields::{self, Field};
-use crate::window::message::Go;
+use crate::window::message::{Build, Go};
 use crate::window::view::View;
 use crate::window::widgets::{self, action, card, hint, section};
+use tenon_project::elaborate::{Pin, pins};
 
 fn composite<'a>(view: &View<'a>, design: &str) -> Option<&'a Composite> {
     view.document.designs.get(design)?.composite()
@@ -23,20 +26,56 @@ pub fn instance(ui: &mut Ui, view: &mut View, design: &str, name: &str) -> Optio
     form::title(ui, view, icons::CUBE, "Instance", &place);
     form::name(ui, view, &place, "Instance name");
     binding(ui, view, &place, instance);
+    ungroup(ui, view);
     Some(())
+}
+
+/// A button that ungroups the selected instance, if that has parts.
+pub fn ungroup(ui: &mut Ui, view: &mut View) {
+    if view.allows(Command::Ungroup)
+        && action(ui, icons::ARROWS_OUT, "Ungroup it")
+            .on_hover_text("Puts its parts in its place")
+            .clicked()
+    {
+        view.send(Command::Ungroup);
+    }
+}
+
+/// Lists what was removed when the instance at `place` got its design, until the next edit.
+fn unfit(ui: &mut Ui, view: &mut View, place: &Place) {
+    let Some((document, own, lost)) = &view.focus.unfit else { return };
+    if own == place && !lost.is_empty() && std::ptr::eq(document.as_ptr(), view.document) {
+        card(ui, |ui| {
+            ui.label(widgets::strong("These did not fit, and were removed"));
+            for (_, text) in pages::of_list(ui, view, &place.child("removals"), lost) {
+                hint(ui, text);
+            }
+            if action(ui, icons::ARROW_COUNTER_CLOCKWISE, "Take the old design back").clicked() {
+                view.send(Command::Undo);
+            }
+        });
+    }
 }
 
 /// The design of the `instance` at `place`, and the values of its parameters.
 pub fn binding(ui: &mut Ui, view: &mut View, place: &Place, instance: &Instance) {
     labelled(ui, "Design", |ui| {
-        let others = view
-            .document
-            .designs
-            .keys()
-            .map(String::as_str)
-            .filter(|it| Some(*it) != place::design_of(place));
-        form::pick(ui, view, (&place.child("design"), "Design"), &instance.design, others);
+        let designs = &view.document.designs;
+        let in_system = place.keys.get(3).is_some_and(|it| it == "system");
+        let fitting =
+            designs.iter().filter(|it| it.1.is_running() == in_system).map(|it| it.0.as_str());
+        let others = fitting.filter(|it| Some(*it) != place::design_of(place));
+        if let Some(design) = picker::choice_at(
+            ui,
+            view,
+            (&place.child("design"), "Design"),
+            &instance.design,
+            others,
+        ) {
+            view.send(Build::Replace(place.clone(), design.to_owned()));
+        }
     });
+    unfit(ui, view, place);
     let used = view.document.designs.get(&instance.design);
     let declared = used.iter().flat_map(|used| &used.parameters);
     let stray = instance
@@ -66,7 +105,7 @@ pub fn connector(ui: &mut Ui, view: &mut View, design: &str, name: &str) -> Opti
     form::name(ui, view, &place, "Connector name");
     labelled(ui, "Kind", |ui| {
         let kinds = ConnectorKind::ALL.map(ConnectorKind::name);
-        form::pick(ui, view, (&place.child("kind"), "Kind"), connector.kind.name(), kinds);
+        picker::pick(ui, view, (&place.child("kind"), "Kind"), connector.kind.name(), kinds);
         hint(ui, widgets::purpose_of(connector.kind));
     });
     labelled(ui, "Caption", |ui| {
@@ -87,12 +126,12 @@ pub fn connector(ui: &mut Ui, view: &mut View, design: &str, name: &str) -> Opti
     }
     section(ui, "Calls, in order", None);
     fields::faults(ui, view, &place.child("children"));
-    for (index, it) in connector.children.iter().enumerate() {
+    for (index, it) in pages::of_list(ui, view, &place.child("children"), &connector.children) {
         card(ui, |ui| link(ui, view, design, (&place, connector), (index, it)));
     }
     let nodes = composite.instances.keys().chain(composite.connectors.keys());
     let others = nodes.map(String::as_str).filter(|node| *node != name);
-    if let Some(target) = form::choice(ui, "Add a call", "Add a call…", others) {
+    if let Some(target) = picker::choice(ui, "Add a call", "Add a call…", others) {
         let link = Assembly::Link { connector: name.to_owned(), target: target.to_owned() };
         view.send(Edit::Assemble(design.to_owned(), link));
     }
@@ -133,7 +172,7 @@ fn link(
         labelled(ui, "Operation", |ui| {
             let options = std::iter::once("").chain(operations.iter().map(String::as_str));
             let name = format!("Operation of {target}");
-            form::pick(ui, view, (&place.child("operation"), &name), &link.operation, options);
+            picker::pick(ui, view, (&place.child("operation"), &name), &link.operation, options);
         });
     }
     if connector.kind == ConnectorKind::Selector || !link.when.is_empty() {
@@ -149,11 +188,19 @@ pub fn one_channel(ui: &mut Ui, view: &mut View, design: &str, index: usize) -> 
     let Channel { from, to, at } = composite.channels.get(index)?;
     let place = place::channel(design, index);
     form::title(ui, view, icons::FLOW_ARROW, "Channel", &place);
-    form::text(ui, view, (&place, "from"), ["From", "a pin or an expression"], from);
-    form::text(ui, view, (&place, "to"), ["To", "Instance.input"], to);
+    picker::captioned(
+        ui,
+        view,
+        ((&place, "from"), ["From", "a pin or an expression"]),
+        from,
+        |view| spellings(view, design, |it| it.is_source()),
+    );
+    picker::captioned(ui, view, ((&place, "to"), ["To", "Instance.input"]), to, |view| {
+        spellings(view, design, |it| !it.is_source())
+    });
     labelled(ui, "Only under", |ui| {
         let options = std::iter::once("").chain(composite.connectors.keys().map(String::as_str));
-        form::pick(ui, view, (&place.child("at"), "Only under"), at, options);
+        picker::pick(ui, view, (&place.child("at"), "Only under"), at, options);
     });
     hint(ui, "A channel may carry a constant, a field, an element or any expression.");
     Some(())
@@ -200,4 +247,19 @@ pub fn data(ui: &mut Ui, view: &mut View, design: &str, composite: &Composite) {
         first_value: json!("0"),
     };
     defaults.pairs(ui, view, &composite.defaults);
+    let is_open = |it: &Pin| {
+        (it.owner.is_some() || !it.is_source()) && !composite.defaults.contains_key(&it.spelling)
+    };
+    let more = |ui: &mut Ui, _: &mut View| hint(ui, "Pick a pin to give it a default:");
+    if let Some(pin) =
+        picker::beside(ui, view, ("a default", &[]), |view| spellings(view, design, is_open), more)
+    {
+        view.send(Edit::Set(defaults.place.child(pin), json!("0")));
+    }
+}
+
+/// The pins of the composite `design` that are wanted.
+fn spellings(view: &View, design: &str, is_wanted: impl Fn(&Pin) -> bool) -> Vec<String> {
+    let wanted = pins(view.document, design).into_iter().filter(is_wanted);
+    wanted.map(|it| it.spelling).collect::<indexmap::IndexSet<_>>().into_iter().collect()
 }

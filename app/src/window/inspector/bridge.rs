@@ -7,7 +7,7 @@ use tenon_core::source::Place;
 use tenon_project::document::{Bridge, Register, Table, Trigger};
 use tenon_project::edit::{Edit, Sketch, fresh_name, place};
 
-use super::form;
+use super::{form, pages, picker};
 use crate::window::fields::{self, Field};
 use crate::window::message::Build;
 use crate::window::view::View;
@@ -76,7 +76,7 @@ fn interrupts(ui: &mut Ui, view: &mut View, at: &Place, bridge: &Bridge) {
         input(&mut cells[0], view, (at, "source"), [&format!("Source of {name}"), ""], &row.source);
         let (trigger, label) = (at.child("trigger"), format!("Trigger of {name}"));
         let triggers = Trigger::ALL.map(Trigger::name);
-        form::pick(&mut cells[1], view, (&trigger, &label), row.trigger.name(), triggers);
+        picker::pick(&mut cells[1], view, (&trigger, &label), row.trigger.name(), triggers);
         let (priority, label) = (at.child("priority"), format!("Priority of {name}"));
         Field::new(&priority, &label).hint("0").text(&mut cells[2], view, &row.priority);
         input(&mut cells[3], view, (at, "mask"), [&format!("Mask of {name}"), "none"], &row.mask);
@@ -88,7 +88,7 @@ fn interrupts(ui: &mut Ui, view: &mut View, at: &Place, bridge: &Bridge) {
 fn register(cells: &mut [Ui], view: &mut View, (at, name): (&Place, &str), row: &Register) {
     input(&mut cells[0], view, (at, "from"), [&format!("Source of {name}"), ""], &row.from);
     let (ty, label) = (at.child("type"), format!("Type of {name}"));
-    Field::new(&ty, &label).hint("bool").text(&mut cells[1], view, &row.ty);
+    picker::text(&mut cells[1], view, (&ty, [&label, "bool"]), &row.ty, picker::types);
 }
 
 /// A field that names a pin which takes. Its wires follow when the user has finished typing.
@@ -131,7 +131,7 @@ impl Sheet<'_> {
                     }
                 });
             });
-            for (name, row) in rows {
+            for (name, row) in pages::of_table(ui, view, &self.place, rows) {
                 let (place, label) = (self.place.child(name), format!("{} {name}", self.noun));
                 form::removable(ui, view, (&place, &label), |ui, view| {
                     ui.columns(self.headings.len(), |columns| {

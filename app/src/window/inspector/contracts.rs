@@ -6,7 +6,7 @@ use tenon_core::source::Place;
 use tenon_project::document::Design;
 use tenon_project::edit::place;
 
-use super::form;
+use super::{form, pages};
 use crate::diagram::elide;
 use crate::window::message::{Build, Go};
 use crate::window::theme::palette;
@@ -23,7 +23,7 @@ pub fn temporal(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
         if section(ui, title, Some(add)) {
             view.send(Build::NewProperty(table.clone()));
         }
-        for (name, it) in place::properties(design, key) {
+        for (name, it) in pages::of_table(ui, view, &table, place::properties(design, key)) {
             entry(ui, view, &table.child(name), [name, &it.requirement, &it.holds]);
         }
     }
@@ -38,6 +38,7 @@ pub fn entry(ui: &mut Ui, view: &mut View, place: &Place, [name, requirement, te
         let status = view.session.status_at(place);
         let buttons = |ui: &mut Ui| {
             form::remove(ui, view, place, icons::X, &format!("Remove contract {name}"));
+            form::verify(ui, view, place, name);
         };
         widgets::split(ui, buttons, |ui| {
             if let Some(status) = status {

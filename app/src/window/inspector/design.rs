@@ -8,7 +8,7 @@ use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::{Edit, place};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, contracts, machine, operation, sourced, system};
+use super::{assembly, contracts, machine, operation, pages, picker, sourced, system};
 use crate::window::fields::{self, Field};
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
                     stem: noun,
                     first_value: json!("bool"),
                 };
-                entries.pairs(ui, view, table);
+                entries.typed(ui, view, table);
             }
         }
         parameters(ui, view, &place, design);
@@ -70,9 +70,20 @@ pub fn show(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
         );
     }
     ui.add_space(4.0);
-    if action(ui, icons::TRAY_ARROW_DOWN, "Deposit in my repository").clicked() {
-        view.send(Build::Deposit(name.to_owned()));
-    }
+    ui.horizontal_wrapped(|ui| {
+        if action(ui, icons::TRAY_ARROW_DOWN, "Deposit in my repository").clicked() {
+            view.send(Build::Deposit(name.to_owned()));
+        }
+        if design.implementation.is_some() && !design.is_running() {
+            let button = action(ui, icons::CIRCLE_DASHED, "Make abstract");
+            if button
+                .on_hover_text("Removes its implementation, and keeps its contracts. Files stay.")
+                .clicked()
+            {
+                view.send(Edit::Remove(place.child("implementation")));
+            }
+        }
+    });
 }
 
 /// All that a design has whose operations are called.
@@ -87,7 +98,9 @@ fn called(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
     };
     operations.heading(ui, view, &design.operations);
     form::when_empty(ui, &design.operations, "Add an operation for callers to ask for.");
-    for (operation_name, operation) in &design.operations {
+    for (operation_name, operation) in
+        pages::of_table(ui, view, &operations.place, &design.operations)
+    {
         card(ui, |ui| {
             operations.name(ui, view, operation_name);
             operation::show(ui, view, (name, design), (operation_name, operation));
@@ -100,13 +113,19 @@ fn called(ui: &mut Ui, view: &mut View, name: &str, design: &Design) {
         None => {
             section(ui, "Implementation", None);
             hint(ui, "None: it does whatever its contracts allow.");
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
+                let implementation = place.child("implementation");
                 if action(ui, icons::FILE_C, "Write in C").clicked() {
                     view.send(Build::WriteInC(name.to_owned()));
                 }
                 if action(ui, icons::TREE_STRUCTURE, "Compose").clicked() {
                     view.send(Edit::Set(place::composite(name), json!({})));
                     view.send(Go::Design(name.to_owned()));
+                }
+                for (label, key) in [("Use C files", "c"), ("Use Lustre files", "lustre")] {
+                    if action(ui, icons::FILE_CODE, label).clicked() {
+                        view.send(Edit::Set(implementation.clone(), json!({key: {}})));
+                    }
                 }
             });
         }
@@ -149,12 +168,18 @@ fn state(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
         first_value: json!({"type": "int32"}),
     };
     state.heading(ui, view, &design.state);
-    for (name, variable) in &design.state {
+    for (name, variable) in pages::of_table(ui, view, &state.place, &design.state) {
         card(ui, |ui| {
             let place = state.place.child(name);
             state.name(ui, view, name);
             fields::faults(ui, view, &place);
-            form::text(ui, view, (&place, "type"), ["Type", ""], &variable.ty);
+            picker::captioned(
+                ui,
+                view,
+                ((&place, "type"), ["Type", ""]),
+                &variable.ty,
+                picker::types,
+            );
             form::text(
                 ui,
                 view,
@@ -202,7 +227,7 @@ fn predicates(ui: &mut Ui, view: &mut View, place: &Place, design: &Design) {
         first_value: json!({"body": "true"}),
     };
     predicates.heading(ui, view, &design.predicates);
-    for (name, predicate) in &design.predicates {
+    for (name, predicate) in pages::of_table(ui, view, &predicates.place, &design.predicates) {
         card(ui, |ui| {
             let place = predicates.place.child(name);
             predicates.name(ui, view, name);

@@ -1,13 +1,16 @@
 //! The kinds of row that the inspector is made of.
 
-use egui::{Align, ComboBox, Layout, RichText, Ui, vec2};
+use egui::{Align, Layout, RichText, Ui, vec2};
 use egui_phosphor::regular as icons;
 use serde_json::{Value, json};
 use tenon_core::source::{Origin, Place};
 use tenon_project::document::Table;
 use tenon_project::edit::{Edit, fresh_name};
 
+use super::{pages, picker};
+use crate::session::Wanted;
 use crate::window::fields::{self, Field};
+use crate::window::message::Build;
 use crate::window::theme::palette;
 use crate::window::view::View;
 use crate::window::widgets::{self, hint, section};
@@ -20,6 +23,9 @@ pub fn title(ui: &mut Ui, view: &mut View, icon: &str, kind: &str, place: &Place
 
     let buttons = |ui: &mut Ui| {
         remove(ui, view, place, icons::TRASH, &format!("Delete {name}"));
+        if place.keys.len() == 2 {
+            verify(ui, view, place, name);
+        }
         status(ui, view, place, name);
     };
     widgets::split(ui, buttons, |ui| {
@@ -32,6 +38,14 @@ pub fn title(ui: &mut Ui, view: &mut View, icon: &str, kind: &str, place: &Place
 pub fn status(ui: &mut Ui, view: &View, place: &Place, name: &str) {
     if let Some(status) = view.session.status_at(place) {
         widgets::badge(ui, status, name);
+    }
+}
+
+/// A button that runs only the checks at `place`.
+pub fn verify(ui: &mut Ui, view: &mut View, place: &Place, name: &str) {
+    let button = |ui: &mut Ui| widgets::icon(ui, icons::PLAY, &format!("Verify only {name}"));
+    if ui.add_enabled_ui(!view.session.is_verifying(), button).inner.clicked() {
+        view.send(Build::Verify(Wanted::At(place.clone())));
     }
 }
 
@@ -88,41 +102,6 @@ pub fn name(ui: &mut Ui, view: &mut View, place: &Place, label: &str) {
     labelled(ui, "Name", |ui| Field::new(place, label).prose().name(ui, view));
 }
 
-/// A list to choose from. Returns the choice, if it is a new one.
-pub fn choice<'a>(
-    ui: &mut Ui,
-    name: &str,
-    current: &str,
-    options: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let shown = |option: &str| if option.is_empty() { "automatic" } else { option }.to_owned();
-    let mut chosen = None;
-    let list = ComboBox::from_id_salt((name, ui.next_auto_id())).width(ui.available_width());
-    let list = list.truncate().selected_text(shown(current)).show_ui(ui, |ui| {
-        for option in options {
-            if ui.selectable_label(option == current, shown(option)).clicked() {
-                chosen = Some(option);
-            }
-        }
-    });
-    widgets::named(list.response, name);
-    chosen.filter(|option| *option != current)
-}
-
-/// A list to choose the text at `place` from.
-pub fn pick<'a>(
-    ui: &mut Ui,
-    view: &mut View,
-    (place, name): (&Place, &str),
-    current: &str,
-    options: impl IntoIterator<Item = &'a str>,
-) {
-    if let Some(option) = choice(ui, name, current, options) {
-        view.send(Edit::Set(place.clone(), json!(option)));
-    }
-    fields::faults(ui, view, place);
-}
-
 /// A table of named things, and how a new one starts.
 pub struct Entries<'a> {
     pub place: Place,
@@ -149,6 +128,10 @@ impl Entries<'_> {
         let (place, label) = (self.place.child(name), format!("{} {name}", self.noun));
         removable(ui, view, (&place, &label), |ui, view| {
             ui.horizontal(|ui| {
+                if self.place.keys.last().is_some_and(|it| it == "invariants" || it == "operations")
+                {
+                    verify(ui, view, &place, name);
+                }
                 status(ui, view, &place, name);
                 Field::new(&place, &format!("Name of {label}")).prose().name(ui, view);
             });
@@ -164,8 +147,8 @@ impl Entries<'_> {
         content: impl Fn(&mut Ui, &mut View, &Place, &T),
     ) {
         self.heading(ui, view, table);
-        for (index, (name, entry)) in table.iter().enumerate() {
-            listed(ui, view, index, |ui, view| {
+        for (name, entry) in pages::of_table(ui, view, &self.place, table) {
+            widgets::card(ui, |ui| {
                 let place = self.place.child(name);
                 self.name(ui, view, name);
                 fields::faults(ui, view, &place);
@@ -174,19 +157,37 @@ impl Entries<'_> {
         }
     }
 
-    /// Names with short values, such as types, side by side.
+    /// Names with short values, side by side.
     pub fn pairs(&self, ui: &mut Ui, view: &mut View, table: &Table<String>) {
+        self.columns(ui, view, table, |ui, view, (place, label), value| {
+            drop(Field::new(place, label).text(ui, view, value))
+        });
+    }
+
+    /// Names with their types, side by side.
+    pub fn typed(&self, ui: &mut Ui, view: &mut View, table: &Table<String>) {
+        self.columns(ui, view, table, |ui, view, (place, label), ty| {
+            picker::text(ui, view, (place, [label, "type"]), ty, picker::types)
+        });
+    }
+
+    /// Names, each with the `field` for its place and its label beside it.
+    pub fn columns(
+        &self,
+        ui: &mut Ui,
+        view: &mut View,
+        table: &Table<String>,
+        field: impl Fn(&mut Ui, &mut View, (&Place, &str), &String),
+    ) {
         self.heading(ui, view, table);
-        for (name, value) in table {
+        for (name, value) in pages::of_table(ui, view, &self.place, table) {
             let (place, label) = (self.place.child(name), format!("{} {name}", self.noun));
             removable(ui, view, (&place, &label), |ui, view| {
                 ui.horizontal_top(|ui| {
-                    cell(ui, ui.available_width() * 0.5, |ui| {
+                    cell(ui, ui.available_width() * 0.45, |ui| {
                         Field::new(&place, &format!("Name of {label}")).name(ui, view);
                     });
-                    cell(ui, ui.available_width(), |ui| {
-                        Field::new(&place, &label).text(ui, view, value);
-                    });
+                    cell(ui, ui.available_width(), |ui| field(ui, view, (&place, &label), value));
                 });
             });
         }
@@ -195,7 +196,7 @@ impl Entries<'_> {
     /// Names with a condition below each.
     pub fn clauses(&self, ui: &mut Ui, view: &mut View, table: &Table<String>) {
         self.heading(ui, view, table);
-        for (name, value) in table {
+        for (name, value) in pages::of_table(ui, view, &self.place, table) {
             self.name(ui, view, name);
             let label = format!("{} {name}", self.noun);
             Field::new(&self.place.child(name), &label).text(ui, view, value);
@@ -217,7 +218,7 @@ pub fn fold(
     };
     let id = egui::Id::new(("fold", places.first().map(|place| &place.keys)));
     let wanted = view.focus.reveal.as_ref().is_some_and(inside);
-    let faulty = view.session.problems().iter().any(|problem| inside(&problem.origin));
+    let faulty = places.iter().any(|it| view.session.problems_within(it).next().is_some());
     let mut open = ui.data_mut(|data| *data.get_temp_mut_or(id, open)) || wanted;
     let colour = if faulty { palette(ui).bad } else { palette(ui).weak };
     open ^= widgets::folder(ui, title, open, colour).clicked();
@@ -234,12 +235,6 @@ pub fn when_empty<T>(ui: &mut Ui, table: &Table<T>, text: &str) {
     }
 }
 
-/// A captioned field for the list under `key`.
-pub fn list(ui: &mut Ui, view: &mut View, at: (&Place, &str), words: [&str; 2], items: &[String]) {
-    let ([caption, empty], place) = (words, at.0.child(at.1));
-    labelled(ui, caption, |ui| Field::new(&place, caption).hint(empty).list(ui, view, items));
-}
-
 /// A box to tick for the truth under `key`, with its caption and what it means.
 pub fn flag(ui: &mut Ui, view: &mut View, at: (&Place, &str), words: [&str; 2], mut value: bool) {
     let place = at.0.child(at.1);
@@ -247,24 +242,4 @@ pub fn flag(ui: &mut Ui, view: &mut View, at: (&Place, &str), words: [&str; 2], 
         view.send(Edit::Set(place.clone(), json!(value)));
     }
     fields::faults(ui, view, &place);
-}
-
-/// The card of this `index` in a list. Far down a long list, one out of sight only keeps its room.
-pub fn listed(
-    ui: &mut Ui,
-    view: &mut View,
-    index: usize,
-    content: impl FnOnce(&mut Ui, &mut View),
-) {
-    const ALWAYS_DRAWN: usize = 12;
-    let (id, top) = (ui.next_auto_id().with("height"), ui.cursor().top());
-    let size = vec2(ui.available_width(), ui.data(|it| it.get_temp(id)).unwrap_or(90.0));
-    let in_sight = ui.is_rect_visible(egui::Rect::from_min_size(ui.cursor().min, size));
-    if index < ALWAYS_DRAWN || in_sight || view.focus.reveal.is_some() {
-        let bottom =
-            ui.scope(|ui| widgets::card(ui, |ui| content(ui, view))).response.rect.bottom();
-        ui.data_mut(|data| data.insert_temp(id, bottom - top));
-    } else {
-        ui.allocate_space(size);
-    }
 }

@@ -6,9 +6,9 @@ use serde_json::json;
 use tenon_core::source::Place;
 use tenon_project::document::{End, Interaction, System, owner_and_member};
 use tenon_project::edit::place::Drawn;
-use tenon_project::edit::{Edit, Sketch, Subject};
+use tenon_project::edit::{Edit, Sketch, Socket, Subject};
 
-use super::{form, shared, system};
+use super::{form, pages, picker, shared, system};
 use crate::window::fields::{self, Field};
 use crate::window::message::Build;
 use crate::window::view::View;
@@ -33,8 +33,8 @@ pub fn show(ui: &mut Ui, view: &mut View, design: &str, system: &System, name: &
     );
     section(ui, "Ends", None);
     fields::faults(ui, view, &at.child("ends"));
-    for (index, it) in interaction.ends.iter().enumerate() {
-        form::listed(ui, view, index, |ui, view| {
+    for (index, it) in pages::of_list(ui, view, &at.child("ends"), &interaction.ends) {
+        card(ui, |ui| {
             end(ui, view, &at.child("ends").child(index), it);
             let owner = system.instances.get(owner_and_member(&it.port).0);
             let mut is_whole = it.port.contains("[*]");
@@ -46,7 +46,16 @@ pub fn show(ui: &mut Ui, view: &mut View, design: &str, system: &System, name: &
             }
         });
     }
-    hint(ui, "Drag further ports to the interaction on the canvas.");
+    let more = |ui: &mut Ui, _: &mut View| {
+        hint(ui, "Drag further ports to it on the canvas, or pick one:")
+    };
+    if let Some(path) =
+        picker::beside(ui, view, ("a further end", &[]), |view| system::sockets(view, system), more)
+    {
+        let (owner, port) = owner_and_member(&path);
+        let socket = Socket { owner: owner.to_owned(), port: port.to_owned() };
+        view.send(Build::Sketch(design.to_owned(), Sketch::End(name.to_owned(), socket)));
+    }
     let Interaction { data, up, export, define, cases, .. } = interaction;
     let used = !data.is_empty() || !up.is_empty() || export.is_some();
     let places = ["data", "up", "export"].map(|key| at.child(key));
@@ -66,7 +75,10 @@ pub fn show(ui: &mut Ui, view: &mut View, design: &str, system: &System, name: &
 
 fn end(ui: &mut Ui, view: &mut View, place: &Place, End { port, trigger, alias }: &End) {
     form::removable(ui, view, (place, &format!("the end {port}")), |ui, view| {
-        Field::new(&place.child("port"), "Port of the end").text(ui, view, port);
+        let place = place.child("port");
+        picker::text(ui, view, (&place, ["Port of the end", ""]), port, |view| {
+            view.session.names_at(&place)
+        });
     });
     fields::faults(ui, view, place);
     ui.horizontal_top(|ui| {
@@ -76,7 +88,15 @@ fn end(ui: &mut Ui, view: &mut View, place: &Place, End { port, trigger, alias }
         });
         form::cell(ui, ui.available_width(), |ui| {
             let (place, hint) = (place.child("as"), format!("named {}", owner_and_member(port).0));
-            Field::new(&place, "Name of the end").hint(&hint).text(ui, view, alias);
+            if let Some(new) =
+                Field::new(&place, "Name of the end").hint(&hint).draft(ui, view, alias)
+            {
+                let new = Some(new.trim())
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or(owner_and_member(port).0);
+                view.send(Edit::Rename(place.clone(), new.to_owned()));
+            }
+            fields::faults(ui, view, &place);
         });
     });
 }
@@ -96,8 +116,16 @@ fn offered(
     fields::faults(ui, view, place);
     if let Some(export) = &interaction.export {
         card(ui, |ui| {
-            form::text(ui, view, (place, "port"), ["Port", ""], &export.port);
-            form::list(ui, view, (place, "data"), ["Carries", "no variables"], &export.data);
+            form::labelled(ui, "Port", |ui| {
+                Field::new(&place.child("port"), "Port").spelling(ui, view, &export.port)
+            });
+            picker::names(
+                ui,
+                view,
+                ((place, "data"), ["Carries", "no variables"]),
+                &export.data,
+                interaction.data.keys(),
+            );
             system::port(ui, view, design, (name, &export.port));
         });
     }
@@ -114,11 +142,16 @@ fn all_cases(
         view.send(Edit::Set(place.child(cases.len()), json!({"ends": names})));
     }
     fields::faults(ui, view, place);
-    for (index, case) in cases.iter().enumerate() {
-        form::listed(ui, view, index, |ui, view| {
+    for (index, case) in pages::of_list(ui, view, place, cases) {
+        card(ui, |ui| {
             let place = &place.child(index);
             form::removable(ui, view, (place, &format!("case {}", index + 1)), |ui, view| {
-                form::list(ui, view, (place, "ends"), ["Exactly", "ends"], &case.ends);
+                let (place, names) = (place.child("ends"), |_: &View| {
+                    ends.iter().map(|it| it.name().to_owned()).collect()
+                });
+                form::labelled(ui, "Exactly", |ui| {
+                    picker::list(ui, view, (&place, ["Exactly", "ends"]), &case.ends, names)
+                });
             });
             fields::faults(ui, view, place);
             form::text(ui, view, (place, "guard"), ["Guard", "always"], &case.guard);

@@ -6,10 +6,10 @@ use serde_json::json;
 use tenon_core::source::Place;
 use tenon_project::document::{Design, Machine, Port, Transition};
 use tenon_project::edit::place::{self, Drawn};
-use tenon_project::edit::{Sketch, Subject};
+use tenon_project::edit::{Edit, Sketch, Subject};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, design, object, shared};
+use super::{assembly, design, object, picker, shared};
 use crate::diagram::transition_text;
 use crate::window::fields::{self, Field};
 use crate::window::message::Build;
@@ -38,7 +38,12 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), machi
     transitions(ui, view, name, (machine.transitions.iter().enumerate().collect(), empty));
     let title = format!("Ports ({})", machine.ports.len());
     form::fold(ui, view, (&title, false), &[at.child("ports")], |ui, view| {
-        entries("ports", "Ports", "port", "step", json!({})).cards(ui, view, &machine.ports, port);
+        entries("ports", "Ports", "port", "step", json!({})).cards(
+            ui,
+            view,
+            &machine.ports,
+            |ui, view, at, it| port(ui, view, machine, at, it),
+        );
     });
     let places = ["priorities", "invariants"].map(|key| at.child(key));
     let used = !machine.priorities.is_empty() || !machine.invariants.is_empty();
@@ -48,7 +53,13 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), machi
             entries("invariants", "Invariants", "invariant", "claim", json!({"holds": "true"}));
         invariants.cards(ui, view, &machine.invariants, |ui, view, place, invariant| {
             form::text(ui, view, (place, "holds"), ["Holds", ""], &invariant.holds);
-            form::list(ui, view, (place, "at"), ["While at", "any place"], &invariant.at);
+            picker::names(
+                ui,
+                view,
+                ((place, "at"), ["While at", "any place"]),
+                &invariant.at,
+                machine.places.keys(),
+            );
         });
     });
     let places = [at.child("instances"), place::design(name).child("parameters")];
@@ -80,10 +91,36 @@ fn transitions(
     });
 }
 
-fn port(ui: &mut Ui, view: &mut View, place: &Place, port: &Port) {
-    form::list(ui, view, (place, "data"), ["Carries", "no variables"], &port.data);
+fn port(ui: &mut Ui, view: &mut View, machine: &Machine, place: &Place, port: &Port) {
+    picker::names(
+        ui,
+        view,
+        ((place, "data"), ["Carries", "no variables"]),
+        &port.data,
+        machine.data.keys(),
+    );
     if !port.private || !port.outside.is_empty() {
-        form::text(ui, view, (place, "as"), ["Outside as", "the same name"], &port.outside);
+        labelled(ui, "Outside as", |ui| {
+            let (own, place) = (place.keys.last().map_or("", String::as_str), place.child("as"));
+            if let Some(new) = Field::new(&place, "Outside as").hint("the same name").draft(
+                ui,
+                view,
+                &port.outside,
+            ) {
+                // Joining or leaving merged ports changes what is offered. Anything else is only a new name.
+                let (old, new) = (
+                    port.name_outside(own),
+                    Some(new.trim()).filter(|it| !it.is_empty()).unwrap_or(own),
+                );
+                let merges =
+                    machine.exported_ports().filter(|it| it.0 == old || it.0 == new).count() != 1;
+                view.send(match merges {
+                    true => Edit::Set(place.clone(), json!(if new == own { "" } else { new })),
+                    false => Edit::Rename(place.clone(), new.to_owned()),
+                });
+            }
+            fields::faults(ui, view, &place);
+        });
     }
     let words = ["Private", "It fires by itself, and is not seen from outside"];
     form::flag(ui, view, (place, "private"), words, port.private);
@@ -141,19 +178,21 @@ pub fn transition(
             .map(String::as_str)
             .filter(|it| it != on);
         if others.clone().next().is_some()
-            && let Some(port) = form::choice(ui, another.trim_end_matches('…'), another, others)
+            && let Some(port) = picker::choice(ui, another.trim_end_matches('…'), another, others)
         {
             label(view, port);
         }
     });
     form::text(ui, view, (&at, "guard"), ["Guard", "always"], guard);
     form::text(ui, view, (&at, "action"), ["Action", "none; or x = x + 1;"], action);
-    form::list(ui, view, (&at, "from"), ["From", "places"], from);
-    form::list(ui, view, (&at, "to"), ["To", "places"], to);
+    picker::names(ui, view, ((&at, "from"), ["From", "places"]), from, machine.places.keys());
+    picker::names(ui, view, ((&at, "to"), ["To", "places"]), to, machine.places.keys());
     hint(ui, "Drag from a place to this label, or from the label to a place, to join or fork.");
     if let Some(used) = machine.ports.get(on) {
         section(ui, &format!("The port {on}"), None);
-        card(ui, |ui| port(ui, view, &place::machine(design).child("ports").child(on), used));
+        card(ui, |ui| {
+            port(ui, view, machine, &place::machine(design).child("ports").child(on), used)
+        });
     }
     Some(())
 }

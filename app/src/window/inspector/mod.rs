@@ -9,7 +9,10 @@ mod interaction;
 mod machine;
 mod object;
 mod operation;
+mod pages;
+pub mod picker;
 mod project;
+mod several;
 mod shared;
 mod sourced;
 mod system;
@@ -29,7 +32,9 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     let selection = selection.unwrap_or_else(|| place::design(view.focus.design()));
     ScrollArea::vertical().id_salt(&selection.keys).auto_shrink(false).show(ui, |ui| {
         egui::Frame::new().inner_margin(egui::Margin::symmetric(12, 8)).show(ui, |ui| {
-            if selected(ui, view, &selection).is_none() {
+            if view.focus.selected().len() > 1 {
+                several::show(ui, view);
+            } else if selected(ui, view, &selection).is_none() {
                 project::show(ui, view);
             }
         });

@@ -7,6 +7,7 @@ use tenon_project::document::{Machine, MachinePlace};
 use tenon_project::edit::Edit;
 
 use super::form::{self, Entries};
+use super::picker;
 use crate::window::fields;
 use crate::window::view::View;
 use crate::window::widgets::{self, hint, section};
@@ -26,7 +27,7 @@ pub fn messages(ui: &mut Ui, view: &mut View, at: &Place, machine: &Machine) {
                 let noun = &format!("field of {}", place.keys.last().map_or("", |it| it));
                 let (place, first_value) = (place.child("fields"), json!("int"));
                 let fields = Entries { place, title: "Fields", noun, stem: "value", first_value };
-                fields.pairs(ui, view, &message.fields);
+                fields.typed(ui, view, &message.fields);
             });
         }
         if !receives.is_empty() || !queue.is_empty() {
@@ -56,7 +57,7 @@ pub fn fates(ui: &mut Ui, view: &mut View, at: &Place, machine: &Machine, name: 
         ui.columns(2, |columns| {
             columns[0].horizontal(|ui| widgets::line(ui, message));
             let (label, fate) = (format!("Fate of {message}"), fates[usize::from(is_ignored)]);
-            if form::choice(&mut columns[1], &label, fate, fates).is_some() {
+            if picker::choice(&mut columns[1], &label, fate, fates).is_some() {
                 let others = ignore.iter().filter(|it| *it != message);
                 let ignored: Vec<_> = others.chain((!is_ignored).then_some(message)).collect();
                 view.send(Edit::Set(at.clone(), json!(ignored)));

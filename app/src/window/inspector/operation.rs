@@ -8,6 +8,7 @@ use tenon_project::document::{Cost, Design, Implementation, Operation};
 use tenon_project::edit::{Edit, place};
 
 use super::form::{self, Entries, labelled};
+use super::{pages, picker};
 use crate::window::fields::{self, Field};
 use crate::window::message::Build;
 use crate::window::view::View;
@@ -25,7 +26,9 @@ pub fn show(
         view.send(Build::NewContract(place.clone()));
     }
     form::when_empty(ui, &operation.contracts, "It promises nothing yet.");
-    for (contract_name, it) in &operation.contracts {
+    for (contract_name, it) in
+        pages::of_table(ui, view, &place.child("contracts"), &operation.contracts)
+    {
         let text = match it.pre.trim() {
             "" => it.post.clone(),
             pre => format!("{pre} ==> {}", it.post),
@@ -47,25 +50,49 @@ pub fn show(
         first_value: json!(first_value as &str),
     };
     entries("requires", "Requires", "requirement", "true").clauses(ui, view, &operation.requires);
-    entries("inputs", "Inputs", "input", "int32").pairs(ui, view, &operation.inputs);
-    entries("outputs", "Outputs", "output", "int32").pairs(ui, view, &operation.outputs);
+    entries("inputs", "Inputs", "input", "int32").typed(ui, view, &operation.inputs);
+    entries("outputs", "Outputs", "output", "int32").typed(ui, view, &operation.outputs);
     let places = ["cost", "frame", "updates", "function", "root"].map(|key| place.child(key));
-    form::fold(ui, view, ("Cost, frame and entry", false), &places, |ui, view| {
-        cost(ui, view, &place.child("cost"), &operation.cost.clone().unwrap_or_default());
-        frame(ui, view, &place.child("frame"), operation.frame.as_deref());
-        match &design.implementation {
-            Some(Implementation::C(_)) => {
-                form::text(ui, view, (&place, "function"), ["Function", name], &operation.function);
+    form::fold(
+        ui,
+        view,
+        ("Cost, frame and entry", operation.cost.is_some()),
+        &places,
+        |ui, view| {
+            cost(ui, view, &place.child("cost"), &operation.cost.clone().unwrap_or_default());
+            frame(ui, view, &place.child("frame"), design, operation.frame.as_deref());
+            match &design.implementation {
+                Some(Implementation::C(_)) => {
+                    form::text(
+                        ui,
+                        view,
+                        (&place, "function"),
+                        ["Function", name],
+                        &operation.function,
+                    );
+                }
+                Some(Implementation::Composite(composite)) => labelled(ui, "Root", |ui| {
+                    let nodes = composite.connectors.keys().chain(composite.instances.keys());
+                    let options = std::iter::once("").chain(nodes.map(String::as_str));
+                    picker::pick(
+                        ui,
+                        view,
+                        (&place.child("root"), "Root"),
+                        &operation.root,
+                        options,
+                    );
+                }),
+                _ => {}
             }
-            Some(Implementation::Composite(composite)) => labelled(ui, "Root", |ui| {
-                let nodes = composite.connectors.keys().chain(composite.instances.keys());
-                let options = std::iter::once("").chain(nodes.map(String::as_str));
-                form::pick(ui, view, (&place.child("root"), "Root"), &operation.root, options);
-            }),
-            _ => {}
-        }
-        entries("updates", "Ghost updates", "ghost", "0").pairs(ui, view, &operation.updates);
-    });
+            let mut ghosts = design.state.iter().filter(|it| it.1.ghost).map(|it| it.0.as_str());
+            let stem = ghosts.find(|it| !operation.updates.contains_key(*it)).unwrap_or("ghost");
+            Entries { stem, ..entries("updates", "Ghost updates", "ghost", "0") }.pairs(
+                ui,
+                view,
+                &operation.updates,
+            );
+        },
+    );
 }
 
 fn cost(ui: &mut Ui, view: &mut View, place: &Place, cost: &Cost) {
@@ -86,14 +113,16 @@ fn cost(ui: &mut Ui, view: &mut View, place: &Place, cost: &Cost) {
     fields::faults(ui, view, place);
 }
 
-fn frame(ui: &mut Ui, view: &mut View, place: &Place, frame: Option<&[String]>) {
+fn frame(ui: &mut Ui, view: &mut View, place: &Place, design: &Design, frame: Option<&[String]>) {
     let mut limited = frame.is_some();
     if ui.checkbox(&mut limited, "Changes only some of the state").changed() {
         view.send(Edit::Set(place.clone(), json!(limited.then_some([""; 0]))));
     }
     if let Some(frame) = frame {
+        let parts = design.instances().into_iter().flat_map(|it| it.keys());
+        let state = |_: &View| design.state.keys().chain(parts).cloned().collect();
         labelled(ui, "Changes", |ui| {
-            Field::new(place, "Frame").hint("nothing").list(ui, view, frame)
+            picker::list(ui, view, (place, ["Frame", "nothing"]), frame, state)
         });
     }
 }

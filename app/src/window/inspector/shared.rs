@@ -6,6 +6,7 @@ use tenon_core::source::Place;
 use tenon_project::document::{Priority, Table, Variable};
 
 use super::form::{self, Entries};
+use super::picker;
 use crate::window::fields::Field;
 use crate::window::message::Go;
 use crate::window::theme::palette;
@@ -18,38 +19,36 @@ pub fn data(ui: &mut Ui, view: &mut View, owner: &Place, data: &Table<Variable>,
     let entries = Entries { place, title: "Data", noun: "variable", stem: "x", first_value };
     entries.cards(ui, view, data, |ui, view, place, variable| {
         ui.horizontal_top(|ui| {
-            let (flags, ty, initial) =
-                (if exportable { 84.0 } else { 0.0 }, place.child("type"), place.child("initial"));
-            let width = (ui.available_width() - flags - 24.0) / 2.0;
+            let (ty, initial) = (place.child("type"), place.child("initial"));
+            let width = (ui.available_width() - 24.0) / 2.0;
             form::cell(ui, width, |ui| {
-                drop(Field::new(&ty, "Type").hint("int").text(ui, view, &variable.ty))
+                picker::text(ui, view, (&ty, ["Type", "int"]), &variable.ty, picker::types)
             });
             ui.weak("=");
             form::cell(ui, width, |ui| {
-                Field::new(&initial, "Initially").hint("at first").text(
+                drop(Field::new(&initial, "Initially").hint("at first").text(
                     ui,
                     view,
                     &variable.initial,
-                );
+                ))
             });
-            if exportable {
-                form::cell(ui, ui.available_width(), |ui| {
-                    let words = ["Exported", "Wires, and the priorities of a system, may read it"];
-                    form::flag(ui, view, (place, "exported"), words, variable.exported);
-                    let words = ["Input", "A wire sets it in each step"];
-                    form::flag(ui, view, (place, "input"), words, variable.input);
-                });
+        });
+        let flags = [
+            ("constant", ["Constant", "It keeps its first value"], variable.constant),
+            (
+                "exported",
+                ["Exported", "Wires, and the priorities of a system, may read it"],
+                variable.exported,
+            ),
+            ("input", ["Input", "A wire sets it in each step"], variable.input),
+        ];
+        ui.horizontal_wrapped(|ui| {
+            for (key, words, value) in
+                flags.into_iter().filter(|it| exportable || it.2 || it.0 == "constant")
+            {
+                form::flag(ui, view, (place, key), words, value);
             }
         });
-        if variable.constant {
-            form::flag(
-                ui,
-                view,
-                (place, "constant"),
-                ["Constant", "It keeps its first value"],
-                true,
-            );
-        }
     });
 }
 
@@ -59,16 +58,18 @@ pub fn priorities<'a>(
     view: &mut View,
     (owner, in_system): (&Place, bool),
     priorities: &Table<Priority>,
-    mut names: impl Iterator<Item = &'a String>,
+    names: impl Iterator<Item = &'a String> + Clone,
 ) {
+    let mut first = names.clone();
     let first_value =
-        json!({"low": names.next().map_or("", |it| it), "high": names.next().map_or("*", |it| it)});
+        json!({"low": first.next().map_or("", |it| it), "high": first.next().map_or("*", |it| it)});
+    let sides = |_: &View| names.clone().cloned().chain(["*".to_owned()]).collect();
     let (place, noun) = (owner.child("priorities"), "priority");
     let entries = Entries { place, title: "Priorities", noun, stem: "rule", first_value };
     let what = if in_system { "an interaction, or *" } else { "a port, or *" };
     entries.cards(ui, view, priorities, |ui, view, place, Priority { each, low, high, guard }| {
-        form::text(ui, view, (place, "low"), ["Waits", what], low);
-        form::text(ui, view, (place, "high"), ["Goes first", what], high);
+        picker::captioned(ui, view, ((place, "low"), ["Waits", what]), low, sides);
+        picker::captioned(ui, view, ((place, "high"), ["Goes first", what]), high, sides);
         form::text(ui, view, (place, "guard"), ["Only if", "always"], guard);
         if in_system || !each.is_empty() {
             form::text(ui, view, (place, "each"), ["For each", "once; or i in 0..N-2"], each);

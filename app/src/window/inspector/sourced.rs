@@ -1,12 +1,15 @@
 //! The parts of the inspector for a design that has source files.
 
+use std::path::Path;
+
 use egui::{RichText, Ui};
 use egui_phosphor::regular as icons;
 use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::place;
 
 use super::form::{self, labelled};
-use crate::window::fields::{self, Field};
+use super::picker;
+use crate::window::fields;
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
 use crate::window::widgets::{self, action, hint, line, section};
@@ -34,7 +37,21 @@ pub fn implementation(ui: &mut Ui, view: &mut View, name: &str, design: &Design)
     section(ui, "Implementation", None);
     fields::faults(ui, view, &place);
     labelled(ui, "Sources", |ui| {
-        Field::new(&place.child("sources"), "Sources").list(ui, view, design.sources());
+        let extensions = match language {
+            "c" => &["c", "h"][..],
+            "lustre" => &["lus"],
+            _ => &["v", "sv", "svh", "vh"],
+        };
+        let fits = |file: &Path| {
+            file.extension().is_some_and(|own| extensions.iter().any(|it| own == *it))
+        };
+        picker::list(
+            ui,
+            view,
+            (&place.child("sources"), ["Sources", "files"]),
+            design.sources(),
+            |view| files(view, fits),
+        );
     });
     for (key, words, value) in others {
         form::text(ui, view, (&place, key), words, value);
@@ -66,6 +83,29 @@ pub fn implementation(ui: &mut Ui, view: &mut View, name: &str, design: &Design)
     });
 }
 
+/// What `fits` in the folder of the project and in the folders there, by its relative path.
+pub fn files(view: &View, fits: impl Fn(&Path) -> bool) -> Vec<String> {
+    const MOST: usize = 1000;
+    let within = |folder: &Path| {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries
+            .filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."))
+            .map(|it| it.path())
+    };
+    let folder = view.session.folder();
+    let near: Vec<_> = within(folder).take(MOST).collect();
+    let all = near
+        .iter()
+        .cloned()
+        .chain(near.iter().flat_map(|it| within(it)))
+        .take(MOST)
+        .filter(|it| fits(it));
+    let mut found: Vec<_> =
+        all.filter_map(|it| Some(it.strip_prefix(folder).ok()?.to_str()?.to_owned())).collect();
+    found.sort();
+    found
+}
+
 /// The inputs and the outputs that the source declares.
 pub fn signals(ui: &mut Ui, view: &View, name: &str) {
     let signals = view.session.signals(name).map_or(&[][..], AsRef::as_ref);
@@ -80,7 +120,9 @@ pub fn signals(ui: &mut Ui, view: &View, name: &str) {
         }
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            for signal in side {
+            for (_, signal) in
+                super::pages::of_list(ui, view, &place::design(name).child(title), &side)
+            {
                 widgets::row(ui, &format!("{}: {}", signal.name, signal.ty), false, |ui| {
                     line(ui, RichText::new(&signal.name).monospace());
                     line(ui, RichText::new(&signal.ty).monospace().weak());

@@ -8,7 +8,7 @@ use tenon_project::edit::place::{self, Drawn};
 use tenon_project::edit::{Sketch, Socket, Subject};
 
 use super::form::{self, Entries, labelled};
-use super::{assembly, contracts, design, shared, wiring};
+use super::{assembly, contracts, design, picker, shared, wiring};
 use crate::window::fields::{self, Field};
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), syste
     form::flag(ui, view, (&checks, "whole"), words, system.checks.whole);
     labelled(ui, "Fairness", |ui| {
         let kinds = ["none", "weak", "strong"];
-        form::pick(
+        picker::pick(
             ui,
             view,
             (&checks.child("fairness"), "Fairness"),
@@ -57,7 +57,11 @@ pub fn show(ui: &mut Ui, view: &mut View, (name, design): (&str, &Design), syste
         });
         let (place, title, noun) = (at.child("data"), "Exported data", "exported variable");
         let data = Entries { place, title, noun, stem: "value", first_value: json!("") };
-        data.pairs(ui, view, &system.data);
+        data.columns(ui, view, &system.data, |ui, view, (place, label), source| {
+            picker::text(ui, view, (place, [label, "instance.variable"]), source, |view| {
+                exported(view, system)
+            });
+        });
     });
 }
 
@@ -82,9 +86,12 @@ pub fn member(
     });
     assembly::binding(ui, view, &at, instance);
     let used = view.document.designs.get(&instance.design);
-    if used.is_some() && action(ui, icons::ARROW_SQUARE_IN, "Open its design").clicked() {
-        view.send(Go::Design(instance.design.clone()));
-    }
+    ui.horizontal_wrapped(|ui| {
+        if used.is_some() && action(ui, icons::ARROW_SQUARE_IN, "Open its design").clicked() {
+            view.send(Go::Design(instance.design.clone()));
+        }
+        assembly::ungroup(ui, view);
+    });
     wiring::pins(ui, view, design, (name, &instance.design));
     used.into_iter().for_each(|it| contracts::temporal(ui, view, &instance.design, it));
     let ports = used.map(|it| it.port_names()).unwrap_or_default();
@@ -135,7 +142,51 @@ pub fn export(
         (Subject::Drawn(design, Drawn::Export, name).place(), system.ports.get(name)?);
     form::title(ui, view, icons::EXPORT, "Exported port", &at);
     form::name(ui, view, &at, "Port name");
-    labelled(ui, "Stands for", |ui| Field::new(&at, "Stands for").list(ui, view, inners));
+    labelled(ui, "Stands for", |ui| {
+        picker::list(ui, view, (&at, ["Stands for", ""]), inners, |view| sockets(view, system))
+    });
     hint(ui, "Drag further ports to it, and it offers whichever of them is enabled.");
     Some(())
+}
+
+/// The ports of the instances of `system`, and those that its interactions offer.
+pub fn sockets(view: &View, system: &System) -> Vec<String> {
+    let offered = system
+        .interactions
+        .iter()
+        .filter_map(|(name, it)| Some(format!("{name}.{}", it.export.as_ref()?.port)));
+    members(view, system, |it| it.port_names().into_iter().collect()).chain(offered).collect()
+}
+
+/// The variables that the instances of `system` export.
+fn exported(view: &View, system: &System) -> Vec<String> {
+    let names = members(view, system, |design| {
+        let own = design
+            .machine()
+            .into_iter()
+            .flat_map(|it| &it.data)
+            .filter(|it| it.1.exported)
+            .map(|it| it.0);
+        own.chain(design.system().into_iter().flat_map(|it| it.data.keys()))
+            .map(String::as_str)
+            .collect()
+    });
+    names.collect()
+}
+
+fn members<'a>(
+    view: &View<'a>,
+    system: &'a System,
+    of: fn(&Design) -> Vec<&str>,
+) -> impl Iterator<Item = String> + use<'a> {
+    let designs = &view.document.designs;
+    system.instances.iter().flat_map(move |(name, it)| {
+        let index = if it.count.trim().is_empty() { "" } else { "[0]" };
+        designs
+            .get(&it.design)
+            .map(|it| of(it))
+            .into_iter()
+            .flatten()
+            .map(move |it| format!("{name}{index}.{it}"))
+    })
 }

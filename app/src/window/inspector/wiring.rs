@@ -7,8 +7,8 @@ use tenon_project::edit::place::{self, Drawn};
 use tenon_project::edit::{Edit, Sketch, Subject, terminals};
 
 use super::form::{self, labelled};
-use super::shared;
-use crate::window::fields::Field;
+use super::{picker, shared};
+
 use crate::window::message::{Build, Go};
 use crate::window::view::View;
 use crate::window::widgets::{self, hint, section};
@@ -38,8 +38,12 @@ pub fn wire(ui: &mut Ui, view: &mut View, design: &str, system: &System, key: &s
     let Wire { each, from, to } = system.wires.get(key.parse::<usize>().ok()?)?;
     let at = Subject::Drawn(design, Drawn::Wire, key).place();
     form::title(ui, view, icons::FLOW_ARROW, "Wire", &at);
-    form::text(ui, view, (&at, "from"), ["From", "instance.output"], from);
-    form::text(ui, view, (&at, "to"), ["To", "instance.input"], to);
+    picker::captioned(ui, view, ((&at, "from"), ["From", "instance.output"]), from, |view| {
+        all_pins(view, system, Some(true))
+    });
+    picker::captioned(ui, view, ((&at, "to"), ["To", "instance.input"]), to, |view| {
+        all_pins(view, system, Some(false))
+    });
     form::text(ui, view, (&at, "each"), ["For each", "once; or i in 0..N-1"], each);
     hint(ui, "A value arrives in the same step. A message joins the queue of its receiver.");
     Some(())
@@ -49,7 +53,11 @@ pub fn pin(ui: &mut Ui, view: &mut View, design: &str, system: &System, name: &s
     let (at, inner) = (Subject::Drawn(design, Drawn::Pin, name).place(), system.pins.get(name)?);
     form::title(ui, view, icons::EXPORT, "Pin of the system", &at);
     form::name(ui, view, &at, "Pin name");
-    labelled(ui, "Stands for", |ui| drop(Field::new(&at, "Stands for").text(ui, view, inner)));
+    labelled(ui, "Stands for", |ui| {
+        picker::text(ui, view, (&at, ["Stands for", ""]), inner, |view| {
+            all_pins(view, system, None)
+        })
+    });
     Some(())
 }
 
@@ -80,4 +88,16 @@ pub fn pins(ui: &mut Ui, view: &mut View, design: &str, (owner, used): (&str, &s
             });
         });
     });
+}
+
+/// The pins of the instances of `system`: all, or only those that give or that take.
+fn all_pins(view: &View, system: &System, gives: Option<bool>) -> Vec<String> {
+    let signals = |name: &str| view.session.signals(name).map(AsRef::as_ref);
+    let pins = system.instances.iter().flat_map(|(name, it)| {
+        let index = if it.count.trim().is_empty() { "" } else { "[0]" };
+        terminals(view.document, &signals, &format!("{name}{index}"), &it.design)
+    });
+    pins.filter(|it| gives.is_none_or(|gives| gives == it.kind.is_source()))
+        .map(|it| it.to_string())
+        .collect()
 }

@@ -10,8 +10,8 @@ use tenon_verifier::{Phase, Plan};
 
 use super::{aside, cycles, detail};
 use crate::diagram::elide;
-use crate::session::{Results, Status, counted, cycle_condition};
-use crate::window::message::Go;
+use crate::session::{Results, Status, Wanted, counted, cycle_condition};
+use crate::window::message::{Build, Go};
 use crate::window::theme::palette;
 use crate::window::view::View;
 use crate::window::widgets::{self, badge, line};
@@ -194,6 +194,16 @@ fn check_row(ui: &mut Ui, view: &mut View, results: &Results, index: usize, inde
     let ((obligation, outcome), status) = (results.check(index), results.statuses[index]);
     let selected = view.focus.check.as_ref() == Some(&obligation.id);
     let right = |ui: &mut Ui| {
+        let button = |ui: &mut Ui| {
+            widgets::icon(
+                ui,
+                egui_phosphor::regular::PLAY,
+                &format!("Verify only {}", obligation.id),
+            )
+        };
+        if ui.add_enabled_ui(!view.session.is_verifying(), button).inner.clicked() {
+            view.send(Build::Verify(Wanted::Check(obligation.id.clone())));
+        }
         ui.label(
             RichText::new(status.to_string()).small().color(widgets::colour(palette(ui), status)),
         );

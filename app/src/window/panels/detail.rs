@@ -38,6 +38,7 @@ fn overview(ui: &mut Ui, view: &mut View, results: &Results) {
         ui.label(widgets::strong(widgets::sentence(&status.to_string())));
         ui.weak(match status {
             Status::Stale => "The project has changed. Verify again.",
+            Status::Unchecked => "What has been checked is proved. Verify runs the rest.",
             _ => "Select a check to see what it rests on.",
         });
     });
@@ -70,7 +71,14 @@ fn check(ui: &mut Ui, view: &mut View, results: &Results, index: usize) {
     let claim =
         egui::Label::new(RichText::new(&obligation.text).monospace()).selectable(true).wrap();
     let Some(outcome) = outcome else {
-        hint(ui, "It has not been decided yet.");
+        hint(
+            ui,
+            if status == Status::Pending {
+                "It has not been decided yet."
+            } else {
+                "No run has been for it yet."
+            },
+        );
         return drop(ui.add(claim));
     };
     let verdict = match status {

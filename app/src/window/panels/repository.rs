@@ -15,6 +15,9 @@ use crate::window::view::View;
 use crate::window::widgets::{self, hint, line, row, section};
 use crate::window::{canvas, fields};
 
+/// How many rows beyond those in sight are drawn, so that keys can reach them.
+const NEAR: usize = 30;
+
 /// The search, and which shelves are folded.
 #[derive(Default)]
 pub struct Shelves {
@@ -97,10 +100,16 @@ impl Shelves {
         widgets::split(ui, buttons, |ui| {
             drop(line(ui, widgets::strong("This project").size(12.0).weak()))
         });
-        for (name, design) in &view.document.designs {
-            if !matches(name, design, &self.query) {
-                continue;
-            }
+        let found: Vec<_> =
+            view.document.designs.iter().filter(|it| matches(it.0, it.1, &self.query)).collect();
+        // Far down a long list, the rows that are out of sight only keep their room.
+        let first = ((ui.clip_rect().top() - ui.cursor().top()) / widgets::ROW) as usize;
+        let first = first.saturating_sub(NEAR).min(found.len());
+        let end =
+            found.len().min(first + 2 * NEAR + (ui.clip_rect().height() / widgets::ROW) as usize);
+        ui.add_space(first as f32 * widgets::ROW);
+        ui.skip_ahead_auto_ids(first);
+        for &(name, design) in &found[first..end] {
             let place = place::design(name);
             let selected = view.focus.selection.as_ref() == Some(&place);
             let response =
@@ -119,6 +128,14 @@ impl Shelves {
                     if ui.button("Open").clicked() {
                         view.send(Go::Design(name.clone()));
                     }
+                    for command in
+                        [Command::Cut, Command::Copy, Command::Duplicate, Command::Delete]
+                    {
+                        if ui.button(command.declaration().label).clicked() {
+                            view.send(Go::Select(Some(place.clone())));
+                            view.send(command);
+                        }
+                    }
                     if ui.button("Deposit in my repository").clicked() {
                         view.send(Build::Deposit(name.clone()));
                     }
@@ -130,6 +147,7 @@ impl Shelves {
                 view.send(Go::Select(Some(place)));
             }
         }
+        ui.add_space((found.len() - end) as f32 * widgets::ROW);
     }
 }
 

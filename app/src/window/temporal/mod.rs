@@ -17,7 +17,8 @@ use tenon_project::edit::{Edit, Subject, place};
 use self::draft::{Draft, Word};
 use super::dialogs::{self, within};
 use super::fields::{self, Field};
-use super::inspector::form::{cell, choice};
+use super::inspector::form::cell;
+use super::inspector::picker::{self, choice};
 use super::theme::palette;
 use super::view::View;
 use super::widgets::{self, action, card, hint};
@@ -49,13 +50,27 @@ pub fn dialog(ui: &Ui, view: &mut View) -> Option<()> {
             ui.weak("Needs: the contracts that its proof is to use");
             let (place, empty) =
                 (at.child("needs"), "Tenon finds them; or timer.ticks, prev(idle)");
-            Field::new(&place, "Needs").hint(empty).list(ui, view, needs);
+            picker::list(ui, view, (&place, ["Needs", empty]), needs, |view| {
+                needable(view, design)
+            });
         }
         hint(
             ui,
             "Slots hold C expressions, with rose(x), fell(x) and prev(x). Ctrl+Space lists the names.",
         );
     })
+}
+
+/// The assumptions of `design`, and the guarantees of its instances.
+fn needable(view: &View, design: &str) -> Vec<String> {
+    let designs = &view.document.designs;
+    let Some(design) = designs.get(design) else { return vec![] };
+    let of_parts = design.instances().into_iter().flatten().flat_map(|(name, it)| {
+        let index = if it.count.trim().is_empty() { "" } else { "[0]" };
+        let guarantees = designs.get(&it.design).into_iter().flat_map(|it| it.guarantees.keys());
+        guarantees.map(move |it| format!("{name}{index}.{it}"))
+    });
+    design.assumptions.keys().cloned().chain(of_parts).collect()
 }
 
 /// A form for each template of the text `holds`, which is at `place`.
