@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tenon_core::network::Cause;
-use tenon_core::simulate::Simulator;
+use tenon_core::simulate::{Play, Simulator};
 use tenon_lang::bip;
 
 use crate::support::Folder;
@@ -25,7 +25,7 @@ fn simulator(text: &str, seed: u64) -> Simulator {
     let folder = Folder::with(&[("m.bip", text)]);
     let mut model = bip::model(&[folder.path("m.bip")], Some("Top")).expect("a model");
     let network = model.components.remove(0).network.expect("a network");
-    Simulator::new(model.program, network, seed).expect("a start")
+    Simulator::new(model.program, network, vec![], (seed, None)).expect("a start")
 }
 
 fn atom(members: &str) -> String {
@@ -97,11 +97,12 @@ fn a_trace_is_followed_with_its_choices_to_any_step() {
     );
     let (mut first, mut second) = (simulator(&system, 1), simulator(&system, 2));
     (0..20).for_each(|_| assert_eq!(first.fire_at_random(), Ok(Some(0))));
-    second.follow(first.trace(), 7).unwrap();
+    assert!(second.follow(first.trace()));
+    second.go_to(7);
     first.go_to(7);
     assert_eq!((second.position(), second.state(0)), (7, first.state(0)));
     assert_eq!(second.trace(), first.trace());
-    assert!(simulator(COUNTER, 0).follow(first.trace(), 0).is_err());
+    assert!(!simulator(COUNTER, 0).follow(first.trace()));
 }
 
 #[test]

@@ -242,8 +242,8 @@ fn the_simulator_fires_steps_back_runs_at_random_and_shows_the_tokens() {
     user.sees("Step 0 of 0");
     user.click("Play or pause");
     user.wait_until(|window| {
-        let moment = window.session().simulation().and_then(|it| it.moment.as_ref());
-        moment.is_some_and(|it| it.position >= 3)
+        let moment = window.session().simulation().and_then(|it| it.sight.as_ref());
+        moment.is_some_and(|it| it.moment.cursor >= 3)
     });
 }
 
@@ -258,7 +258,7 @@ fn a_run_is_repeated_after_an_edit_as_far_as_the_new_model_allows() {
     user.sees("Instance phil: 2 eating, 5 thinking");
     user.enter("parameter N", "3");
     user.sees("Step 1 of 1");
-    user.sees("The changed model cannot fire eat[3] in step 2");
+    user.sees("only as far as step 1: then no interaction is named eat[3]");
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub use infer::{Inference, Promise};
 pub use plan::{Assumption, Key, Obligation, Phase, Plan};
 pub use schedule::{
     Breaker, Cycle, Options, Outcome, Report, Run, Verdict, WORKER_ARGUMENT, certify, infer, serve,
+    simulate,
 };
 
 /// A fault of Tenon itself, such as evidence that fails its re-check. It is never a verdict.

@@ -8,6 +8,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use tenon_core::program::Kind;
 
+use super::simulate::Simulate;
+use super::traces::Which;
 use crate::diagram::dependency::Level;
 
 /// Draw an embedded system, attach contracts, and verify it.
@@ -26,9 +28,10 @@ pub enum Command {
     #[command(after_help = "Exit codes: 0 proved, 1 refuted, 2 bad input or usage, \
                             3 any other verdict, 4 internal error.")]
     Verify(Verify),
-    /// Run a BIP system, by named interactions or at random
+    /// Run a design with chosen or random inputs and actions, and monitor its contracts
     #[command(after_help = "Exit codes: 0 nothing failed, 1 a deadlock or a failed check, \
-                            2 bad input or usage, 4 internal error.")]
+                            2 bad input or usage, 3 an assumption is broken or the run is not as \
+                            its file says, 4 internal error.")]
     Simulate(Simulate),
     /// Write a Coq proof that a BIP system cannot deadlock
     #[command(after_help = "Exit codes: 0 certified, 1 refuted, 2 bad input or usage, \
@@ -65,6 +68,9 @@ pub struct Verify {
     /// Of a BIP system, show the invariants that the proofs use
     #[arg(long)]
     pub invariants: bool,
+    /// Save each counterexample and witness in this folder, as a .trace file
+    #[arg(long, value_name = "DIR")]
+    pub traces: Option<PathBuf>,
     /// Use no stored results
     #[arg(long)]
     pub no_cache: bool,
@@ -72,30 +78,6 @@ pub struct Verify {
     pub reading: Reading,
     #[command(flatten)]
     pub limits: Limits,
-}
-
-#[derive(Debug, Args)]
-pub struct Simulate {
-    /// One project, or BIP files
-    #[arg(required = true)]
-    pub files: Vec<PathBuf>,
-    /// Fire this interaction; repeat the option for a sequence
-    #[arg(long, value_name = "NAME")]
-    pub fire: Vec<String>,
-    /// Then fire this many at random [default: 50, or 0 after --fire]
-    #[arg(long, value_name = "N")]
-    pub steps: Option<usize>,
-    /// The same seed gives the same run
-    #[arg(long, value_name = "N", default_value = "0")]
-    pub seed: u64,
-    /// Print one JSON object in place of the report
-    #[arg(long)]
-    pub json: bool,
-    /// Leave nothing out of a long run
-    #[arg(long, short)]
-    pub verbose: bool,
-    #[command(flatten)]
-    pub reading: Reading,
 }
 
 #[derive(Debug, Args)]
@@ -159,6 +141,8 @@ pub struct Export {
     #[arg(long)]
     pub unfold: bool,
     #[command(flatten)]
+    pub which: Which,
+    #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
     pub limits: Limits,
@@ -171,6 +155,10 @@ pub enum View {
     Drawing,
     /// What each proof rests on
     Dependencies,
+    /// The signals of a run
+    Waves,
+    /// A run as a sequence chart
+    Sequence,
 }
 
 /// How the input is read.

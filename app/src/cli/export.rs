@@ -14,7 +14,8 @@ use super::arguments::{Export, View};
 use super::input::Language;
 use super::{Failure, verify};
 use crate::diagram::dependency::{Dependencies, Detail};
-use crate::session::Results;
+use crate::report::run;
+use crate::session::{Charts, Pace, Results};
 use crate::window::image::{Format, Image};
 use crate::{report, window};
 
@@ -28,7 +29,12 @@ pub fn run(arguments: &Export) -> Result<u8, Failure> {
     let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let detail = Detail { level: level.unwrap_or_default(), unfolded: *unfold };
     let is_for_graph = level.is_some() || *unfold;
+    let is_of_run = arguments.which.is_named()
+        || run::Format::of(output).is_some()
+        || matches!(view, Some(View::Waves | View::Sequence));
     let bytes = match (&*extension, Format::of(output), view) {
+        _ if is_of_run && is_for_graph => Err("--level and --unfold are not for a run".into()),
+        _ if is_of_run => of_run(arguments)?,
         ("bip", ..) if view.is_some() || is_for_graph => {
             return Err(refuse("--view, --level and --unfold are for .dot, .png and .svg files"));
         }
@@ -37,7 +43,10 @@ pub fn run(arguments: &Export) -> Result<u8, Failure> {
         ("dot", ..) => {
             Ok(report::dot(&Dependencies::new(&verified(arguments)?, detail)).into_bytes())
         }
-        (_, None, _) => Err("Tenon exports .bip, .dot, .png and .svg files".into()),
+        (_, None, _) => {
+            Err("Tenon exports .bip, .dot, .png and .svg files, and a run as .trace, .vcd or .csv"
+                .into())
+        }
         (_, Some(format), Some(View::Dependencies)) => {
             window::dependencies_image(verified(arguments)?.into(), detail).encode(format)
         }
@@ -48,6 +57,23 @@ pub fn run(arguments: &Export) -> Result<u8, Failure> {
     store::write_atomically(output, &bytes)
         .map_err(|error| refuse(&format!("cannot write: {error}")))?;
     Ok(0)
+}
+
+/// A run or its chart, or why the output cannot hold that.
+fn of_run(arguments: &Export) -> Result<Result<Vec<u8>, String>, Failure> {
+    let Export { file, output, view, which, reading, .. } = arguments;
+    let (files, run) =
+        (std::slice::from_ref(file), || which.run((file, reading), || verified(arguments)));
+    Ok(match (run::Format::of(output), Format::of(output), view) {
+        (Some(format), _, None) => format.encode(&*run()?, files, output),
+        (_, Some(format), None | Some(View::Waves | View::Sequence)) => {
+            let run = run()?;
+            let charts = Charts::new(super::simulate::document(files, reading)?.as_ref(), &run);
+            let is_waves = view.map_or(run.pace == Pace::Ticks, |it| matches!(it, View::Waves));
+            window::chart_image(&run, &charts, is_waves, None).encode(format)
+        }
+        _ => Err("a run is exported as .trace, .vcd or .csv, and its waves or its sequence as .png or .svg".into()),
+    })
 }
 
 /// The drawing of the top design. Only the sources that give its boxes their pins are read.

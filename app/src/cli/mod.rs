@@ -7,6 +7,7 @@ mod import;
 mod infer;
 mod input;
 mod simulate;
+mod traces;
 mod verify;
 
 use std::io::{self, Write};

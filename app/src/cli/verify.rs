@@ -39,6 +39,9 @@ pub fn run(arguments: &Verify) -> Result<u8, Failure> {
         true => report::json(&finished),
         false => report::terminal(&finished, arguments.verbose, arguments.invariants),
     })?;
+    if let Some(folder) = &arguments.traces {
+        super::traces::save(folder, (&arguments.files, &arguments.reading), (&plan, &report))?;
+    }
     Ok(match finished.verdict {
         Verdict::Proved => 0,
         Verdict::Refuted => 1,

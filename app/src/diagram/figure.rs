@@ -48,6 +48,10 @@ pub enum Font {
     Detail,
     /// The port of a transition, or the name of an interaction.
     Label,
+    /// The values and the names in a chart of a run.
+    Fine,
+    /// What stands out among those.
+    FineStrong,
 }
 
 impl Font {
@@ -56,6 +60,8 @@ impl Font {
         match self {
             Self::Title => 18.0,
             Self::Label => 14.5,
+            Self::FineStrong => 12.0,
+            Self::Fine => 11.5,
             Self::Caption | Self::Heading | Self::Detail => 13.5,
         }
     }

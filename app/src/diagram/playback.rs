@@ -20,6 +20,9 @@ pub enum Glow {
     Ready,
 }
 
+/// Only so many of the latest calls, returns and connectors light anything.
+const MOST_STEPS: usize = 1000;
+
 type Port = (Option<String>, String, Direction, String);
 
 /// The state of one composite after some steps of a trace.
@@ -55,7 +58,15 @@ impl Lighting {
             |step: &Step| step.path == path[..depth] && matches!(step.event, Event::Call(_));
         let mut lighting = Self::default();
         let mut active = vec![];
-        for step in &steps[steps.iter().rposition(is_own_call).unwrap_or(0)..] {
+        let mut recent = vec![];
+        // A line says only which instance runs, as the call before it does.
+        for step in steps.iter().rev().filter(|it| it.event != Event::Line).take(MOST_STEPS) {
+            recent.push(step);
+            if is_own_call(step) {
+                break;
+            }
+        }
+        for step in recent.into_iter().rev() {
             if let Some(inner) = step.path.strip_prefix(&path[..depth]) {
                 lighting.record(step, inner);
                 follow(&mut active, composite, step, inner);

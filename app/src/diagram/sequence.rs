@@ -47,7 +47,7 @@ impl Line {
         let of_row = |index: usize, note: String| {
             let Row { action, turns, sent } = &*chronicle.rows[index];
             let title = if index == 0 { "start".to_owned() } else { action.clone() + &note };
-            Wording { number: index.to_string(), title, turns, sent }
+            Wording { number: chronicle.number(index).to_string(), title, turns, sent }
         };
         let Some(Fold { round, sum, .. }) =
             self.fold.filter(|_| end > start + 1).map(|it| &chronicle.folds[it])
@@ -62,7 +62,7 @@ impl Line {
             _ => format!("these {round} again × {}", (end - start) / round),
         };
         Wording {
-            number: format!("{start}–{}", end - 1),
+            number: format!("{}–{}", chronicle.number(start), chronicle.number(end - 1)),
             title,
             turns: &sum.turns,
             sent: &sum.sent,
@@ -71,9 +71,9 @@ impl Line {
 }
 
 /// What a turn has changed, such as `cooling, t = 0`.
-pub fn change(Turn { standings: [before, after], .. }: &Turn) -> String {
+pub fn change(turn: &Turn) -> String {
+    let [before, after] = &turn.standings;
     let places = after.places.iter().filter(|_| after.places != before.places).cloned();
-    let data = after.data.iter().enumerate().filter(|(at, it)| before.data.get(*at) != Some(it));
-    let data = data.map(|(_, (name, value))| format!("{name} = {value}"));
+    let data = turn.changed().map(|(name, value)| format!("{name} = {value}"));
     places.chain(data).take(12).collect::<Vec<_>>().join(", ")
 }

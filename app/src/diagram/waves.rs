@@ -1,17 +1,24 @@
-//! The signals of a run in ticks, each as the list of its changes.
+//! The signals of a run, each as the list of its changes. A tick is a stop of the run.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+use indexmap::IndexMap;
 use tenon_core::program::Event;
-use tenon_core::run::Trace;
+use tenon_core::run::{Step, scalars};
+
+use crate::session::{Pace, Recording, is_of_parts};
+
+/// The names of the signals that say what happens, and when.
+const ACTION: &str = "(action)";
+const TIME: &str = "(time)";
 
 /// A value, from a tick on.
 #[derive(Clone, Debug)]
 pub struct Change {
     /// The first tick that has it, counted from 0.
     pub tick: usize,
-    /// The value as the trace has it.
+    /// The value as the trace has it; empty until it has one.
     pub text: Box<str>,
     /// The nearest float, or NaN if it is no number. Booleans are 0 and 1.
     pub number: f64,
@@ -54,23 +61,75 @@ pub struct Stretch<'a> {
     pub changes: &'a [Change],
 }
 
-/// The signals of `trace`, every tick of which shows the same. Those that the check names are first,
-/// and in a system those that never change are last.
-pub fn waves(trace: &Trace) -> Vec<Wave> {
-    let mut waves: Vec<Wave> = vec![];
-    let ticks = trace.steps.iter().filter(|step| step.event == Event::Tick);
-    for (tick, step) in ticks.enumerate() {
-        if tick == 0 {
-            waves.extend(step.values.iter().map(|shown| Wave::new(shown.name.clone())));
+impl Change {
+    /// Whether the run has given the signal a value yet.
+    pub fn is_known(&self) -> bool {
+        !self.text.is_empty()
+    }
+}
+
+/// The signals of a run, by name.
+#[derive(Default)]
+struct Signals(IndexMap<String, Wave>);
+
+impl Signals {
+    fn record(&mut self, name: &str, tick: usize, text: &str, arbitrary: bool) {
+        let at = self.0.get_index_of(name);
+        let at =
+            at.unwrap_or_else(|| self.0.insert_full(name.to_owned(), Wave::new(name.to_owned())).0);
+        self.0[at].record(tick, text, arbitrary);
+    }
+
+    /// What a `step` of a called design shows, under the names of its instances. `active` has the
+    /// operations that are running.
+    fn of_call(&mut self, tick: usize, step: &Step, active: &mut Vec<String>) {
+        let prefix: String = step.path.iter().map(|it| format!("{it}.")).collect();
+        if let Event::Call(name) = &step.event {
+            active.push(format!("{prefix}{name}"));
         }
-        for (wave, shown) in waves.iter_mut().zip(&step.values) {
-            wave.record(tick, &shown.value, shown.arbitrary);
+        self.record(ACTION, tick, active.last().map_or("", |it| it), false);
+        if let Event::Return(_) = step.event {
+            active.pop();
+        }
+        if step.time != "0" || self.0.contains_key(TIME) {
+            self.record(TIME, tick, &step.time, false);
+        }
+        // A line also shows the expressions that it tests.
+        let is_variable =
+            |name: &str| name.chars().all(|it| it.is_alphanumeric() || "_.[]*".contains(it));
+        let has_signals = !matches!(step.event, Event::Failure(_) | Event::Tick);
+        for shown in step.values.iter().filter(|it| has_signals && is_variable(&it.name)) {
+            self.record(&format!("{prefix}{}", shown.name), tick, &shown.value, shown.arbitrary);
         }
     }
-    let claim = match trace.steps.last().map(|step| &step.event) {
-        Some(Event::Failure(claim)) => claim.as_str(),
-        _ => "",
-    };
+}
+
+/// The signals of `run`. Those that its checks name are first, and in the counterexample of a
+/// system those that never change are last.
+pub fn waves(run: &Recording) -> Vec<Wave> {
+    let (mut signals, mut active, trace) = (Signals::default(), vec![], &run.trace);
+    for tick in 0..run.stops.len() {
+        let step = run.step(tick);
+        if run.pace == Pace::Calls {
+            signals.of_call(tick, step, &mut active);
+            continue;
+        }
+        if !run.action(tick).is_empty() {
+            signals.record(ACTION, tick, run.action(tick), false);
+        }
+        for shown in
+            step.values.iter().filter(|_| run.pace == Pace::Actions || step.event == Event::Tick)
+        {
+            signals.record(&shown.name, tick, &shown.value, shown.arbitrary);
+        }
+    }
+    let mut waves: Vec<_> =
+        signals.0.into_values().filter(|it| it.changes.iter().any(Change::is_known)).collect();
+    let claims = run.flags.iter().filter_map(|it| match &trace.steps[it.step].event {
+        Event::Failure(claim) => Some(claim.as_str()),
+        _ => None,
+    });
+    let claim = &Vec::from_iter(claims).join(" ");
     let names = |more: &'static str| {
         claim.split(move |it: char| !it.is_alphanumeric() && !more.contains(it))
     };
@@ -78,7 +137,7 @@ pub fn waves(trace: &Trace) -> Vec<Wave> {
     // The contract of an instance names its pins without it.
     let is_plain =
         !waves.iter().any(|it| words.contains(it.name.as_str()) && it.name.contains('.'));
-    let is_system = crate::session::is_of_parts(&trace.steps);
+    let is_system = run.pace != Pace::Ticks || is_of_parts(&trace.steps);
     for wave in &mut waves {
         wave.is_named = words.contains(wave.name.as_str())
             || (is_system
@@ -87,8 +146,8 @@ pub fn waves(trace: &Trace) -> Vec<Wave> {
         wave.split();
     }
     waves.sort_by_key(|wave| {
-        let is_quiet = |it: &Wave| is_system && it.changes.len() == 1;
-        (!wave.is_named, is_quiet(wave))
+        let is_quiet = is_system && run.goal.is_some() && wave.changes.len() == 1;
+        (wave.name != ACTION, !wave.is_named, is_quiet)
     });
     waves
 }
@@ -102,6 +161,10 @@ impl Wave {
         if self.changes.last().is_some_and(|it| &*it.text == text && it.arbitrary == arbitrary) {
             return;
         }
+        if self.changes.is_empty() && tick > 0 {
+            self.record(0, "", false);
+        }
+        self.changes.pop_if(|it| it.tick == tick);
         let parse = |text: &str| text.parse().unwrap_or(f64::NAN);
         let number = match (text, text.split_once('/')) {
             ("false", _) => 0.0,
@@ -110,9 +173,12 @@ impl Wave {
             _ => parse(text),
         };
         self.form = match self.form {
+            other if text.is_empty() => other,
             _ if matches!(text, "false" | "true") => Form::Level,
             _ if !number.is_finite() => Form::Word,
-            _ if self.changes.is_empty() => Form::Number(number, number),
+            _ if self.changes.len() <= 1 && !self.changes.iter().any(Change::is_known) => {
+                Form::Number(number, number)
+            }
             Form::Number(least, most) => Form::Number(least.min(number), most.max(number)),
             other => other,
         };
@@ -120,19 +186,20 @@ impl Wave {
     }
 
     fn split(&mut self) {
-        // An array that lists only its exceptions has no fixed parts.
-        let has_parts = |text: &str| text.starts_with(['[', '{']) && !is_sparse(text);
-        for change in self.changes.iter().take_while(|it| has_parts(&it.text)) {
-            let mut index = 0;
+        let mut parts = Signals::default();
+        for change in &self.changes {
             scalars(&change.text, |way, text| {
-                if index == self.parts.len() {
-                    let way: String = way.iter().map(Key::spelling).collect();
-                    self.parts.push(Self::new(format!("{}{way}", self.name)));
+                if !way.is_empty() {
+                    parts.record(
+                        &format!("{}{way}", self.name),
+                        change.tick,
+                        text,
+                        change.arbitrary,
+                    );
                 }
-                self.parts[index].record(change.tick, text, false);
-                index += 1;
             });
         }
+        self.parts = parts.0.into_values().collect();
     }
 
     /// The value in `tick`.
@@ -161,47 +228,6 @@ impl Wave {
             (start, first) = (end, first + count);
             Some(stretch)
         })
-    }
-}
-
-fn is_sparse(text: &str) -> bool {
-    text.split("others: ")
-        .skip(1)
-        .any(|rest| rest.find([',', '}', ']']).is_some_and(|end| rest[end..].starts_with(']')))
-}
-
-/// A step on the way into a value.
-enum Key<'a> {
-    Index(usize),
-    Field(&'a str),
-}
-
-impl Key<'_> {
-    fn spelling(&self) -> String {
-        match self {
-            Self::Index(index) => format!("[{index}]"),
-            Self::Field(name) => format!(".{name}"),
-        }
-    }
-}
-
-/// Visits each scalar of a text such as `{a: [1, 2], b: true}`, with the way to it.
-fn scalars<'a>(text: &'a str, mut visit: impl FnMut(&[Key<'a>], &'a str)) {
-    const MARKS: [char; 6] = ['[', ']', '{', '}', ',', ':'];
-    let mut way = vec![];
-    for token in text.split_inclusive(MARKS) {
-        let (word, mark) = (token.trim_end_matches(MARKS).trim(), token.chars().next_back());
-        if !word.is_empty() && mark != Some(':') {
-            visit(&way, word);
-        }
-        match (mark, way.last_mut()) {
-            (Some('['), _) => way.push(Key::Index(0)),
-            (Some('{'), _) => way.push(Key::Field("")),
-            (Some(':'), Some(key)) => *key = Key::Field(word),
-            (Some(','), Some(Key::Index(index))) => *index += 1,
-            (Some(']' | '}'), _) => drop(way.pop()),
-            _ => {}
-        }
     }
 }
 

@@ -4,6 +4,7 @@ mod dot;
 mod faults;
 pub mod invariants;
 mod json;
+pub mod run;
 pub mod simulation;
 mod terminal;
 mod ticks;

@@ -10,7 +10,7 @@ use tenon_verifier::{Obligation, Outcome, Phase, Verdict};
 
 use super::{Finished, plain};
 use crate::diagram::wrap;
-use crate::session::{cycle_condition, cycle_title, cycle_verdict};
+use crate::session::{Pace, cycle_condition, cycle_title, cycle_verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -127,17 +127,33 @@ fn check(
 /// The lines of `trace`, each after `margin`.
 pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
     let is_timed = trace.steps.iter().any(|step| step.time != "0");
-    let line = |(number, step): (usize, &Step)| {
+    // The steps have the numbers that the window gives them.
+    let numbered = match Pace::of(trace) {
+        Pace::Actions => trace.actions().into_iter().zip(0..).collect(),
+        Pace::Ticks => (0..trace.steps.len())
+            .filter(|&it| trace.steps[it].event == Event::Tick)
+            .zip(1..)
+            .collect(),
+        Pace::Calls => Vec::from_iter((0..trace.steps.len()).zip(1..)),
+    };
+    let repeats_from =
+        trace.repeats_from.and_then(|step| numbered.iter().find(|it| it.0 >= step).map(|it| it.1));
+    let numbers: BTreeMap<_, usize> = numbered.into_iter().collect();
+    let line = |(index, step): (usize, &Step)| {
         let time = if is_timed { format!(" t={:<4}", step.time) } else { String::new() };
         let indent = "  ".repeat(step.path.len());
-        format!("{margin}{DIM}{:>3}{time}{DIM:#} {indent}{}", number + 1, plain(&described(step)))
+        let number = numbers.get(&index).map_or(String::new(), usize::to_string);
+        format!("{margin}{DIM}{number:>3}{time}{DIM:#} {indent}{}", plain(&described(step)))
     };
     // In a long run, the calls of instances matter more than the code inside them.
     let is_long = !verbose && trace.steps.len() > 3 * TRACE_END;
     let is_inside = |it: &Step| !it.path.is_empty() && matches!(it.origin, Some(Origin::File(_)));
     let shown = trace.steps.iter().enumerate().filter(|it| !(is_long && is_inside(it.1)));
-    let mut lines: Vec<_> = shown.map(line).collect();
-    let (mut inside, mut repeats_from) = (trace.steps.len() - lines.len(), trace.repeats_from);
+    let is_blank =
+        |it: &Step| it.event == Event::Start && it.values.is_empty() && !trace.is_of_network();
+    let is_ticked = Pace::of(trace) == Pace::Ticks;
+    let mut inside = trace.steps.len() - shown.clone().count();
+    let mut lines: Vec<_> = shown.filter(|it| !(is_ticked && is_blank(it.1))).map(line).collect();
     if let Some(steps) = super::ticks::changes(trace).filter(|_| !verbose) {
         let line = |(text, number): (&String, usize)| {
             format!("{margin}{DIM}{number:>3}{DIM:#} {}", plain(text))
@@ -145,9 +161,6 @@ pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
         (lines, inside) = (steps.iter().zip(1..).map(line).collect(), 0);
         let end = trace.steps.last().filter(|it| matches!(it.event, Event::Failure(_)));
         lines.extend(end.map(|it| format!("{margin}    {}", plain(&described(it)))));
-        let ticks =
-            |end: usize| trace.steps.iter().take(end).filter(|it| it.event == Event::Tick).count();
-        repeats_from = repeats_from.map(ticks);
     }
     if !verbose && lines.len() > 3 * TRACE_END {
         let middle = TRACE_END..lines.len() - TRACE_END;
@@ -158,7 +171,7 @@ pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
         let note = format!("{inside} steps inside instances; --verbose shows them");
         lines.push(format!("{margin}    {DIM}{note}{DIM:#}"));
     }
-    lines.extend(repeats_from.map(|at| format!("{margin}    and again from {}, for ever", at + 1)));
+    lines.extend(repeats_from.map(|at| format!("{margin}    and again from {at}, for ever")));
     let blocked =
         &trace.blocked[..if verbose { usize::MAX } else { TRACE_END }.min(trace.blocked.len())];
     lines.extend(blocked.iter().map(|it| format!("{margin}    {}", plain(&it.to_string()))));

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use tenon_core::program::Event;
 use tenon_core::run::{Shown, Step};
 
+use super::Recording;
 use super::folds::{Fold, folds};
 
 /// With more parts than this, they are listed in the order in which they first move.
@@ -50,45 +51,75 @@ pub struct Sent {
     pub ends: [usize; 2],
     /// What its sender calls it.
     pub message: String,
+    /// Whether it is the return from a call.
+    pub is_reply: bool,
 }
 
-/// A run. Its rows are shared, so that a longer one is cheap to make.
-#[derive(Clone, Default)]
+/// A run.
+#[derive(Default)]
 pub struct Chronicle {
     /// The names of the parts, such as `ring.fork[3]`.
-    pub parts: Arc<IndexSet<String>>,
+    pub parts: IndexSet<String>,
     /// The start, and then the actions.
     pub rows: Vec<Arc<Row>>,
     /// Where it repeats itself, in order.
     pub folds: Vec<Fold>,
     /// For each part, its position from left to right.
     pub lanes: Vec<usize>,
+    /// The number of the step of each row; empty if that is its index.
+    pub numbers: Vec<usize>,
+}
+
+impl Turn {
+    /// The variables that it has changed, with their new values.
+    pub fn changed(&self) -> impl Iterator<Item = &(String, String)> {
+        let [before, after] = &self.standings;
+        after
+            .data
+            .iter()
+            .enumerate()
+            .filter(|(at, it)| before.data.get(*at) != Some(it))
+            .map(|it| it.1)
+    }
 }
 
 impl Chronicle {
-    /// The indices of those `steps` that are rows. The last may be an action that failed half-way.
-    pub fn row_steps(steps: &[Step]) -> Vec<usize> {
-        let last = steps.iter().rposition(|it| matches!(it.event, Event::Action(_)));
-        (0..steps.len()).filter(|&it| steps[it].settles() || Some(it) == last).collect()
+    /// These `rows`, with their `parts` from left to right.
+    pub fn of_rows(parts: IndexSet<String>, rows: Vec<Arc<Row>>) -> Self {
+        Self {
+            lanes: (0..parts.len()).collect(),
+            folds: folds(&rows),
+            parts,
+            rows,
+            numbers: vec![],
+        }
     }
 
-    /// The first `kept` rows of this one, and then those of `steps`.
-    pub fn continued(&self, kept: usize, steps: &[Step]) -> Self {
-        let rows = self.rows.iter().take(kept).cloned().collect();
-        let mut next = Self { parts: self.parts.clone(), rows, ..Self::default() };
-        if kept == 0 {
-            next.parts = Arc::new(part_names(steps.iter().find(|it| it.event == Event::Start)));
+    /// The `run` of a network.
+    pub fn of_actions(run: &Recording) -> Self {
+        let parts = part_names(run.trace.steps.iter().find(|it| it.event == Event::Start));
+        let mut standings = vec![Arc::default(); parts.len()];
+        let rows =
+            (0..run.stops.len()).map(|it| Arc::new(row(&parts, run.step(it), &mut standings)));
+        let rows: Vec<_> = rows.collect();
+        let movers = rows.iter().skip(1).flat_map(|it| &it.turns).map(|it| it.part);
+        let movers = movers.take_while(|_| parts.len() > FEW_PARTS);
+        let order: IndexSet<_> = movers.chain(0..parts.len()).collect();
+        let lanes = (0..order.len()).filter_map(|it| order.get_index_of(&it)).collect();
+        Self { lanes, ..Self::of_rows(parts, rows) }
+    }
+
+    /// The number of the step of `row`.
+    pub fn number(&self, row: usize) -> usize {
+        self.numbers.get(row).copied().unwrap_or(row)
+    }
+
+    /// The last row up to the step of this `number`.
+    pub fn row_of(&self, number: usize) -> usize {
+        match self.numbers.is_empty() {
+            true => number.min(self.rows.len().saturating_sub(1)),
+            false => self.numbers.partition_point(|&it| it <= number).saturating_sub(1),
         }
-        let mut standings = next.standings(kept.saturating_sub(1));
-        for index in Self::row_steps(steps) {
-            next.rows.push(Arc::new(row(&next.parts, &steps[index], &mut standings)));
-        }
-        next.folds = folds(&next.rows);
-        let movers = next.rows.iter().skip(1).flat_map(|it| &it.turns).map(|it| it.part);
-        let movers = movers.take_while(|_| next.parts.len() > FEW_PARTS);
-        let order: IndexSet<_> = movers.chain(0..next.parts.len()).collect();
-        next.lanes = (0..order.len()).filter_map(|it| order.get_index_of(&it)).collect();
-        next
     }
 
     /// How each part stands after the row of this index.

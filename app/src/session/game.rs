@@ -1,189 +1,386 @@
-//! The token game: orders to a simulator, and what is shown after each.
+//! Orders to a simulator, and what is shown after each. The window and the command line share it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use tenon_core::network::{Blocked, Network, Role};
-use tenon_core::program::Event;
-use tenon_core::run::Trace;
-use tenon_core::simulate::{Alternatives, Refusal, Simulator};
-use tenon_verifier::Plan;
+use tenon_core::network::Blocked;
+use tenon_core::program::{Clause, Kind, Sense};
+use tenon_core::run::Script;
+use tenon_core::simulate::{
+    Input, Monitor, Offer, Play, Refusal, Replayed, Role, State, Wish, replay,
+};
+use tenon_core::source::Origin;
+use tenon_core::system::{Component, Model};
 
-use super::Chronicle;
+use super::recording::{Evidence, Fate, Flag, Goal, Pace, Recording, Runner};
 
-/// An action with more ways to fire than this leaves the choice to chance.
-const MOST_WAYS: usize = 16;
 /// How many blocked actions are explained while others can still fire.
 const MOST_BLOCKED: usize = 200;
 
 /// What a simulator is asked to do.
 pub enum Order {
-    /// Fires this choice, in place of all that lay ahead.
-    Fire(Choice),
-    /// Fires so many actions at random.
-    Random(usize),
-    /// Goes so many steps back, or forth; at the end of the run, at random.
-    Move(isize),
-    /// Goes to the state after so many actions.
+    /// Takes this step, in place of all that lay ahead.
+    Take(Wish),
+    /// Takes so many steps at random but for these inputs, or fewer if a contract breaks.
+    Random(usize, Vec<(String, String)>),
+    /// Goes to this stop.
     GoTo(usize),
-    /// Repeats a trace, as far as the step of this index.
-    Follow(Arc<Trace>, usize),
-    /// Repeats the run of a model that may have changed, and goes to this position in it.
-    Repeat(Arc<Trace>, usize),
+    /// Starts again, and makes another run.
+    Follow(Lead),
 }
 
-/// One way in which an enabled action can fire.
-#[derive(Clone)]
-pub struct Choice {
-    /// The name of the action.
+/// A run to follow.
+pub enum Lead {
+    /// One that is at hand, as far as this stop.
+    Recorded(Arc<Recording>, usize),
+    /// One from a file, as far as its failure or its end.
+    Saved(Script, Option<Goal>),
+}
+
+/// A contract, as it stands at the cursor.
+pub struct Watched {
+    /// Its name, after that of its owner.
     pub name: String,
-    /// Who takes part, and where those go that have a choice.
-    pub detail: String,
-    action: usize,
-    moves: Vec<(usize, usize)>,
+    /// What it claims.
+    pub text: String,
+    /// Its family.
+    pub kind: Kind,
+    /// Where it was written.
+    pub origin: Origin,
+    /// Whose it is to keep.
+    pub role: Role,
+    /// Whether it asks for a witness.
+    pub is_wish: bool,
+    /// How it stands.
+    pub state: State,
+}
+
+/// What came of following a run.
+#[derive(Clone)]
+pub struct Followed {
+    /// Whether each step came out the same, and so did the check.
+    pub agrees: bool,
+    /// The same for people, without a capital or a full stop.
+    pub told: String,
 }
 
 /// A state of the game.
-#[derive(Default)]
 pub struct Moment {
     /// The whole run, with what lies ahead after going back.
-    pub chronicle: Arc<Chronicle>,
-    /// How many actions have fired before this state.
-    pub position: usize,
-    /// What can fire.
-    pub choices: Vec<Choice>,
-    /// What cannot, and why.
+    pub run: Arc<Recording>,
+    /// The stop that it is at.
+    pub cursor: usize,
+    /// What can happen next.
+    pub offers: Vec<Offer>,
+    /// The inputs, each with the operation that has it, if any.
+    pub inputs: Vec<(String, Input)>,
+    /// What cannot fire, and why.
     pub blocked: Vec<Blocked>,
-    /// Whether the run has ended in a deadlock.
-    pub is_dead: bool,
-    /// The claim of the check that has ended the run.
-    pub failure: Option<String>,
-    /// Why the last order was not carried out in full.
-    pub refusal: Option<String>,
+    /// The contracts, and the built-in checks that have failed; first those that are broken.
+    pub contracts: Vec<Watched>,
+    /// Why nothing more can happen.
+    pub ending: Option<String>,
+    /// What came of the run that it has followed, until it takes a step of its own.
+    pub followed: Option<Followed>,
 }
 
 /// A simulator, with its run as it was last shown.
 pub struct Game {
-    simulator: Simulator,
-    chronicle: Arc<Chronicle>,
+    /// How long a random run may take.
+    pub patience: Duration,
+    play: Box<dyn Play>,
+    runner: Runner,
+    pace: Pace,
+    /// Absent once the run has changed.
+    run: Option<Arc<Recording>>,
+    /// The index of the step of the trace that is shown.
+    step: usize,
+    goal: Option<Goal>,
+    followed: Option<Followed>,
 }
 
 impl Game {
-    /// A game of `component` that has just started.
-    pub fn new(plan: &Plan, component: &str, seed: u64) -> Result<Self, String> {
-        let simulator = plan.simulator(component, seed).ok_or("there is nothing to simulate")?;
-        let simulator = simulator.map_err(|refusal| refusal.0)?;
-        let chronicle = Chronicle::default().continued(0, &simulator.trace().steps).into();
-        Ok(Self { simulator, chronicle })
-    }
-
-    /// The order that takes another game to where this one is.
-    pub fn handover(&self) -> Order {
-        Order::Repeat(Arc::new(self.simulator.trace().clone()), self.simulator.position())
-    }
-
-    /// Carries out `order`, and says what can be seen then.
-    pub fn play(&mut self, order: &Order) -> Moment {
-        let simulator = &mut self.simulator;
-        let (position, is_at_end) =
-            (simulator.position(), simulator.position() == simulator.length());
-        let mut kept = Some((position + 1, simulator.step() + 1));
-        let done = match *order {
-            Order::Fire(ref choice) => simulator.fire(choice.action, &choice.moves),
-            Order::Random(count) => wander(simulator, count),
-            Order::Move(1..) if is_at_end => wander(simulator, 1),
-            Order::Move(steps) => {
-                simulator.go_to(position.saturating_add_signed(steps));
-                return self.moment(None);
-            }
-            Order::GoTo(position) => {
-                simulator.go_to(position);
-                return self.moment(None);
-            }
-            Order::Follow(ref trace, step) => {
-                kept = None;
-                simulator.follow(trace, step)
-            }
-            Order::Repeat(ref trace, position) => {
-                kept = None;
-                let done = simulator.follow(trace, 0).or_else(|_| imitate(simulator, trace));
-                simulator.go_to(position);
-                done
-            }
+    /// A game of `runner` that has just started. It asks a `worker` for what it cannot guess.
+    pub fn new(
+        model: Model,
+        mut runner: Runner,
+        seed: u64,
+        worker: PathBuf,
+    ) -> Result<Self, String> {
+        let component = component(&model, &runner)?;
+        let (name, is_called) = (component.name.clone(), !component.operations.is_empty());
+        let is_called = is_called || component.temporal.as_ref().is_some_and(|it| it.is_called);
+        let play = tenon_verifier::simulate(model, (&name, runner.network), seed, worker);
+        let play = play.map_err(|it| it.0)?;
+        let pace = match (play.trace().is_of_network(), is_called) {
+            (true, _) => Pace::Actions,
+            (_, true) => Pace::Calls,
+            _ => Pace::Ticks,
         };
-        let (rows, steps) = kept.unwrap_or_default();
-        let steps = simulator.trace().steps.get(steps..).unwrap_or_default();
-        self.chronicle = Arc::new(self.chronicle.continued(rows, steps));
-        self.moment(done.err())
+        (runner.component, runner.network) = (name, pace == Pace::Actions);
+        let (step, patience) = (play.end_of(0).saturating_sub(1), Duration::MAX);
+        Ok(Self { patience, play, runner, pace, run: None, step, goal: None, followed: None })
     }
 
-    fn moment(&self, refusal: Option<Refusal>) -> Moment {
-        let (simulator, enabled) = (&self.simulator, self.simulator.enabled());
-        let network = simulator.network();
-        let is_dead = simulator.failure() == Some(network.deadlock);
-        let blocked = (0..network.actions.len()).filter_map(|it| simulator.blocked(it));
-        Moment {
-            chronicle: self.chronicle.clone(),
-            position: simulator.position(),
-            choices: enabled.into_iter().flat_map(|it| self.choices(it)).collect(),
-            blocked: blocked.take(if is_dead { usize::MAX } else { MOST_BLOCKED }).collect(),
-            is_dead,
-            failure: simulator.failure().map(|it| simulator.program()[it].text.clone()),
-            refusal: refusal.map(|it| it.0),
+    /// The simulator.
+    pub fn play(&self) -> &dyn Play {
+        &*self.play
+    }
+
+    /// Carries out `order`, as far as that can be done.
+    pub fn obey(&mut self, order: Order) -> Result<(), Refusal> {
+        match order {
+            Order::Take(wish) => self.take(&wish)?,
+            Order::Random(count, inputs) => {
+                let (wish, started) = (Wish { inputs, ..Wish::default() }, Instant::now());
+                for _ in 0..count {
+                    if self.play.ending().is_some() || started.elapsed() > self.patience {
+                        break;
+                    }
+                    self.take(&wish)?;
+                    if self.play.has_just_failed() {
+                        break;
+                    }
+                }
+            }
+            Order::GoTo(stop) => {
+                let run = self.run();
+                self.show(run.stops[stop.min(run.stops.len() - 1)]);
+            }
+            Order::Follow(lead) => self.follow(lead),
+        }
+        Ok(())
+    }
+
+    /// Drops all that lies ahead.
+    pub fn cut(&mut self) {
+        if self.play.position() < self.play.length() {
+            let mut script = Script::of(self.play.trace()).0;
+            script.cues.truncate(self.play.position() + 1);
+            script.repeats_from = None;
+            replay(
+                &mut *self.play,
+                &script,
+                self.goal.take().as_ref().map(|it| (&*it.name, &*it.text)),
+            );
+            (self.run, self.followed) = (None, None);
         }
     }
 
-    fn choices(&self, action: usize) -> Vec<Choice> {
-        let (network, ready) = (self.simulator.network(), self.simulator.alternatives(action));
-        let names: Vec<_> = ready.iter().take(8).map(|it| &*network.parts[it.part].name).collect();
-        let detail = names.join(", ") + if ready.len() > names.len() { ", …" } else { "" };
-        let name = network.actions[action].name.clone();
-        let mut ways = vec![Choice { name, detail, action, moves: vec![] }];
-        for Alternatives { part, moves } in ready.iter().filter(|it| it.moves.len() > 1) {
-            if ways.len() * moves.len() > MOST_WAYS {
-                break;
+    fn take(&mut self, wish: &Wish) -> Result<(), Refusal> {
+        let first = self.play.end_of(self.play.position());
+        self.play.take(wish)?;
+        (self.run, self.goal, self.followed) = (None, None, None);
+        self.step = self.play.trace().steps.len() - 1;
+        if self.play.has_just_failed() {
+            let flagged = self.flags().into_iter().map(|it| it.step).find(|&it| it >= first);
+            self.step = flagged.unwrap_or(self.step);
+        }
+        Ok(())
+    }
+
+    /// Goes to the state after the action, the tick or the call that has this step of the trace.
+    fn show(&mut self, step: usize) {
+        let (mut low, mut high) = (0, self.play.length());
+        while low < high {
+            match low.midpoint(high) {
+                middle if self.play.end_of(middle) <= step => low = middle + 1,
+                middle => high = middle,
             }
-            let branch = |way: &Choice, (number, &made): (usize, &usize)| {
-                let (owner, terms) = (&network.parts[*part], &self.simulator.program().terms);
-                let to: Vec<_> =
-                    owner.moves[made].to.iter().map(|&it| &*terms.variable(it).name).collect();
-                let before =
-                    if way.moves.is_empty() { String::new() } else { format!("{}; ", way.detail) };
-                let detail =
-                    format!("{before}{} → {} (way {})", owner.name, to.join(", "), number + 1);
-                Choice { detail, moves: [&way.moves[..], &[(*part, made)]].concat(), ..way.clone() }
+        }
+        self.play.go_to(low);
+        self.step = step;
+    }
+
+    fn follow(&mut self, lead: Lead) {
+        let (script, goal, place) = match lead {
+            Lead::Saved(script, goal) => (script, goal, None),
+            Lead::Recorded(run, stop) => {
+                let ((script, ends), step) = (Script::of(&run.trace), run.stops[stop]);
+                let position = ends.partition_point(|&it| it <= step);
+                let offset = step - position.checked_sub(1).map_or(0, |it| ends[it]);
+                let is_failure = run.goal.is_some() && run.flag(step).is_some();
+                (script, run.goal.clone(), Some((position, offset)).filter(|_| !is_failure))
+            }
+        };
+        let replayed =
+            replay(&mut *self.play, &script, goal.as_ref().map(|it| (&*it.name, &*it.text)));
+        (self.run, self.goal) = (None, goal);
+        let last = self.play.trace().steps.len() - 1;
+        let step = match place.filter(|it| it.0 <= self.play.length()) {
+            Some((position, offset)) => {
+                let first = position.checked_sub(1).map_or(0, |it| self.play.end_of(it));
+                (first + offset).min(self.play.end_of(position).saturating_sub(1))
+            }
+            None => replayed.goal.unwrap_or(last),
+        };
+        self.followed = Some(self.account(&replayed));
+        self.show(step);
+    }
+
+    fn account(&mut self, Replayed { parting, goal: step, has_goal }: &Replayed) -> Followed {
+        let run = self.run();
+        let is_weak = run.goal.as_ref().is_some_and(|it| it.shows == Evidence::Weak);
+        let (who, what) = match is_weak {
+            true => ("the implementations follow", "this run of the contracts"),
+            false => ("the model follows", "the run"),
+        };
+        let mut told = match parting {
+            None => format!("{who} {what} to its end"),
+            Some(it) if it.position == 0 => {
+                format!("{who} none of {what}: at the start, {}", it.reason)
+            }
+            Some(it) => {
+                let last = run.number_of(self.play.end_of(it.position - 1).saturating_sub(1));
+                format!("{who} {what} only as far as step {last}: then {}", it.reason)
+            }
+        };
+        if let Some(Goal { name, shows, .. }) = &run.goal {
+            let [does, does_not] = match shows {
+                Evidence::Witness => ["is reached", "is not reached"],
+                _ => ["fails", "does not fail"],
             };
-            ways = ways
-                .iter()
-                .flat_map(|way| moves.iter().enumerate().map(|it| branch(way, it)))
-                .collect();
+            told += &match step {
+                Some(_) if run.loop_start().is_some() => {
+                    format!("; {name} {does} as its loop repeats")
+                }
+                Some(step) => format!("; {name} {does} in step {}", run.number_of(*step)),
+                None if *has_goal => format!("; {name} {does_not}"),
+                None => format!("; {name} is not among the checks that it monitors"),
+            };
         }
-        ways
+        Followed { agrees: parting.is_none() && step.is_some() == run.goal.is_some(), told }
     }
-}
 
-/// Fires the actions of `trace` by their names, whatever values they now give.
-fn imitate(simulator: &mut Simulator, trace: &Trace) -> Result<(), Refusal> {
-    simulator.go_to(0);
-    for (number, step) in trace.steps.iter().filter(|it| it.settles()).enumerate() {
-        let Event::Action(name) = &step.event else { continue };
-        let Network { actions, parts, .. } = simulator.network();
-        let action = simulator.enabled().into_iter().find(|&it| actions[it].name == *name);
-        let refusal = || Refusal(format!("the changed model cannot fire {name} in step {number}"));
-        let action = action.ok_or_else(refusal)?;
-        let made = |role: &Role| {
-            Some((role.part, step.takers.iter().find(|it| it.part == parts[role.part].name)?.made))
+    fn flags(&self) -> Vec<Flag> {
+        let flag = |Monitor { contract, state }| {
+            let (step, fate) = match state {
+                State::Broken(step) if contract.role == Role::Assumption => (step, Fate::Unmet),
+                State::Broken(step) => (step, Fate::Fails),
+                State::Reached(step) => (step, Fate::Reached),
+                _ => return None,
+            };
+            Some(Flag { step, name: self.play.program()[contract.clause].name.clone(), fate })
         };
-        let moves: Vec<_> = actions[action].roles.iter().filter_map(made).collect();
-        simulator.fire(action, &moves)?;
+        let mut flags: Vec<_> = self.play.monitors().into_iter().filter_map(flag).collect();
+        flags.sort_by_key(|it| it.step);
+        flags
     }
-    Ok(())
-}
 
-fn wander(simulator: &mut Simulator, count: usize) -> Result<(), Refusal> {
-    for _ in 0..count {
-        if simulator.fire_at_random()?.is_none() {
-            break;
+    /// The whole run.
+    pub fn run(&mut self) -> Arc<Recording> {
+        if let Some(run) = &self.run {
+            return run.clone();
+        }
+        let position = self.play.position();
+        self.play.go_to(usize::MAX);
+        let (flags, trace) = (self.flags(), Arc::new(self.play.trace().clone()));
+        self.play.go_to(position);
+        let run = Recording::new(self.runner.clone(), trace, self.pace);
+        self.run.insert(Arc::new(Recording { goal: self.goal.clone(), flags, ..run })).clone()
+    }
+
+    /// What can be seen now.
+    pub fn moment(&mut self) -> Moment {
+        let (run, offers, ending) = (self.run(), self.play.offers(), self.play.ending());
+        let watched = |Monitor { contract, state }| {
+            let Clause { name, text, kind, origin, sense, .. } =
+                &self.play.program()[contract.clause];
+            let is_built_in = matches!(kind, Kind::Overflow | Kind::Range | Kind::Runtime);
+            (!is_built_in || state != State::Holding).then(|| Watched {
+                name: if contract.owner.is_empty() {
+                    name.clone()
+                } else {
+                    format!("{}/{name}", contract.owner)
+                },
+                text: text.clone(),
+                kind: *kind,
+                origin: origin.clone(),
+                role: contract.role,
+                is_wish: *sense == Sense::Violable,
+                state,
+            })
+        };
+        let mut contracts: Vec<_> = self.play.monitors().into_iter().filter_map(watched).collect();
+        contracts.sort_by_key(|it| {
+            (if let State::Broken(step) = it.state { step } else { usize::MAX }, it.role)
+        });
+        Moment {
+            cursor: run.stop_of(self.step),
+            inputs: self
+                .play
+                .inputs()
+                .into_iter()
+                .map(|it| (it.0.to_owned(), it.1.clone()))
+                .collect(),
+            blocked: self.play.blockings(if offers.is_empty() { usize::MAX } else { MOST_BLOCKED }),
+            followed: self.followed.clone(),
+            run,
+            offers,
+            contracts,
+            ending,
         }
     }
-    Ok(())
+}
+
+impl Watched {
+    /// Such as `broken in step 4`.
+    pub fn standing(&self, run: &Recording) -> String {
+        match self.state {
+            State::Holding => "holding".to_owned(),
+            State::Waiting if self.is_wish => "not reached".to_owned(),
+            State::Waiting => "waiting".to_owned(),
+            State::Broken(step)
+                if run.loop_start().is_some() && step + 1 == run.trace.steps.len() =>
+            {
+                "broken by the loop".to_owned()
+            }
+            State::Broken(step) => format!("broken in step {}", run.number_of(step)),
+            State::Reached(step) => format!("reached in step {}", run.number_of(step)),
+        }
+    }
+
+    /// What it is to the user.
+    pub fn title(&self) -> &'static str {
+        match self.role {
+            Role::Guarantee => "guarantee",
+            Role::Obligation => "assumption of a part",
+            Role::Assumption => "assumption",
+        }
+    }
+}
+
+/// Whether two names are one, as a source file and a design made from it spell it.
+pub fn is_alike(one: &str, other: &str) -> bool {
+    let plain = |name: &str| name.replace('_', "").to_lowercase();
+    plain(one) == plain(other)
+}
+
+/// The component that `runner` names; or else that of its design; or else the only one.
+fn component<'a>(model: &'a Model, runner: &Runner) -> Result<&'a Component, String> {
+    let can_run = |it: &&Component| {
+        !it.operations.is_empty()
+            || it.step.is_some()
+            || it.network.is_some()
+            || it.temporal.is_some()
+    };
+    let all = || model.components.iter().rev().filter(can_run);
+    let found = (all().find(|it| it.name == runner.component && !it.name.is_empty()))
+        .or_else(|| {
+            all().find(|it| {
+                it.design == runner.design && !it.design.is_empty() && !it.name.contains('.')
+            })
+        })
+        .or_else(|| all().find(|it| is_alike(&it.name, &runner.component)));
+    let names = indexmap::IndexSet::<_>::from_iter(all().rev().map(|it| &*it.name));
+    match (found, all().next()) {
+        (Some(component), _) => Ok(component),
+        (_, Some(only)) if names.len() == 1 && only.design.is_empty() => Ok(only),
+        (_, Some(any)) if any.design.is_empty() || runner.design.is_empty() => {
+            Err(format!("name one of {} with --top", Vec::from_iter(names).join(", ")))
+        }
+        _ if runner.design.is_empty() => Err("there is nothing to simulate".to_owned()),
+        _ => Err(format!("{} has nothing to simulate: no operation and no step", runner.design)),
+    }
 }

@@ -1,31 +1,47 @@
-//! The token game of the open project, played in the background. After an edit it repeats its run
+//! The simulator of the open project, played in the background. After an edit it repeats its run
 //! on the new model, as far as that allows.
 
-use std::collections::{HashSet, VecDeque};
-use std::hash::{BuildHasher, RandomState};
+use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
+use tenon_project::document::Document;
+use tenon_project::elaborate::{Options, elaborate};
 use tenon_verifier::Plan;
 
-use super::game::{Game, Moment, Order};
-use super::{Job, Session, Wake};
+use super::game::{Game, Lead, Moment, Order};
+use super::{Charts, Job, Runner, Session};
 
 /// A key that is held down must not keep a slow game running long after it is let go.
 const MOST_WAITING: usize = 8;
+/// A random run that takes longer is cut short, so that the user can go on.
+const PATIENCE: Duration = Duration::from_secs(20);
 
-type Played = Result<(Game, Moment), String>;
+/// What the window shows of a game.
+pub struct Sight {
+    /// Its state.
+    pub moment: Moment,
+    /// The views of its run.
+    pub charts: Arc<Charts>,
+    /// Why the last order was not carried out in full.
+    pub refusal: Option<String>,
+}
+
+type Played = Result<(Game, Sight), String>;
 
 /// A game of one design.
 pub struct Simulation {
-    /// The design that runs.
-    pub design: String,
+    /// What runs.
+    pub runner: Runner,
+    /// Decides all that is left to chance.
+    pub seed: u64,
     /// What was last seen; absent until the game has started.
-    pub moment: Option<Arc<Moment>>,
+    pub sight: Option<Arc<Sight>>,
     /// Why it cannot be played.
     pub fault: Option<String>,
-    /// The design with its parameters, if a trace has named them.
-    component: Option<String>,
-    /// What the game was made from.
+    worker: PathBuf,
+    /// Stands for the project that the game was made from.
     plan: Weak<Plan>,
     game: Option<Game>,
     job: Option<Job<Played>>,
@@ -38,58 +54,54 @@ impl Simulation {
         self.job.is_some()
     }
 
-    fn poll(&mut self, plan: Option<&Arc<Plan>>, wake: &Wake) {
-        match Job::finish(&mut self.job).map(Result::flatten) {
-            Some(Ok((game, moment))) => {
-                (self.game, self.moment) = (Some(game), Some(moment.into()))
-            }
-            Some(Err(fault)) => (self.fault, self.moment) = (Some(fault), None),
-            None => {}
+    /// The work of making a game of the project as it is now.
+    fn start(
+        &mut self,
+        document: Arc<Document>,
+        options: Options,
+    ) -> impl FnOnce() -> Played + use<> {
+        // A wish names its action by a position, which another model may give to another.
+        self.orders.retain(|it| matches!(it, Order::Follow(_)));
+        let earlier =
+            self.sight.as_ref().map(|it| Lead::Recorded(it.moment.run.clone(), it.moment.cursor));
+        let first = self.orders.pop_back().or(earlier.map(Order::Follow));
+        let (runner, seed, worker) = (self.runner.clone(), self.seed, self.worker.clone());
+        (self.game, self.fault) = (None, None);
+        move || {
+            let model = elaborate(&document, &Options { top: runner.top.clone(), ..options });
+            let model = model.map_err(|faults| {
+                let cause = faults.first().map_or("", |it| &it.message);
+                format!("{} cannot run by itself: {cause}", runner.design)
+            })?;
+            let mut game = Game::new(model, runner, seed, worker)?;
+            game.patience = PATIENCE;
+            Ok(played(game, first, &document, None))
         }
-        let Some(plan) = plan.filter(|_| self.job.is_none()) else { return };
-        if self.plan.as_ptr() != Arc::as_ptr(plan) {
-            self.start(plan.clone(), wake);
-        } else if let Some(order) = self.orders.pop_front()
-            && let Some(mut game) = self.game.take()
-        {
-            self.job = Some(Job::start(wake, move || {
-                let moment = game.play(&order);
-                Ok((game, moment))
-            }));
-        }
-    }
-
-    fn start(&mut self, plan: Arc<Plan>, wake: &Wake) {
-        // A choice names its action by a position, which another model may give to another.
-        self.orders.retain(|it| matches!(it, Order::Follow(..)));
-        (self.plan, self.fault) = (Arc::downgrade(&plan), None);
-        let (design, wanted) = (self.design.clone(), self.component.clone());
-        let (earlier, first) = (self.game.take(), self.orders.pop_back());
-        self.job = Some(Job::start(wake, move || {
-            let component = component(&plan, &design, wanted.as_deref())
-                .ok_or(format!("{design} cannot be simulated: the simulator plays whole systems of ports, without hardware or messages"))?;
-            let mut game = Game::new(&plan, component, RandomState::new().hash_one(()))?;
-            let order = first.or(earlier.map(|it| it.handover())).unwrap_or(Order::GoTo(0));
-            let moment = game.play(&order);
-            Ok((game, moment))
-        }));
     }
 }
 
-/// The network that is made from `design`; of several, the `wanted` one.
-fn component<'a>(plan: &'a Plan, design: &str, wanted: Option<&str>) -> Option<&'a str> {
-    let networks: HashSet<_> = plan.networks().collect();
-    let own = plan.obligations().iter().filter(|it| it.design == design).map(|it| &*it.component);
-    own.filter(|it| networks.contains(it)).min_by_key(|&it| Some(it) != wanted)
+fn played(
+    mut game: Game,
+    order: Option<Order>,
+    document: &Document,
+    before: Option<&Sight>,
+) -> (Game, Sight) {
+    let refusal = order.and_then(|it| game.obey(it).err()).map(|it| it.0);
+    let moment = game.moment();
+    let charts = match before.filter(|it| Arc::ptr_eq(&it.moment.run, &moment.run)) {
+        Some(before) => before.charts.clone(),
+        None => Arc::new(Charts::new(Some(document), &moment.run)),
+    };
+    (game, Sight { moment, charts, refusal })
 }
 
 impl Session {
-    /// Starts a game of `design`, or of this `component` of it, in place of any other.
-    pub fn simulate(&mut self, design: String, component: Option<String>, first: Option<Order>) {
-        let (moment, fault, plan, game, job) = Default::default();
-        let orders = first.into_iter().collect();
+    /// Starts a game of `runner` in place of any other, by following `lead` if there is one.
+    pub fn simulate(&mut self, runner: Runner, lead: Option<Lead>, seed: u64, worker: PathBuf) {
+        let (sight, fault, plan, game, job) = Default::default();
+        let orders = lead.into_iter().map(Order::Follow).collect();
         self.simulation =
-            Some(Simulation { design, component, moment, fault, plan, game, job, orders });
+            Some(Simulation { runner, seed, worker, sight, fault, plan, game, job, orders });
         self.poll_simulation();
     }
 
@@ -101,18 +113,17 @@ impl Session {
     /// Whether the game is of the project as it is now.
     pub fn can_play(&self) -> bool {
         let pair = self.simulation().zip(self.analysis.plan.as_ref());
-        pair.is_some_and(|(it, plan)| it.plan.as_ptr() == Arc::as_ptr(plan) && it.moment.is_some())
+        pair.is_some_and(|(it, plan)| {
+            it.plan.as_ptr() == Arc::as_ptr(plan) && it.sight.is_some() && it.fault.is_none()
+        })
     }
 
     /// Gives the game an order, after those that it still has.
     pub fn play(&mut self, order: Order) {
-        if let Some(simulation) =
-            self.simulation.as_mut().filter(|it| it.orders.len() < MOST_WAITING)
-        {
-            simulation
-                .orders
-                .pop_back_if(|it| matches!((it, &order), (Order::GoTo(_), Order::GoTo(_))));
-            simulation.orders.push_back(order);
+        if let Some(Simulation { orders, .. }) = &mut self.simulation {
+            let is_move = matches!(order, Order::GoTo(_));
+            orders.pop_back_if(|it| is_move && matches!(it, Order::GoTo(_)));
+            orders.extend((is_move || orders.len() < MOST_WAITING).then_some(order));
         }
         self.poll_simulation();
     }
@@ -123,8 +134,28 @@ impl Session {
     }
 
     pub(super) fn poll_simulation(&mut self) {
-        if let Some(simulation) = &mut self.simulation {
-            simulation.poll(self.analysis.plan.as_ref(), &self.wake);
+        let Some(mut simulation) = self.simulation.take() else { return };
+        match Job::finish(&mut simulation.job).map(Result::flatten) {
+            Some(Ok((game, sight))) => {
+                (simulation.game, simulation.sight) = (Some(game), Some(sight.into()))
+            }
+            Some(Err(fault)) => simulation.fault = Some(fault),
+            None => {}
         }
+        if let Some(plan) = self.analysis.plan.as_ref().filter(|_| simulation.job.is_none()) {
+            let document = self.document().clone();
+            if simulation.plan.as_ptr() != Arc::as_ptr(plan) {
+                simulation.plan = Arc::downgrade(plan);
+                simulation.job =
+                    Some(Job::start(&self.wake, simulation.start(document, self.options())));
+            } else if let Some(order) = simulation.orders.pop_front()
+                && let Some(game) = simulation.game.take()
+            {
+                let before = simulation.sight.clone();
+                let work = move || Ok(played(game, Some(order), &document, before.as_deref()));
+                simulation.job = Some(Job::start(&self.wake, work));
+            }
+        }
+        self.simulation = Some(simulation);
     }
 }

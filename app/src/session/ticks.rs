@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use tenon_core::program::Event;
-use tenon_core::run::{Shown, Step};
+use tenon_core::run::{Shown, Step, Trace};
 use tenon_project::document::{Design, Document, owner_and_member};
 use tenon_project::elaborate::SPONTANEOUS;
 
 use super::chronicle::{Chronicle, Row, Sent, Standing, Turn, marked};
-use super::folds::folds;
 
 /// A part of a system, which is no system itself.
 struct Member<'a> {
@@ -68,9 +67,10 @@ fn sending(tick: &Step) -> Option<String> {
 }
 
 impl Chronicle {
-    /// The rows of these `steps` of a run of the design `root`. Hardware is on the left.
-    pub fn of_ticks(document: &Document, root: &str, steps: &[Step]) -> Self {
+    /// The rows of a run of the design `root`. Hardware is on the left.
+    pub fn of_ticks(document: &Document, root: &str, Trace { steps, .. }: &Trace) -> Self {
         let first = steps.iter().find(|it| it.event == Event::Tick);
+        let first = first.or_else(|| steps.iter().find(|it| it.event == Event::Start));
         let senders = steps.iter().flat_map(|it| &it.takers).map(|it| &it.part);
         let names = first.iter().flat_map(|it| &it.values).map(|it| &it.name).chain(senders);
         let (mut parts, mut members) = (IndexSet::new(), vec![]);
@@ -102,7 +102,7 @@ impl Chronicle {
         order.sort_by_key(|&it| members[it].design.lane().map(|it| it as u8));
         let mut lanes = vec![0; order.len()];
         order.into_iter().enumerate().for_each(|(lane, part)| lanes[part] = lane);
-        Self { parts: parts.into(), folds: folds(&rows), rows, lanes }
+        Self { lanes, ..Self::of_rows(parts, rows) }
     }
 }
 
@@ -117,7 +117,7 @@ impl Scribe<'_> {
     fn row(&mut self, action: Option<&Step>, tick: &Step) -> Row {
         let sent = tick.takers.chunks_exact(2).filter_map(|pair| {
             let [from, to] = [&pair[0], &pair[1]].map(|it| self.parts.get_index_of(&it.part));
-            Some(Sent { ends: [from?, to?], message: pair[0].port.clone() })
+            Some(Sent { ends: [from?, to?], message: pair[0].port.clone(), is_reply: false })
         });
         let sent: Vec<_> = sent.collect();
         let name = deed(action, tick);

@@ -113,6 +113,9 @@ commands! {
     PreviousStep: "Run", "Previous step", keys(PLAIN, Key::ArrowLeft), false;
     NextStep: "Run", "Next step", keys(PLAIN, Key::ArrowRight), false;
     LastStep: "Run", "Last step", keys(PLAIN, Key::End), false;
+    #[gap] SaveRun: "Run", "Save the run…", None, false;
+    ExportRun: "Run", "Export the run as VCD or CSV…", None, false;
+    ExportChart: "Run", "Export the chart…", None, false;
     #[gap] CloseTrace: "Run", "Close the run", None, false;
     Palette: "Help", "Command palette", keys(CTRL, Key::P), true;
     Tour: "Help", "Guided tour", None, false;

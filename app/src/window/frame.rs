@@ -108,7 +108,7 @@ impl Window {
                 Pane::Search => self.panels.search.show(ui, view, &self.wake),
                 Pane::Inspector if focus.shows_graph => self.graph.explain(ui, view),
                 Pane::Inspector => inspector::show(ui, view),
-                _ => self.panels.results(ui, view, pane, &self.refusals, &self.wake),
+                _ => self.panels.results(ui, view, pane, &self.refusals),
             };
             CentralPanel::default().frame(plain).show(ui, |ui| {
                 self.dock.show(ui, view, problems, &mut content);

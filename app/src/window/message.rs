@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tenon_core::simulate::Wish;
 use tenon_core::source::{Origin, Place};
 use tenon_project::document::ConnectorKind;
 use tenon_project::edit::{Edit, Sketch};
@@ -13,7 +14,7 @@ use super::dependencies::Look;
 use super::dock::Pane;
 use super::focus::Tab;
 use super::frame::Loss;
-use crate::session::Order;
+use super::playback::Layout;
 use crate::session::{Orphan, Stroke};
 
 /// A request, by subject.
@@ -109,8 +110,8 @@ pub enum Go {
     Check(Option<usize>),
     Trace(usize),
     Step(usize),
-    /// Shows a run in ticks as a sequence chart, or as a waveform.
-    Chart(bool),
+    /// Shows the run in this way.
+    Chart(Layout),
     /// Shows one instance of a design in its drawing, or all.
     Watch(String, Option<String>),
     /// Opens the machine of a part, in a run of the design that is named first.
@@ -119,7 +120,12 @@ pub enum Go {
 
 /// Something for the simulator.
 pub enum Play {
-    Order(Order),
+    /// Takes this step, with the inputs that the user has given.
+    Take(Wish),
+    /// Starts it on this design.
+    Design(String),
+    /// Starts it again, with this seed.
+    Seed(u64),
     /// Starts it at the shown step of the trace.
     Continue,
 }
@@ -193,6 +199,9 @@ pub enum Purpose {
     Export,
     ExportDrawing,
     ExportGraph,
+    SaveRun,
+    ExportRun,
+    ExportChart,
     Certify,
 }
 

@@ -20,6 +20,7 @@ mod palette;
 mod panels;
 mod pen;
 mod picker;
+mod playback;
 mod recovered;
 mod run;
 mod source;
@@ -44,7 +45,9 @@ use self::dock::{Dock, Pane};
 use self::focus::Focus;
 use self::message::Destination;
 use self::panels::Panels;
+pub(crate) use self::panels::chart_image;
 use self::picker::Picker;
+use crate::report::run::Saved;
 use crate::session::{Library, Opening, Session, Wake};
 
 const RECENT_KEY: &str = "recent";
@@ -123,6 +126,8 @@ pub struct Window {
     /// The file that will take the place of the project once it has been read.
     opening: Option<Opening>,
     regrouping: Option<update::Regrouping>,
+    /// A saved run, with the project that is being opened for it.
+    awaited: Option<(PathBuf, Saved)>,
     quitting: bool,
     title: String,
 }
@@ -163,6 +168,7 @@ impl Window {
             leaving: None,
             opening: None,
             regrouping: None,
+            awaited: None,
             quitting: false,
             title: String::new(),
         };
@@ -189,14 +195,12 @@ impl Window {
         let drawing = self.canvas.is_busy() && self.dock.shows(&Pane::Canvas)
             || self.graph.is_busy() && self.dock.shows(&Pane::Dependencies);
         let drawing = drawing && !self.starting;
-        let waves = self.panels.waveform.is_busy() && self.focus.shows_waves() && !self.starting;
         let rows = self.focus.playback.as_ref().is_some_and(|it| it.chronicling.is_some());
         let finding = matches!(&self.overlay, Some(frame::Overlay::Palette(it)) if it.is_busy())
             || self.panels.search.is_busy() && self.dock.shows(&Pane::Search) && !self.starting;
         drawing
             || finding
             || self.keeper.is_busy()
-            || waves
             || rows
             || self.opening.is_some()
             || self.regrouping.is_some()

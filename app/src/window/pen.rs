@@ -27,7 +27,7 @@ pub trait Pen {
 }
 
 fn is_strong(font: Font) -> bool {
-    !matches!(font, Font::Caption | Font::Detail)
+    !matches!(font, Font::Caption | Font::Detail | Font::Fine)
 }
 
 /// Paints. Text is laid out at its size on the screen, so it is sharp at any zoom.

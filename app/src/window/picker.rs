@@ -43,9 +43,9 @@ impl Picker {
     pub fn ask(&mut self, purpose: Purpose, folder: PathBuf, name: &str) {
         let (title, kind, extensions): (_, _, &[&str]) = match purpose {
             Purpose::Open => (
-                "Open a project or a source",
-                "Projects and sources",
-                &["tenon", "bip", "c", "lus", "v", "sv"],
+                "Open a project, a source or a trace",
+                "Projects, sources and traces",
+                &["tenon", "bip", "c", "lus", "v", "sv", "trace"],
             ),
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
             Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
@@ -58,16 +58,20 @@ impl Picker {
                 "SVG, PNG and DOT",
                 &["svg", "png", "dot"],
             ),
+            Purpose::SaveRun => ("Save the run", "Tenon traces", &["trace"]),
+            Purpose::ExportRun => {
+                ("Export the run as .vcd or .csv", "VCD and CSV", &["vcd", "csv"])
+            }
+            Purpose::ExportChart => {
+                ("Export the chart as .svg or .png", "SVG and PNG", &["svg", "png"])
+            }
             Purpose::Import => {
                 ("Import a source", "BIP, C, Lustre and Verilog", &["bip", "c", "lus", "v", "sv"])
             }
         };
         let (name, saving) = (
             format!("{name}.{}", extensions.first().unwrap_or(&"")),
-            matches!(
-                purpose,
-                Purpose::SaveAs | Purpose::Export | Purpose::ExportDrawing | Purpose::ExportGraph
-            ),
+            !matches!(purpose, Purpose::Open | Purpose::Import | Purpose::Certify),
         );
         let dialog = if self.native {
             Dialog::Native(Some(Job::start(&self.wake, move || {

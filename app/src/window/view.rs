@@ -49,9 +49,11 @@ impl View<'_> {
             Verify => !self.session.is_verifying(),
             VerifyOne => self.allows(Verify) && self.focus.check.is_some(),
             Stop => self.session.is_verifying() || self.session.is_certifying(),
-            Certify => self.allows(Simulate) && !self.session.is_certifying(),
+            Certify => self.allows(Export) && !self.session.is_certifying(),
             NextFailure => self.session.results().is_some(),
-            Simulate | Export => self.focus.network(self.document).is_some(),
+            Simulate => open.is_some(),
+            SaveRun | ExportRun | ExportChart => self.focus.playback.is_some(),
+            Export => self.focus.network(self.document).is_some(),
             Restart | CloseTrace if in_simulator => self.session.simulation().is_some(),
             Leap | Play | FirstStep | PreviousStep | NextStep | LastStep if in_simulator => {
                 self.session.can_play()

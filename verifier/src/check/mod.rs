@@ -124,7 +124,7 @@ pub fn replay(
     interpreter.watched.insert(goal);
     interpreter.excluded.extend(excluded);
     let mut procedures = [harness.setup].into_iter().chain((0..steps).map(|_| harness.step));
-    let end = procedures.try_for_each(|procedure| interpreter.run(procedure));
+    let end = procedures.try_for_each(|procedure| interpreter.run_round(procedure));
     broken(program, goal, end, interpreter.trace)
 }
 

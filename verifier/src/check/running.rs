@@ -141,7 +141,7 @@ pub fn replay_run(
     interpreter.watched.insert(goal);
     interpreter.excluded.extend(excluded);
     let mut stem = [harness.setup].into_iter().chain((0..start).map(|_| harness.step));
-    stem.try_for_each(|it| interpreter.run(it)).map_err(|_| rejected("failed its replay"))?;
+    stem.try_for_each(|it| interpreter.run_round(it)).map_err(|_| rejected("failed its replay"))?;
     // Nothing outside the cone can keep the loop from going round again.
     let state: Vec<_> =
         lasso.cone.iter().filter_map(|latch| machine.variables.get(latch)).collect();
@@ -149,7 +149,7 @@ pub fn replay_run(
     interpreter.trace.repeats_from = Some(interpreter.trace.steps.len());
     interpreter.seen.clear();
     for _ in start..steps {
-        interpreter.run(harness.step).map_err(|_| rejected("failed its replay"))?;
+        interpreter.run_round(harness.step).map_err(|_| rejected("failed its replay"))?;
         interpreter.seen.remove(&goal).then_some(()).ok_or_else(|| rejected("meets it"))?;
     }
     if !state.iter().map(|&&var| interpreter.get(var)).eq(before) {

@@ -1,6 +1,7 @@
 //! The engines. None is trusted: each hands its evidence to the checker.
 
 mod bmc;
+pub mod choices;
 mod induction;
 mod invariants;
 pub mod network;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use tenon_core::program::{
-    Builder, Call, Clause, ClauseId, Event, Exit, Kind, Procedure, ProcedureId, Standing, Statement,
+    Builder, CALLED, Call, Clause, ClauseId, Event, Exit, Kind, Procedure, ProcedureId, Standing,
+    Statement,
 };
 use tenon_core::source::Origin;
 use tenon_core::system::{Component, Operation};
@@ -132,7 +133,7 @@ impl Linker<'_> {
         let mut step = Builder::default();
         let others = component.operations.iter().filter(|it| it.procedure != operation.procedure);
         for other in others.filter(|_| repeats) {
-            let choice = self.program.terms.declare("choice", Type::BOOL);
+            let choice = self.program.terms.declare(CALLED, Type::BOOL);
             step.push(Statement::Havoc(choice));
             let otherwise = step.branch(self.program.terms.var(choice));
             self.prepare(&mut step, other, Policy::Unchecked);
@@ -160,7 +161,7 @@ impl Linker<'_> {
         body
     }
 
-    fn prepare(&mut self, body: &mut Builder, operation: &Operation, policy: Policy) {
+    pub(super) fn prepare(&mut self, body: &mut Builder, operation: &Operation, policy: Policy) {
         body.call(Call::plain(self.link(operation.prepare, policy)));
         for &clause in &self.program[operation.procedure].specification.requires {
             body.push(Statement::Assume(self.program[clause].condition));
@@ -198,7 +199,10 @@ impl Linker<'_> {
         extras.on_return.into_iter().for_each(|statement| body.push(statement));
     }
 
-    fn checked_invariants(&self, component: &Component) -> impl Iterator<Item = ClauseId> {
+    pub(super) fn checked_invariants(
+        &self,
+        component: &Component,
+    ) -> impl Iterator<Item = ClauseId> {
         component
             .invariants
             .iter()

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tenon_core::program::{
-    Builder, Call, Clause, ClauseId, Event, Graph, Procedure, ProcedureId, Program, Standing,
+    Builder, Call, Clause, ClauseId, Event, Exit, Graph, Procedure, ProcedureId, Program, Standing,
     Statement,
 };
 use tenon_core::source::Origin;
@@ -20,6 +20,8 @@ pub enum Policy {
     Real,
     /// As `Real`, for code whose checks belong to another claim.
     Unchecked,
+    /// As `Real`, and each operation checks its own contracts too, for the simulator.
+    Monitored,
 }
 
 /// Adds resolved copies of procedures to a program.
@@ -214,8 +216,16 @@ impl<'a> Linker<'a> {
 
     fn resolved_body(&mut self, original: ProcedureId, policy: Policy) -> Option<Graph> {
         let mut graph = self.program[original].body.clone()?;
-        if !self.operations.contains_key(&original) {
-            self.check_promises_in_context(original, &mut graph);
+        match self.operations.get(&original) {
+            None => self.check_promises_in_context(original, &mut graph),
+            Some(&(component, _)) if policy == Policy::Monitored => {
+                let promises = self.promises(original).into_iter();
+                check_at_return(
+                    &mut graph,
+                    promises.chain(self.checked_invariants(component)).collect(),
+                );
+            }
+            Some(_) => {}
         }
         for (number, block) in graph.blocks.iter_mut().enumerate() {
             for (position, statement) in block.statements.iter_mut().enumerate() {
@@ -226,8 +236,7 @@ impl<'a> Linker<'a> {
                 }
                 call.callee = match self.operations.get(&call.callee) {
                     Some(&(component, operation)) if call.instance.is_some() => {
-                        let inner =
-                            if policy == Policy::Proof { policy } else { Policy::Unchecked };
+                        let inner = if policy == Policy::Real { Policy::Unchecked } else { policy };
                         self.monitored_entry(component, operation, inner)
                     }
                     _ => self.copy_of(call.callee, policy),
@@ -247,11 +256,7 @@ impl<'a> Linker<'a> {
         if promises.is_empty() {
             return;
         }
-        for block in &mut graph.blocks {
-            if let tenon_core::program::Exit::Return = block.exit {
-                block.statements.extend(promises.iter().map(|&clause| Statement::Check(clause)));
-            }
-        }
+        check_at_return(graph, promises);
         graph.prepend(self.snapshots(procedure).collect());
     }
 
@@ -287,5 +292,11 @@ impl<'a> Linker<'a> {
         let clauses: Vec<_> = clauses.into_iter().map(|it| self.program.add_clause(it)).collect();
         self.sites.insert(site, clauses.clone());
         clauses
+    }
+}
+
+fn check_at_return(graph: &mut Graph, clauses: Vec<ClauseId>) {
+    for block in graph.blocks.iter_mut().filter(|it| matches!(it.exit, Exit::Return)) {
+        block.statements.extend(clauses.iter().map(|&clause| Statement::Check(clause)));
     }
 }

@@ -7,6 +7,7 @@ mod loops;
 mod network;
 mod observe;
 mod running;
+mod stage;
 mod temporal;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,6 +20,7 @@ use crate::claim::Problem;
 use harness::Drafted;
 pub use key::Key;
 use link::Linker;
+pub use stage::play;
 
 /// Whether a check is about an implementation, or about a composition of contracts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -5,7 +5,6 @@ use tenon_core::network::{Move, Network};
 use tenon_core::program::{
     Block, Exit, Procedure, ProcedureId, Program, Region, Standing, Statement,
 };
-use tenon_core::simulate::{Refusal, Simulator};
 use tenon_core::system::Component;
 use tenon_core::term::Var;
 
@@ -20,16 +19,6 @@ impl Plan {
     pub fn networks(&self) -> impl Iterator<Item = &str> {
         let claims = self.subjects.iter().zip(&self.problem.claims);
         claims.filter(|it| it.1.network.is_some()).map(|(subject, _)| &*subject.0)
-    }
-
-    /// A simulator of `component`, if that is a network. Its calls check their preconditions, and
-    /// an abstract operation gives values that its contracts allow.
-    pub fn simulator(&self, component: &str, seed: u64) -> Option<Result<Simulator, Refusal>> {
-        let mut claims = self.subjects.iter().zip(&self.problem.claims);
-        let linked = claims.find_map(|(of, it)| {
-            it.real_network.as_ref().or(it.network.as_ref()).filter(|_| of.0 == component)
-        })?;
-        Some(Simulator::new(self.problem.program.clone(), linked.network.clone(), seed))
     }
 }
 
@@ -61,7 +50,11 @@ impl Linker<'_> {
     }
 
     /// `network` with its calls resolved, and its effects and transfers.
-    fn linked_network(&mut self, network: &Network, policy: Policy) -> (Network, Vec<ProcedureId>) {
+    pub(super) fn linked_network(
+        &mut self,
+        network: &Network,
+        policy: Policy,
+    ) -> (Network, Vec<ProcedureId>) {
         let mut network = network.clone();
         let mut roots = vec![];
         let moves = network.parts.iter_mut().flat_map(|part| {

@@ -6,6 +6,7 @@ mod cycles;
 mod demand;
 mod report;
 mod retry;
+mod simulate;
 mod support;
 mod worker;
 
@@ -21,6 +22,7 @@ use board::Board;
 pub use certify::certify;
 pub use cycles::{Breaker, Cycle};
 pub use report::{Outcome, Report, Verdict};
+pub use simulate::simulate;
 use worker::{Process, Reply, Request, Worker};
 pub use worker::{WORKER_ARGUMENT, serve};
 

@@ -8,10 +8,13 @@ use std::thread;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tenon_core::run::Choice;
+use tenon_core::simulate::Question;
 
 use crate::Fault;
 use crate::certify::{self, Certificate};
 use crate::claim::Problem;
+use crate::engine::choices::choices;
 use crate::engine::{self, Job, Update};
 use crate::infer::{self, Inference, Obstacle};
 
@@ -31,6 +34,8 @@ pub enum Request {
     Infer(usize),
     /// Gets the certificate for this claim, which is about a network.
     Certify(usize),
+    /// Gets choices for the simulator.
+    Choose(Question),
 }
 
 /// What a worker answers.
@@ -44,6 +49,8 @@ pub enum Reply {
     Inferred(Result<Box<Inference>, String>),
     /// The certificate, if evidence was found.
     Certified(Option<Certificate>),
+    /// The choices, if any were found.
+    Chosen(Option<Vec<Choice>>),
     /// An internal error.
     Fault(Fault),
 }
@@ -150,6 +157,7 @@ fn answer(problem: &Problem, request: Request) -> Reply {
         Request::Certify(claim) => (problem.claims[claim].network.as_ref())
             .map_or(Ok(None), |linked| certify::build(&problem.program, linked))
             .map(Reply::Certified),
+        Request::Choose(question) => choices(&problem.program, &question).map(Reply::Chosen),
         Request::Infer(claim) => match infer::infer(problem, &problem.claims[claim]) {
             Ok(inference) => Ok(Reply::Inferred(Ok(Box::new(inference)))),
             Err(Obstacle::Limit(reason)) => Ok(Reply::Inferred(Err(reason.into()))),

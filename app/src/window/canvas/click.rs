@@ -6,7 +6,6 @@ use tenon_project::edit::place::Drawn;
 use super::gesture::Pointer;
 use super::selection::Selection;
 use crate::diagram::{Element, Part};
-use crate::session::Order;
 use crate::window::command::Command::{self, *};
 use crate::window::message::{self, Build, Go};
 use crate::window::view::View;
@@ -63,12 +62,12 @@ impl Pointer<'_> {
             return view.send(Go::Into(name.clone()));
         }
         if let Some(action) = element.and_then(|it| self.tokens?.ready.get(it)) {
-            let moment = view.session.simulation().and_then(|it| it.moment.as_ref());
-            let choice = moment.and_then(|it| it.choices.iter().find(|it| it.name == *action));
-            let choice = choice.filter(|_| view.session.can_play());
+            let sight = view.session.simulation().and_then(|it| it.sight.as_ref());
+            let offer = sight.and_then(|it| it.moment.offers.iter().find(|it| it.name == *action));
+            let offer = offer.filter(|_| view.session.can_play());
             return view
                 .messages
-                .extend(choice.map(|it| message::Play::Order(Order::Fire(it.clone())).into()));
+                .extend(offer.map(|it| message::Play::Take(it.wish.clone()).into()));
         }
         match element {
             Some(Element::Drawn(Drawn::Wire, _)) => {}

@@ -16,6 +16,7 @@ use self::tabs::Tabs;
 use super::command::Command;
 use super::focus::{Focus, Tab};
 use super::message::{Go, Message};
+use super::playback::Layout;
 use super::view::View;
 use crate::session::Session;
 
@@ -132,7 +133,7 @@ impl Dock {
     /// Gives each open source a panel, and brings to the front what has come into focus.
     pub fn follow(&mut self, session: &Session, focus: &mut Focus) {
         self.match_sources(session);
-        let can_run = session.simulation().is_some() || focus.network(session.document()).is_some();
+        let can_run = !session.document().designs.is_empty();
         let is_shown = |pane: &Pane| match pane {
             Pane::Sources => false,
             Pane::Simulator => can_run || focus.tab == Tab::Simulator,
@@ -153,7 +154,7 @@ impl Dock {
         }
         // A run that stands beside the lists goes on being played.
         if !matches!(focus.tab, Tab::Trace | Tab::Simulator) {
-            if focus.playback.is_some() && self.shows(&Pane::Trace) {
+            if focus.has_trace() && self.shows(&Pane::Trace) {
                 focus.tab = Tab::Trace;
             } else if session.simulation().is_some() && self.shows(&Pane::Simulator) {
                 focus.tab = Tab::Simulator;
@@ -170,7 +171,11 @@ impl Dock {
         problems: usize,
         content: &mut dyn FnMut(&mut Ui, &mut View, &Pane),
     ) {
-        let has_rows = view.focus.playback.as_ref().is_some_and(|it| !it.has_calls());
+        let has_rows = view
+            .focus
+            .playback
+            .as_ref()
+            .is_some_and(|it| !it.has_calls() || it.layout != Layout::Table);
         let is_tall = has_rows || view.focus.tab == Tab::Simulator;
         self.sizes.adapt(&mut self.tree, ui.available_width(), is_tall);
         let palette = super::theme::palette(ui);

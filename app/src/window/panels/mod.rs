@@ -7,23 +7,24 @@ mod detail;
 mod outline;
 mod problems;
 mod repository;
+mod runs;
 mod search;
 mod simulator;
 mod start;
+mod table;
 mod trace;
 mod waveform;
 
 use egui::Ui;
+pub use runs::{chart_image, controls as run_controls};
 pub use start::start;
 use tenon_core::source::{Diagnostic, Origin};
 
 use super::dock::Pane;
 use super::focus::Tab;
 use super::message::Go;
-use super::run::Run;
 use super::view::View;
 use super::widgets;
-use crate::session::Wake;
 
 /// What the panels remember between frames.
 #[derive(Default)]
@@ -31,26 +32,17 @@ pub struct Panels {
     pub repository: repository::Shelves,
     pub outline: outline::Outline,
     pub search: search::Search,
-    pub waveform: waveform::Waveform,
-    chart: chart::Chart,
+    pub runs: runs::Runs,
     checks: checks::Checks,
-    trace: trace::Steps,
 }
 
 impl Panels {
     /// Draws a view of the results. The `refusals` are problems of files outside the project.
-    pub fn results(
-        &mut self,
-        ui: &mut Ui,
-        view: &mut View,
-        pane: &Pane,
-        refusals: &[Diagnostic],
-        wake: &Wake,
-    ) {
+    pub fn results(&mut self, ui: &mut Ui, view: &mut View, pane: &Pane, refusals: &[Diagnostic]) {
         let Some(tab) = pane.tab() else { return };
         // The canvas and the keys follow one run at a time.
         let has_run = match tab {
-            Tab::Trace => view.focus.playback.is_some(),
+            Tab::Trace => view.focus.has_trace(),
             Tab::Simulator => view.session.simulation().is_some(),
             _ => false,
         };
@@ -62,41 +54,16 @@ impl Panels {
         }
         let is_unread =
             view.session.problems().iter().any(|it| matches!(it.origin, Origin::File(_)));
-        match (tab, &view.focus.playback) {
-            (Tab::Trace, Some(playback)) if playback.has_ticks() => {
-                aside(ui, 0.2, |ui| trace::ending(ui, view, playback));
-                if view.focus.shows_waves() {
-                    self.waveform.show(ui, view, playback, wake);
-                } else {
-                    let clicked = Run::of(view).and_then(|run| self.chart.show(ui, view, &run));
-                    view.messages.extend(clicked.map(|row| Go::Step(row.saturating_sub(1)).into()));
-                }
-            }
-            (Tab::Trace, Some(playback)) if playback.is_network() => {
-                fixed_aside(ui, 0.34, |ui| trace::outcome(ui, view, playback));
-                let clicked = Run::of(view).and_then(|run| self.chart.show(ui, view, &run));
-                view.messages.extend(clicked.map(|row| Go::Step(row).into()));
-            }
-            (Tab::Simulator, _) => simulator::show(ui, view, &mut self.chart),
-            (Tab::Trace, _) => self.trace.show(ui, view),
+        match tab {
+            Tab::Trace | Tab::Simulator => self.runs.show(ui, view, tab),
             // Nothing can be verified before these are mended.
-            (Tab::Verification, _) if view.session.results().is_none() && is_unread => {
+            Tab::Verification if view.session.results().is_none() && is_unread => {
                 problems::show(ui, view, &[]);
             }
-            (Tab::Verification, _) => self.checks.show(ui, view),
-            (Tab::Problems, _) => problems::show(ui, view, refusals),
+            Tab::Verification => self.checks.show(ui, view),
+            Tab::Problems => problems::show(ui, view, refusals),
         }
         ui.take_available_space();
-    }
-}
-
-/// The buttons and the scrubber of the run that is being played, for beside the tabs.
-pub fn run_controls(ui: &mut Ui, view: &mut View) {
-    if view.focus.tab == Tab::Simulator {
-        simulator::controls(ui, view);
-    } else if let Some(playback) = &view.focus.playback {
-        ui.separator();
-        trace::controls(ui, view, playback);
     }
 }
 

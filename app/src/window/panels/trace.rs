@@ -1,85 +1,33 @@
-//! A counterexample, step by step.
+//! The steps of a run of calls, and what a counterexample says beside its views.
 
-use egui::{Grid, RichText, Slider, Ui};
+use egui::{Grid, RichText, Ui};
 use egui_phosphor::regular as icons;
 use tenon_core::program::Event;
 use tenon_core::run::{Shown, Step};
 use tenon_core::source::Origin;
 
-use super::aside;
+use super::runs::colour;
 use crate::diagram::{designs_along, elide};
-use crate::session::Status;
-use crate::window::command::Command;
-use crate::window::focus::{Playback, Tab};
+use crate::session::{Evidence, Fate, Pace};
 use crate::window::message::{Go, Play};
+use crate::window::playback::Playback;
 use crate::window::theme::palette;
 use crate::window::view::View;
 use crate::window::widgets::{self, line};
 
-/// The scrubber and its buttons.
-pub fn controls(ui: &mut Ui, view: &mut View, playback: &Playback) {
-    let last = playback.len() - 1;
-    view.tool(ui, icons::SKIP_BACK, Command::FirstStep);
-    view.tool(ui, icons::CARET_LEFT, Command::PreviousStep);
-    view.tool(
-        ui,
-        if playback.playing.is_some() { icons::PAUSE } else { icons::PLAY },
-        Command::Play,
-    );
-    view.tool(ui, icons::CARET_RIGHT, Command::NextStep);
-    view.tool(ui, icons::SKIP_FORWARD, Command::LastStep);
-    let mut step = playback.step;
-    ui.spacing_mut().slider_width = (ui.available_width() * 0.3).max(80.0);
-    let slider = Slider::new(&mut step, 0..=last).show_value(false).smart_aim(false);
-    if widgets::named(ui.add(slider), "Step of the trace").changed() {
-        view.send(Go::Step(step));
-    }
-    // The start of a network is no step.
-    let first = usize::from(!playback.is_network());
-    ui.label(format!("Step {} of {}", playback.step + first, last + first));
-    if playback.has_rows && view.focus.tab == Tab::Trace {
-        for (name, is_chart) in [("Waves", false), ("Sequence", true)] {
-            if ui.selectable_label(view.focus.prefers_chart == is_chart, name).clicked() {
-                view.send(Go::Chart(is_chart));
-            }
-        }
-    }
-    let stale = view.session.results().is_some_and(|results| {
-        let index = results.plan.obligations().iter().position(|it| it.id == playback.check);
-        index.is_none_or(|index| results.statuses[index] == Status::Stale)
-    });
-    widgets::split(
-        ui,
-        |ui| view.tool(ui, icons::X, Command::CloseTrace),
-        |ui| {
-            if stale {
-                widgets::badge(ui, Status::Stale, "Trace");
-            }
-            line(ui, RichText::new(&playback.check).weak());
-        },
-    );
-}
-
-/// The step that the list was last scrolled to.
+/// The run, by its address, and the step that the list was last scrolled to.
 #[derive(Default)]
-pub struct Steps(Option<(String, usize)>);
+pub struct Steps(Option<(usize, usize)>);
 
 impl Steps {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let Some(playback) = &view.focus.playback else {
-            self.0 = None;
-            ui.weak("When a check is refuted or weak, Show trace plays the run that breaks it.");
-            return;
-        };
-        aside(ui, 0.44, |ui| details(ui, view, playback));
-        let shown = Some((playback.check.clone(), playback.step));
-        let reveal = (self.0 != shown).then_some(playback.step);
-        self.0 = shown;
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, playback: &Playback) {
+        let run = std::sync::Arc::as_ptr(&playback.run).addr();
+        let reveal = (self.0.replace((run, playback.step)) != self.0).then_some(playback.step);
         ui.push_id("steps", |ui| {
-            widgets::rows(ui, playback.trace.steps.len(), reveal, |ui, index| {
+            widgets::rows(ui, playback.len(), reveal, |ui, index| {
                 if step_row(ui, view, playback, index).clicked() {
                     // The list stays put under the pointer.
-                    self.0 = Some((playback.check.clone(), index));
+                    self.0 = Some((run, index));
                     view.send(Go::Step(index));
                 }
             });
@@ -88,37 +36,48 @@ impl Steps {
 }
 
 fn step_row(ui: &mut Ui, view: &View, playback: &Playback, index: usize) -> egui::Response {
-    let step = &playback.trace.steps[index];
-    let title = title(view, playback, step);
-    let values = step.values.iter().take(12).map(|it| format!("{} = {}", it.name, it.value));
-    let values = elide(&values.collect::<Vec<_>>().join(", "), 200);
-    widgets::row(ui, &format!("Step {}: {title}", index + 1), index == playback.step, |ui| {
-        let time = |ui: &mut Ui| {
-            drop(ui.label(RichText::new(format!("t = {}", step.time)).small().weak()))
-        };
-        if playback.loop_start().is_some_and(|it| it <= index) {
-            let edge = ui.max_rect();
-            ui.painter().vline(edge.left() - 3.0, edge.y_range(), (3.0, palette(ui).bad));
-        }
-        widgets::split(ui, time, |ui| {
-            ui.label(RichText::new(format!("{:>3}", index + 1)).monospace().weak());
-            ui.add_space(12.0 * step.path.len().min(8) as f32);
-            let failed = matches!(step.event, Event::Failure(_));
-            line(
-                ui,
-                RichText::new(&title).color(if failed {
-                    palette(ui).bad
-                } else {
-                    palette(ui).text
-                }),
-            );
-            let values = egui::Label::new(RichText::new(values).small().weak());
-            ui.add(values.truncate().show_tooltip_when_elided(false));
+    let (step, title) = (&playback.trace.steps[index], title(view, playback, index));
+    let row =
+        widgets::row(ui, &format!("Step {}: {title}", index + 1), index == playback.step, |ui| {
+            let time = |ui: &mut Ui| {
+                drop(ui.label(RichText::new(format!("t = {}", step.time)).small().weak()))
+            };
+            if playback.run.loop_start().is_some_and(|it| it <= index) {
+                let edge = ui.max_rect();
+                ui.painter().vline(edge.left() - 3.0, edge.y_range(), (3.0, palette(ui).bad));
+            }
+            widgets::split(ui, time, |ui| {
+                ui.label(RichText::new(format!("{:>3}", index + 1)).monospace().weak());
+                ui.add_space(12.0 * step.path.len().min(8) as f32);
+                line(ui, RichText::new(&title).color(ink(ui, playback, index)));
+                let mut job = egui::text::LayoutJob::default();
+                for (at, Shown { name, value, arbitrary }) in
+                    step.values.iter().take(12).enumerate()
+                {
+                    let colour = if *arbitrary { palette(ui).doubt } else { palette(ui).weak };
+                    let text =
+                        format!("{}{name} = {}", if at > 0 { ", " } else { "" }, elide(value, 80));
+                    job.append(
+                        &text,
+                        0.0,
+                        egui::TextFormat::simple(egui::FontId::proportional(11.5), colour),
+                    );
+                }
+                ui.add(egui::Label::new(job).truncate().show_tooltip_when_elided(false));
+            });
         });
-    })
+    if step.values.is_empty() { row } else { row.on_hover_ui(|ui| values(ui, step)) }
 }
 
-fn title(view: &View, playback: &Playback, step: &Step) -> String {
+/// The colour of the step with this index.
+fn ink(ui: &Ui, playback: &Playback, index: usize) -> egui::Color32 {
+    let is_failure = matches!(playback.trace.steps[index].event, Event::Failure(_));
+    let fate = playback.run.flag(index).map(|it| it.fate).or(is_failure.then_some(Fate::Fails));
+    fate.map_or(palette(ui).text, |it| colour(palette(ui), it))
+}
+
+fn title(view: &View, playback: &Playback, index: usize) -> String {
+    let step = &playback.trace.steps[index];
     let owner = if step.path.is_empty() { playback.design.clone() } else { step.path.join(".") };
     match &step.event {
         Event::Start => "Initial state".to_owned(),
@@ -134,89 +93,85 @@ fn title(view: &View, playback: &Playback, step: &Step) -> String {
             link.map_or(name.clone(), |link| format!("{name} → {}", link.target))
         }
         Event::Line => step.origin.as_ref().map_or(owner, widgets::origin_text),
-        Event::Failure(_) => {
-            let verb = if playback.is_witness { "is reached" } else { "fails" };
-            format!("{} {verb}", playback.check.rsplit('/').next().unwrap_or_default())
-        }
+        Event::Failure(text) => match playback.run.flag(index) {
+            Some(flag) => {
+                format!("{} {}", flag.name.rsplit('/').next().unwrap_or_default(), flag.fate.verb())
+            }
+            None => format!("{} fails", elide(text, 60)),
+        },
     }
 }
 
-fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
-    let step = playback.current();
-    let heading = title(view, playback, step);
-    widgets::split(ui, |ui| link(ui, view, step), |ui| drop(line(ui, widgets::strong(heading))));
-    if let Some(first) = playback.loop_start() {
+/// The step of a run of calls that is shown.
+pub fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
+    let (step, heading) = (playback.current(), title(view, playback, playback.step));
+    line(ui, widgets::strong(heading).color(ink(ui, playback, playback.step)));
+    ways_on(ui, view, playback, step);
+    if let Some(first) = playback.run.loop_start() {
         widgets::hint(ui, &format!("The steps from {} on repeat for ever.", first + 1));
     }
-    if let Event::Failure(clause) = &step.event {
-        claim(ui, playback, clause);
-    } else if let Some(text) = &playback.line_text {
+    let source = playback.line().zip(playback.charts.as_ref()).and_then(|it| it.1.line(it.0));
+    if let Some(text) = source.filter(|_| step.event == Event::Line) {
         ui.label(RichText::new(text).monospace().background_color(palette(ui).active_wash));
     }
+    claim(ui, playback, playback.step);
     values(ui, step);
 }
 
-/// How a run of ticks ends.
-pub fn ending(ui: &mut Ui, view: &mut View, playback: &Playback) {
-    let (step, last) = (playback.end(), playback.len());
-    let when = match playback.loop_start() {
-        Some(first) if first + 1 == last => format!(": step {last} repeats for ever"),
-        Some(first) => format!(": steps {} to {last} repeat for ever", first + 1),
-        None => format!(" in step {last}"),
-    };
-    ui.label(widgets::strong(title(view, playback, step) + &when));
-    if let Event::Failure(clause) = &step.event {
-        claim(ui, playback, clause);
-    }
-    link(ui, view, step);
-    values(ui, step);
-}
-
-/// How the run of a network ends.
+/// How a run of ticks or of actions ends.
 pub fn outcome(ui: &mut Ui, view: &mut View, playback: &Playback) {
-    let (step, blocked) = (playback.end(), &playback.trace.blocked);
-    let is_dead = !blocked.is_empty() && playback.trace.stuck.is_empty();
-    let what = if is_dead { "Deadlock".to_owned() } else { title(view, playback, step) };
-    let heading = format!("{what} after step {}", playback.len() - 1);
-    let colour = if playback.is_witness { palette(ui).good } else { palette(ui).bad };
-    let go_on = |ui: &mut Ui| {
+    let (trace, last) = (&playback.trace, playback.last_number());
+    let end = trace.steps.len() - 1;
+    let is_dead = !trace.blocked.is_empty() && trace.stuck.is_empty();
+    let what = if is_dead { "Deadlock".to_owned() } else { title(view, playback, end) };
+    let when =
+        match (playback.run.loop_start().map(|it| it + playback.run.first), playback.run.pace) {
+            (Some(first), _) if first == last => format!(": step {last} repeats for ever"),
+            (Some(first), _) => format!(": steps {first} to {last} repeat for ever"),
+            (None, Pace::Actions) => format!(" after step {last}"),
+            (None, _) => format!(" in step {last}"),
+        };
+    ui.label(widgets::strong(what + &when).color(ink(ui, playback, end)));
+    ways_on(ui, view, playback, &trace.steps[end]);
+    if !trace.stuck.is_empty() {
+        let names: Vec<_> = trace.stuck.iter().take(40).map(String::as_str).collect();
+        let names = elide(&names.join(", "), 120);
+        widgets::hint(ui, &format!("{} can never move again: {names}", trace.stuck.len()));
+    }
+    if !trace.blocked.is_empty() {
+        return super::simulator::blockers(ui, &trace.blocked);
+    }
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        claim(ui, playback, end);
+        values(ui, &trace.steps[end]);
+    });
+}
+
+/// The ways into the simulator, and to where `step` was written.
+fn ways_on(ui: &mut Ui, view: &mut View, playback: &Playback, step: &Step) {
+    ui.horizontal_wrapped(|ui| {
         let button = widgets::action(ui, icons::DICE_FIVE, "Simulate from here");
         if button.on_hover_text("Goes on by hand from the step that is shown").clicked() {
             view.send(Play::Continue);
         }
-    };
-    widgets::split(ui, go_on, |ui| drop(line(ui, widgets::strong(heading).color(colour))));
-    if !playback.trace.stuck.is_empty() {
-        let names: Vec<_> = playback.trace.stuck.iter().take(40).map(String::as_str).collect();
-        let count = playback.trace.stuck.len();
+        let Some(origin) = &step.origin else { return };
+        let name = if matches!(origin, Origin::File(_)) { "Show the line" } else { "Go to it" };
+        if ui.link(name).clicked() {
+            view.send(Go::Reveal(origin.clone()));
+        }
+    });
+    if playback.run.goal.as_ref().is_some_and(|it| it.shows == Evidence::Weak) {
         widgets::hint(
             ui,
-            &format!("{count} can never move again: {}", elide(&names.join(", "), 120)),
+            "The contracts allow this run. The simulator shows how far the implementations follow it.",
         );
     }
-    if !blocked.is_empty() {
-        return super::simulator::blockers(ui, blocked);
-    }
-    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        if let Event::Failure(clause) = &step.event {
-            claim(ui, playback, clause);
-        }
-        link(ui, view, step);
-        values(ui, step);
-    });
 }
 
-fn link(ui: &mut Ui, view: &mut View, step: &Step) {
-    let Some(origin) = &step.origin else { return };
-    let name = if matches!(origin, Origin::File(_)) { "Show the line" } else { "Go to it" };
-    if ui.link(name).clicked() {
-        view.send(Go::Reveal(origin.clone()));
+fn claim(ui: &mut Ui, playback: &Playback, index: usize) {
+    if let Event::Failure(clause) = &playback.trace.steps[index].event {
+        ui.label(RichText::new(clause).monospace().color(ink(ui, playback, index)));
     }
-}
-
-fn claim(ui: &mut Ui, playback: &Playback, clause: &str) {
-    let colour = if playback.is_witness { palette(ui).good } else { palette(ui).bad };
-    ui.label(RichText::new(clause).monospace().color(colour));
 }
 
 fn values(ui: &mut Ui, step: &Step) {

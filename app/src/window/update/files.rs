@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tenon_core::source::{Diagnostic, Place};
 
+use super::runs::is_run;
 use crate::session::{Opening, Orphan, Session};
 use crate::window::canvas::Canvas;
 use crate::window::focus::{Focus, Tab};
@@ -48,6 +49,15 @@ impl Window {
             File::Picked(Purpose::ExportGraph, Some(path)) => {
                 let file = with_one_of(path, &["svg", "png", "dot"]);
                 self.alert = file.map(|it| self.export_graph(it)).err();
+            }
+            File::Picked(Purpose::SaveRun, Some(path)) => {
+                self.alert = self.write_run(path, &["trace"]).err()
+            }
+            File::Picked(Purpose::ExportRun, Some(path)) => {
+                self.alert = self.write_run(path, &["vcd", "csv"]).err()
+            }
+            File::Picked(Purpose::ExportChart, Some(path)) => {
+                self.alert = self.write_run(path, &["svg", "png"]).err()
             }
             File::CancelOpening => self.stay(),
             File::SaveSource(path) => self.session.save_source(&path),
@@ -108,12 +118,17 @@ impl Window {
 
     /// Gives up leaving, with all that was to follow it.
     fn stay(&mut self) {
-        (self.leaving, self.opening) = (None, None);
+        (self.leaving, self.opening, self.awaited) = (None, None, None);
         self.keeper.dropped.clear();
     }
 
     /// Goes to `destination`, after asking if that would lose work.
     pub(in crate::window) fn leave(&mut self, destination: Destination) {
+        if let Destination::File(file) = &destination
+            && is_run(file)
+        {
+            return self.open_run(file.clone());
+        }
         self.leaving = Some(destination);
         if !self.session.is_dirty() && !self.session.is_saving() {
             self.proceed();
@@ -177,6 +192,7 @@ impl Window {
                 self.remember();
                 self.settle();
                 self.open_source_of_shown();
+                self.replay_awaited();
             }
             Err(faults) => {
                 self.stay();
@@ -201,7 +217,7 @@ impl Window {
 }
 
 /// `path` if it has one of the `extensions`, and else with the first.
-fn with_one_of(path: PathBuf, extensions: &[&str]) -> Result<PathBuf, String> {
+pub(super) fn with_one_of(path: PathBuf, extensions: &[&str]) -> Result<PathBuf, String> {
     let own = extensions.iter().find(|known| path.extension().is_some_and(|it| it == **known));
     with_extension(path, own.unwrap_or(&extensions[0]))
 }

@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use tenon_core::program::{Event, Sense};
-use tenon_core::source::{Origin, Place, read_text};
+use tenon_core::program::Sense;
+use tenon_core::source::{Origin, Place};
 use tenon_project::document::Document;
 use tenon_project::edit::{History, Subject, place};
 
 use crate::diagram::designs_along;
-use crate::session::Results;
+use crate::session::{Charts, Job, Order, Recording};
 use crate::window::Window;
-use crate::window::focus::{Playback, Tab};
+use crate::window::focus::Tab;
 use crate::window::message::Go;
+use crate::window::playback::Playback;
 
 impl Window {
     pub(super) fn go(&mut self, go: Go) -> Result<(), String> {
@@ -40,10 +41,10 @@ impl Window {
             Go::Check(index) => self.select_check(index),
             Go::Trace(index) => self.open_trace(index),
             Go::Step(step) => self.show_step(step, None),
-            Go::Chart(wanted) => self.focus.prefers_chart = wanted,
+            Go::Chart(layout) => self.focus.playback.iter_mut().for_each(|it| it.layout = layout),
             Go::Watch(design, Some(path)) => drop(self.focus.watched.insert(design, path)),
             Go::Watch(design, None) => drop(self.focus.watched.remove(&design)),
-            Go::Part(root, name) => self.open_part(&root, &name),
+            Go::Part(root, name) => self.open_part(&root, &name)?,
         }
         Ok(())
     }
@@ -87,7 +88,7 @@ impl Window {
         self.session.open_source(&source).ok()
     }
 
-    fn show_on_canvas(&mut self, name: String, below: bool) {
+    pub(super) fn show_on_canvas(&mut self, name: String, below: bool) {
         let trail = &mut self.focus.trail;
         let kept = trail.iter().position(|it| *it == name);
         match kept {
@@ -159,10 +160,10 @@ impl Window {
             obligation.sense != Sense::Violable && outcome.is_some_and(|it| it.trace.is_some())
         };
         let failures: Vec<_> = (0..results.statuses.len()).filter(has_trace).collect();
-        let open = self.focus.playback.as_ref().map(|playback| &playback.check);
+        let open = self.focus.playback.as_ref().and_then(Playback::check);
         let next = failures
             .iter()
-            .position(|&it| Some(&results.check(it).0.id) == open)
+            .position(|&it| Some(&*results.check(it).0.id) == open)
             .map_or(0, |it| it + 1);
         self.open_trace(
             *failures.get(next).or(failures.first()).ok_or("no check has a counterexample")?,
@@ -176,17 +177,14 @@ impl Window {
         else {
             return;
         };
-        let Some(trace) = outcome.trace.clone().filter(|trace| !trace.steps.is_empty()) else {
+        let document = self.session.document().clone();
+        let Some(run) = Recording::of_check(Some(&document), None, (obligation, outcome)) else {
             return;
         };
-        let is_network =
-            |it: &Arc<Results>| it.plan.networks().any(|it| it == obligation.component);
-        let playback = Playback::new(
-            self.session.document(),
-            obligation,
-            trace,
-            self.session.results().is_some_and(is_network),
-        );
+        let mut playback = Playback::new(Arc::new(run));
+        let run = playback.run.clone();
+        playback.chronicling =
+            Some(Job::start(&self.wake, move || Charts::new(Some(&document), &run)));
         let source = self.focus.source.take();
         if !playback.has_calls() {
             self.show_on_canvas(playback.design.clone(), false);
@@ -195,33 +193,30 @@ impl Window {
                 self.reveal(line.clone().into()).unwrap_or_default();
             }
         }
-        (self.focus.tab, self.focus.playback) = (Tab::Trace, Some(playback));
-        self.chronicle_trace();
+        self.focus.tab = Tab::Trace;
+        self.settle_run();
+        self.focus.playback = Some(playback);
         self.show_step(usize::MAX, None);
     }
 
-    /// Shows a step of the trace: on the canvas of the composite that it is in, or in its source
-    /// if that is open or the trace is of a design in C.
+    /// Puts the cursor of the run on show, and of the simulator if that makes it, on a step.
     pub(super) fn show_step(&mut self, step: usize, playing: Option<f64>) {
         let Some(playback) = &mut self.focus.playback else { return };
         let last = playback.len() - 1;
         (playback.step, playback.playing) = (step.min(last), playing.filter(|_| step < last));
-        if !playback.has_calls() {
-            return;
+        if playback.sight.is_some() {
+            self.session.play(Order::GoTo(playback.step));
         }
-        let line = playback.line().cloned();
-        playback.line_text =
-            line.as_ref().filter(|_| playback.current().event == Event::Line).and_then(|line| {
-                Some(
-                    read_text(&line.file)
-                        .ok()?
-                        .lines()
-                        .nth((line.line as usize).checked_sub(1)?)?
-                        .trim()
-                        .to_owned(),
-                )
-            });
+        self.follow_cursor();
+    }
 
+    /// Shows where a run of calls is: on the canvas of the composite that it is in, or in its source
+    /// if that is open or the run is of a design in C.
+    pub(super) fn follow_cursor(&mut self) {
+        let Some(playback) = self.focus.playback.as_ref().filter(|it| it.has_calls()) else {
+            return;
+        };
+        let line = playback.line().cloned();
         let document = self.session.document();
         let designs = designs_along(document, &playback.design, &playback.current().path);
         let is_composite =

@@ -5,6 +5,7 @@ mod files;
 mod go;
 mod keeping;
 mod play;
+mod runs;
 mod selection;
 mod shell;
 mod sketch;
@@ -214,12 +215,12 @@ impl Window {
             Command::Settings => {
                 (self.focus.selection, self.focus.hide_sides) = (Some(Place::default()), false)
             }
-            Command::ZoomIn if has_waves => self.panels.waveform.zoom(2.0),
-            Command::ZoomOut if has_waves => self.panels.waveform.zoom(0.5),
+            Command::ZoomIn if has_waves => self.panels.runs.waveform.zoom(2.0),
+            Command::ZoomOut if has_waves => self.panels.runs.waveform.zoom(0.5),
             Command::Fit => {
                 self.canvas.camera(&design).fits = true;
                 if has_waves {
-                    self.panels.waveform.zoom(0.0);
+                    self.panels.runs.waveform.zoom(0.0);
                 }
             }
             Command::ZoomIn => self.canvas.camera(&design).zoom(1.25, Vec2::ZERO),
@@ -243,7 +244,8 @@ impl Window {
             }
             Command::Verify => {
                 self.session.verify(self.verifier.clone(), None)?;
-                (self.focus.tab, self.focus.playback) = (Tab::Verification, None);
+                (self.focus.tab, self.focus.playback, self.focus.parked) =
+                    (Tab::Verification, None, None);
                 (self.focus.check, self.refusals) = (None, vec![]);
             }
             Command::VerifyOne => {
@@ -252,6 +254,9 @@ impl Window {
             Command::Stop => self.session.stop(),
             Command::NextFailure => self.next_failure()?,
             Command::Simulate => self.open_simulator(),
+            Command::SaveRun => self.pick(Purpose::SaveRun),
+            Command::ExportRun => self.pick(Purpose::ExportRun),
+            Command::ExportChart => self.pick(Purpose::ExportChart),
             Command::Restart | Command::Leap => {}
             Command::Play => {
                 let at_end = self.focus.playback.as_ref().is_some_and(|it| step + 1 == it.len());
@@ -287,12 +292,17 @@ impl Window {
         focus.select_all(selected);
         focus.contract.take_if(|it| !Subject::of(it).exists_in(document));
         focus.source.take_if(|path| !self.session.sources().open().contains_key(path));
-        if self.session.simulation().is_some_and(|it| !document.designs.contains_key(&it.design)) {
+        if self
+            .session
+            .simulation()
+            .is_some_and(|it| !document.designs.contains_key(&it.runner.design))
+        {
             self.session.close_simulation();
             if self.focus.tab == Tab::Simulator {
                 self.open_simulator();
             }
         }
+        self.settle_run();
     }
 
     /// Keeps what is in focus there when the thing at `old` gets a new name.

@@ -9,6 +9,7 @@ mod data;
 mod graph;
 mod order;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub use builder::Builder;
@@ -69,6 +70,22 @@ impl Procedure {
     }
 }
 
+/// The name of each choice between the operations of a component. Each gets one in turn, until
+/// one is true.
+pub const CALLED: &str = "is called";
+
+/// Ends the name of the turn in which a part does whatever its contracts allow.
+pub const MOVES: &str = " moves";
+
+/// Something that a scheduler may pick.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Turn {
+    /// Such as `sensor.Start`.
+    pub name: String,
+    /// Whether it can be taken, where the pick is made.
+    pub enabled: Term,
+}
+
 /// Procedures and clauses over one arena of terms.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
@@ -76,6 +93,9 @@ pub struct Program {
     pub terms: Terms,
     /// The time, an integer that costs add to. `preTime` and `postTime` read it.
     pub clock: Var,
+    /// For each variable that is the pick of a scheduler, what its values from 1 on stand for.
+    /// This only serves traces and the simulator.
+    pub turns: FxHashMap<Var, Vec<Turn>>,
     procedures: Vec<Procedure>,
     clauses: Vec<Clause>,
 }
@@ -84,7 +104,7 @@ impl Default for Program {
     fn default() -> Self {
         let mut terms = Terms::default();
         let clock = terms.declare("time", Type::natural());
-        Self { terms, clock, procedures: vec![], clauses: vec![] }
+        Self { terms, clock, turns: FxHashMap::default(), procedures: vec![], clauses: vec![] }
     }
 }
 
@@ -93,6 +113,11 @@ impl Program {
     pub fn add_procedure(&mut self, procedure: Procedure) -> ProcedureId {
         self.procedures.push(procedure);
         ProcedureId(self.procedures.len() as u32 - 1)
+    }
+
+    /// How many procedures it has.
+    pub fn procedure_count(&self) -> usize {
+        self.procedures.len()
     }
 
     /// Whether `clause` is one of its own, and not of a copy that has grown since.

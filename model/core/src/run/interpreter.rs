@@ -2,12 +2,33 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Shown, Step, Trace};
+use super::{Choice, IDLE, Round, Shown, Step, Trace};
 use crate::program::{
-    Call, ClauseId, Data, Event, Exit, Graph, Named, ProcedureId, Program, Sense, Statement,
+    Call, ClauseId, Data, Event, Exit, Graph, Named, ProcedureId, Program, Sense, Standing,
+    Statement, Turn,
 };
 use crate::source::{MAX_NESTING, Origin};
 use crate::term::{Op, Term, Value, Var, Variable, Walker};
+
+/// How many blocks may still run after a tolerated failure.
+const FUEL_AFTER_FAILURE: u64 = 200_000;
+
+/// Gives each havoc its value.
+pub trait Chooser {
+    /// The value of a havoc of `variable`.
+    fn choose(&mut self, variable: &Variable) -> Option<Value>;
+
+    /// The same for a variable that picks one of `turns`, of which those at `enabled` can be taken.
+    fn pick(&mut self, variable: &Variable, _turns: &[Turn], _enabled: &[usize]) -> Option<Value> {
+        self.choose(variable)
+    }
+}
+
+impl<F: FnMut(&Variable) -> Option<Value>> Chooser for F {
+    fn choose(&mut self, variable: &Variable) -> Option<Value> {
+        self(variable)
+    }
+}
 
 /// Why a run ended before its procedure returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +57,25 @@ pub struct Memory {
     walker: Walker<Value>,
 }
 
+impl Memory {
+    /// The variables that have been set, with their values, in no order.
+    pub fn values(&self) -> impl Iterator<Item = (Var, &Value)> {
+        self.values.iter().map(|(&var, value)| (var, value))
+    }
+}
+
 /// The state of a run. `Choose` gives each havoc its value.
 pub struct Interpreter<'a, Choose> {
     /// The clauses whose failure ends the run.
     pub watched: FxHashSet<ClauseId>,
+    /// The watched clauses and the open assumptions whose first failure is noted, and ends nothing.
+    pub tolerated: FxHashSet<ClauseId>,
+    /// Those of them that have failed, and the one that has ended the run, with their steps.
+    pub failed: Vec<(ClauseId, usize)>,
+    /// The assumption that has discarded the latest run.
+    pub unmet: Option<(Option<ClauseId>, Term)>,
+    /// The positions of the turns that the scheduler could last pick from.
+    pub enabled: Option<Vec<usize>>,
     /// The clauses that are not assumed where they are given.
     pub excluded: FxHashSet<ClauseId>,
     /// The fairness clauses that were met, and the watched recurring ones that were false.
@@ -52,8 +88,10 @@ pub struct Interpreter<'a, Choose> {
     pub memory: Memory,
     program: &'a Program,
     choose: Choose,
-    /// The havocs of this run that no step has taken yet.
+    /// The havocs of this run, and how many of them steps have taken.
     chosen: Vec<(Var, Value)>,
+    taken: usize,
+    turn: &'a str,
     active: Vec<ProcedureId>,
     path: Vec<String>,
 }
@@ -61,8 +99,21 @@ pub struct Interpreter<'a, Choose> {
 impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     /// A run in which all variables are zero and no clause is watched.
     pub fn new(program: &'a Program, choose: Choose) -> Self {
+        Self::steered(program, choose)
+    }
+}
+
+impl<'a, Choose: Chooser> Interpreter<'a, Choose> {
+    /// As [`Self::new`], for any chooser.
+    pub fn steered(program: &'a Program, choose: Choose) -> Self {
         Self {
             watched: FxHashSet::default(),
+            tolerated: FxHashSet::default(),
+            failed: vec![],
+            unmet: None,
+            enabled: None,
+            taken: 0,
+            turn: "",
             excluded: FxHashSet::default(),
             seen: FxHashSet::default(),
             fuel: u64::MAX,
@@ -79,10 +130,26 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
     /// Runs the body of `procedure`; its specification plays no part.
     pub fn run(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
         self.chosen.clear();
+        self.failed.clear();
+        (self.taken, self.turn) = (0, "");
         let end = self.enter(procedure);
         self.active.clear();
         self.path.clear();
         end
+    }
+
+    /// As [`Self::run`], and keeps in the trace what it takes to do the same again.
+    pub fn run_round(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
+        let end = self.run(procedure);
+        let chosen = self.chosen.iter().filter(|it| !self.program.turns.contains_key(&it.0));
+        let choices = chosen.map(|it| self.spelt(it)).collect();
+        let round = Round { turn: self.turn.to_owned(), choices, end: self.trace.steps.len() };
+        self.trace.rounds.push(round);
+        end
+    }
+
+    fn spelt(&self, (var, value): &(Var, Value)) -> Choice {
+        (self.program.terms.variable(*var).name.clone(), value.to_string())
     }
 
     fn enter(&mut self, procedure: ProcedureId) -> Result<(), Stop> {
@@ -111,7 +178,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
 
     /// The havocs of the latest run that no step of the trace has taken.
     pub fn chosen(&self) -> &[(Var, Value)] {
-        &self.chosen
+        &self.chosen[self.taken..]
     }
 
     /// The value of `term` now.
@@ -142,18 +209,18 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
             }
             Statement::Havoc(var) => {
                 let variable = self.program.terms.variable(*var);
-                let choice = (self.choose)(variable).filter(|value| value.is_of(&variable.ty));
-                let choice = choice.ok_or(Stop::BadChoice)?;
+                let choice = match self.program.turns.get(var) {
+                    Some(turns) => self.pick(variable, turns),
+                    None => self.choose.choose(variable),
+                };
+                let choice = choice.filter(|it| it.is_of(&variable.ty)).ok_or(Stop::BadChoice)?;
                 self.chosen.push((*var, choice.clone()));
                 self.set(*var, choice);
                 self.memory.arbitrary.insert(*var);
             }
             Statement::Given(clause, _) if self.excluded.contains(clause) => {}
-            Statement::Assume(condition) | Statement::Given(_, condition) => {
-                if !self.value(*condition).is_true() {
-                    return Err(Stop::Discarded);
-                }
-            }
+            Statement::Assume(condition) => self.assume(None, *condition)?,
+            Statement::Given(clause, condition) => self.assume(Some(*clause), *condition)?,
             Statement::Fair(clause, condition) => {
                 if self.value(*condition).is_true() {
                     self.seen.insert(*clause);
@@ -171,6 +238,43 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         Ok(())
     }
 
+    fn pick(&mut self, variable: &Variable, turns: &'a [Turn]) -> Option<Value> {
+        let enabled: Vec<_> =
+            (0..turns.len()).filter(|&it| self.value(turns[it].enabled).is_true()).collect();
+        let choice = self.choose.pick(variable, turns, &enabled)?;
+        let picked = enabled.iter().find(|&&it| choice.unsigned() == Some((it + 1).into()));
+        self.turn = picked.map_or(IDLE, |&it| &turns[it].name);
+        self.enabled = Some(enabled);
+        Some(choice)
+    }
+
+    fn assume(&mut self, clause: Option<ClauseId>, condition: Term) -> Result<(), Stop> {
+        if self.value(condition).is_true() {
+            return Ok(());
+        }
+        match clause.filter(|it| self.tolerated.contains(it)) {
+            Some(id) if self.program[id].standing == Standing::Open => self.fail(id),
+            _ => {
+                self.unmet = Some((clause, condition));
+                Err(Stop::Discarded)
+            }
+        }
+    }
+
+    fn fail(&mut self, id: ClauseId) -> Result<(), Stop> {
+        if self.failed.iter().all(|it| it.0 != id) {
+            let clause = &self.program[id];
+            self.failed.push((id, self.trace.steps.len()));
+            let failure = Event::Failure(clause.text.clone());
+            self.note(failure, Some(clause.origin.clone()), &clause.parts);
+        }
+        if !self.tolerated.contains(&id) {
+            return Err(Stop::Failed(id));
+        }
+        self.fuel = self.fuel.min(FUEL_AFTER_FAILURE);
+        Ok(())
+    }
+
     fn check(&mut self, id: ClauseId) -> Result<(), Stop> {
         let clause = &self.program[id];
         if self.watched.contains(&id) && !self.value(clause.condition).is_true() {
@@ -178,9 +282,7 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
                 self.seen.insert(id);
                 return Ok(());
             }
-            let failure = Event::Failure(clause.text.clone());
-            self.note(failure, Some(clause.origin.clone()), &clause.parts);
-            return Err(Stop::Failed(id));
+            return self.fail(id);
         }
         Ok(())
     }
@@ -220,9 +322,9 @@ impl<'a, Choose: FnMut(&Variable) -> Option<Value>> Interpreter<'a, Choose> {
         }
         let (path, takers, choices) = (self.path.clone(), vec![], vec![]);
         let mut step = Step { event, path, origin, time, values, takers, choices };
-        if step.settles() {
-            let named = |(var, value)| (self.program.terms.variable(var).name.clone(), value);
-            step.choices = self.chosen.drain(..).map(named).collect();
+        if step.settles() || matches!(step.event, Event::Failure(_)) {
+            step.choices = self.chosen().iter().map(|it| self.spelt(it)).collect();
+            self.taken = self.chosen.len();
         }
         let at = self.trace.steps.len();
         self.trace.steps.push(step);

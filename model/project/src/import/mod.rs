@@ -89,7 +89,8 @@ fn read(
     Ok((operations, notes))
 }
 
-fn relative(path: &Path, folder: &Path) -> String {
+/// The way to `path` from `folder`.
+pub fn relative(path: &Path, folder: &Path) -> String {
     let resolved = |path: &Path| {
         let path = Path::new(".").join(path);
         path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or(path)

@@ -103,7 +103,7 @@ pub fn explain(program: &Program, linked: &Linked, Counterexample(trace, _): &mu
     let (network, stuck) = (&linked.network, FxHashSet::from_iter(&trace.stuck));
     if let Ok(mut simulator) =
         Simulator::watching(program.clone(), network.clone(), FxHashSet::default(), 0)
-        && simulator.follow(trace, usize::MAX).is_ok()
+        && simulator.follow(trace)
     {
         let is_stuck = |role: &Role| stuck.contains(&network.parts[role.part].name);
         let matters =

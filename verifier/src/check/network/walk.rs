@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tenon_core::program::{ClauseId, Program};
 use tenon_core::run::Trace;
-use tenon_core::simulate::Simulator;
+use tenon_core::simulate::{Play, Simulator};
 use tenon_core::term::{Value, Var};
 
 use super::accuse;
@@ -36,7 +36,7 @@ impl<'a> Walk<'a> {
 
     /// Starts again and repeats `trace`; says whether that could be done.
     pub fn follow(&mut self, trace: &Trace) -> bool {
-        self.simulator.follow(trace, usize::MAX).is_ok()
+        self.simulator.follow(trace)
     }
 
     /// Fires actions at random for about this much work, and tells `moved` of each part that moves.
@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
             }
         }
         self.simulator.go_to(high);
-        let steps = self.simulator.trace().steps[..=self.simulator.step()].to_vec();
+        let steps = self.simulator.trace().steps[..self.simulator.end_of(high)].to_vec();
         let trace = Trace { steps, ..Trace::default() };
         Some(accuse(self.simulator.program(), self.linked, goal, trace, &stuck))
     }

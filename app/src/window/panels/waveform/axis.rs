@@ -26,6 +26,17 @@ impl Axis {
         Self { ticks, screen: Rangef::new(0.0, 1.0), start: 0.0, chosen: None }
     }
 
+    /// An axis on which just `ticks` fill `screen`, of a run that has `count`.
+    pub fn over(count: usize, ticks: Range<usize>, screen: Rangef) -> Self {
+        let chosen = Some(f64::from(screen.span()) / ticks.len() as f64);
+        Self { ticks: count, screen, start: ticks.start as f64, chosen }
+    }
+
+    /// Whether the user has zoomed.
+    pub fn is_zoomed(&self) -> bool {
+        self.chosen.is_some()
+    }
+
     /// The width of a tick.
     pub fn scale(&self) -> f64 {
         let whole = f64::from(self.screen.span().max(1.0)) / self.ticks as f64;

@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 
-use egui::{Align2, Color32, FontId, Mesh, Painter, Rangef, Rect, Shape, Stroke, pos2};
+use egui::{Align, Color32, Pos2, Rangef, Rect, Shape, Stroke, pos2};
 
 use super::axis::Axis;
-use crate::diagram::{Change, Form, Stretch, Wave, elide};
+use crate::diagram::{Change, Font, Form, Stretch, Wave};
+use crate::window::panels::runs::{fitted, write};
+use crate::window::pen::Pen;
 use crate::window::theme::Palette;
 
 /// Values that are narrower than this, in points, are drawn together.
 const NARROWEST: f64 = 5.0;
-/// The width of a letter of a value.
-const LETTER: f32 = 6.7;
 const SLANT: f32 = 3.0;
 
 /// How natural numbers are written.
@@ -57,7 +57,6 @@ impl Radix {
 
 /// The room of one signal.
 pub struct Lane<'a> {
-    pub painter: &'a Painter,
     pub palette: &'a Palette,
     pub axis: &'a Axis,
     pub radix: Radix,
@@ -65,39 +64,68 @@ pub struct Lane<'a> {
     pub is_input: bool,
 }
 
+/// Rectangles from left to right. Those that only continue each other are one.
+#[derive(Default)]
+struct Blocks(Vec<(Rect, Color32)>);
+
+impl Blocks {
+    fn add(&mut self, block: Rect, fill: Color32) {
+        match self.0.last_mut() {
+            Some((last, same))
+                if *same == fill
+                    && last.y_range() == block.y_range()
+                    && last.right() >= block.left() =>
+            {
+                last.max.x = block.right();
+            }
+            _ if block.is_positive() => self.0.push((block, fill)),
+            _ => {}
+        }
+    }
+}
+
+/// A level or a plot on its way to the pen.
+#[derive(Default)]
+struct Stairs {
+    /// What lies under it, and where it changes too fast to be followed.
+    blocks: [Blocks; 2],
+    /// Its unbroken pieces, each of one colour.
+    lines: Vec<(Vec<Pos2>, Color32)>,
+}
+
 impl Lane<'_> {
-    pub fn paint(&self, wave: &Wave, plotted: bool) {
+    pub fn paint(&self, pen: &mut dyn Pen, wave: &Wave, plotted: bool) {
         let least = (NARROWEST / self.axis.scale()).ceil() as usize;
-        let (mut mesh, mut shapes) = (Mesh::default(), vec![]);
-        let mut before = None;
+        let mut stairs = Stairs::default();
         for stretch in wave.stretches(self.axis.visible(), least) {
             let across =
                 Rangef::new(self.axis.x(stretch.ticks.start), self.axis.x(stretch.ticks.end));
-            let ink = self.ink(&stretch.changes[0]);
+            let (first, is_one) = (&stretch.changes[0], stretch.changes.len() == 1);
             match wave.form {
-                Form::Level => self.step(&mut mesh, &stretch, across, (0.0, 1.0), &mut before),
+                _ if is_one && !first.is_known() => {}
+                Form::Level => self.step(&mut stairs, &stretch, across, (0.0, 1.0)),
                 Form::Number(least, most) if plotted => {
-                    self.step(&mut mesh, &stretch, across, (least, most), &mut before);
+                    self.step(&mut stairs, &stretch, across, (least, most))
                 }
                 _ if across.span() < 3.0 * SLANT => {
-                    let block = Rect::from_x_y_ranges(across, self.heights);
-                    let is_one = stretch.changes.len() == 1 && across.span() >= SLANT;
-                    let block = if is_one { block.with_min_x(across.min + 1.0) } else { block };
-                    mesh.add_colored_rect(block, ink.gamma_multiply(0.45));
+                    let gap = if is_one && across.span() >= SLANT { 1.0 } else { 0.0 };
+                    let block = Rect::from_x_y_ranges(across.min + gap..=across.max, self.heights);
+                    stairs.blocks[1].add(block, self.ink(first).gamma_multiply(0.45));
                 }
-                _ => {
-                    self.bus(&mut shapes, across, &self.radix.spell(wave, &stretch.changes[0]), ink)
-                }
+                _ => self.bus(pen, across, &self.radix.spell(wave, first), self.ink(first)),
             }
         }
-        self.painter.add(mesh);
-        self.painter.extend(shapes);
+        for (block, fill) in stairs.blocks.into_iter().flat_map(|it| it.0) {
+            pen.shape(Shape::rect_filled(block, 0, fill));
+        }
+        stairs
+            .lines
+            .iter()
+            .for_each(|(points, ink)| pen.line(points, Stroke::new(1.0, *ink), false));
         if let (true, Form::Number(least, most)) = (plotted, wave.form) {
-            for (bound, align) in [(most, Align2::LEFT_TOP), (least, Align2::LEFT_BOTTOM)] {
-                let area =
-                    Rect::from_x_y_ranges(self.axis.screen.shrink(4.0), self.heights.shrink(1.0));
-                let (text, font) = (elide(&bound.to_string(), 14), FontId::monospace(10.0));
-                self.painter.text(align.pos_in_rect(&area), align, text, font, self.palette.weak);
+            for (bound, y) in [(most, self.heights.min + 7.0), (least, self.heights.max - 7.0)] {
+                let at = (pos2(self.axis.screen.min + 4.0, y), Align::Min);
+                write(pen, at, (Font::Fine, self.palette.weak), &bound.to_string(), 100.0);
             }
         }
     }
@@ -110,22 +138,20 @@ impl Lane<'_> {
         }
     }
 
-    /// A stair of a level or a plot, joined to the height that came `before`.
+    /// Adds a stair of a level or a plot.
     fn step(
         &self,
-        mesh: &mut Mesh,
+        stairs: &mut Stairs,
         stretch: &Stretch,
         across: Rangef,
         (least, most): (f64, f64),
-        before: &mut Option<f32>,
     ) {
         let height = |number: f64| {
             let share = if most > least { (number - least) / (most - least) } else { 0.5 };
             (self.heights.max - share as f32 * self.heights.span()).round()
         };
-        let (changes, ink) = (stretch.changes, self.ink(&stretch.changes[0]));
-        let (mut low, mut high) = (most, least);
-        for change in changes {
+        let (ink, (mut low, mut high)) = (self.ink(&stretch.changes[0]), (most, least));
+        for change in stretch.changes {
             (low, high) = (low.min(change.number), high.max(change.number));
             if (low, high) == (least, most) {
                 break;
@@ -133,22 +159,32 @@ impl Lane<'_> {
         }
         let (left, right, top, bottom) =
             (across.min.round(), across.max.round(), height(high), height(low));
-        let mut fill = |x: [f32; 2], y: [f32; 2], colour| {
-            mesh.add_colored_rect(Rect::from_min_max(pos2(x[0], y[0]), pos2(x[1], y[1])), colour);
-        };
-        fill([left, right], [bottom, self.heights.max], ink.gamma_multiply(0.16));
-        fill(
-            [left, right],
-            [top, bottom + 1.0],
-            if top == bottom { ink } else { ink.gamma_multiply(0.55) },
-        );
-        let (first, last) = (height(changes[0].number), height(changes[changes.len() - 1].number));
-        if let Some(before) = before.replace(last).filter(|_| top == bottom) {
-            fill([left, left + 1.0], [before.min(first), before.max(first) + 1.0], ink);
+        let block =
+            |top: f32, bottom: f32| Rect::from_min_max(pos2(left, top), pos2(right, bottom));
+        stairs.blocks[0].add(block(bottom, self.heights.max), ink.gamma_multiply(0.16));
+        if top != bottom {
+            return stairs.blocks[1].add(block(top, bottom + 1.0), ink.gamma_multiply(0.55));
+        }
+        let [from, to] = [left, right].map(|x| pos2(x + 0.5, top + 0.5));
+        let before = stairs
+            .lines
+            .last()
+            .and_then(|it| Some((*it.0.last()?, it.1)))
+            .filter(|it| it.0.x == from.x);
+        match (before, stairs.lines.last_mut()) {
+            (Some((end, same)), Some((points, _))) if same == ink => {
+                points.extend(
+                    [from].into_iter().filter(|&it| it != end).chain([to]).filter(|&it| it != end),
+                );
+            }
+            _ => {
+                let joint = before.map(|it| it.0).filter(|&it| it != from);
+                stairs.lines.push((joint.into_iter().chain([from, to]).collect(), ink));
+            }
         }
     }
 
-    fn bus(&self, shapes: &mut Vec<Shape>, across: Rangef, text: &str, ink: Color32) {
+    fn bus(&self, pen: &mut dyn Pen, across: Rangef, text: &str, ink: Color32) {
         let (Rangef { min: top, max: bottom }, middle) = (self.heights, self.heights.center());
         let (left, right) = (across.min + SLANT, across.max - SLANT);
         let corners = [
@@ -160,18 +196,15 @@ impl Lane<'_> {
             (left, bottom),
         ];
         let corners = corners.map(|(x, y)| pos2(x, y + 0.5)).to_vec();
-        shapes.push(Shape::convex_polygon(corners, ink.gamma_multiply(0.1), Stroke::new(1.0, ink)));
+        pen.shape(Shape::convex_polygon(corners, ink.gamma_multiply(0.1), Stroke::new(1.0, ink)));
         let room = Rangef::new(left, right).intersection(self.axis.screen);
-        let letters = (room.span() / LETTER) as usize;
+        let shown = fitted(text, Font::Fine, room.span());
         // The first digits of a number would be taken for the number.
-        if text.len() <= letters || letters >= 4 {
-            let font = FontId::monospace(11.0);
-            let galley = self.painter.layout_no_wrap(elide(text, letters), font, self.palette.text);
+        if shown == text || shown.chars().count() >= 4 {
             // In the middle of its first tick, a value is clear of the lines between ticks.
             let first = (across.min + self.axis.scale() as f32 / 2.0).min(room.center());
-            let at =
-                pos2(first.max(room.min + galley.size().x / 2.0).min(room.center()), middle + 0.5);
-            shapes.push(Shape::galley(at - galley.size() / 2.0, galley, self.palette.text));
+            let x = first.max(room.min + Font::Fine.width(&shown) / 2.0).min(room.center());
+            pen.text((pos2(x, middle + 0.5), Align::Center), Font::Fine, self.palette.text, &shown);
         }
     }
 }

@@ -1,67 +1,114 @@
-//! A run in ticks, with one row for each signal. Only what is in sight is drawn.
+//! A run with one row for each signal. Only what is in sight is drawn.
 
 mod axis;
 mod lane;
 mod rows;
 mod ruler;
 
-use std::sync::{Arc, Weak};
+use std::ops::Range;
+use std::sync::Arc;
 
-use egui::{Align, Layout, Rect, Response, ScrollArea, Sense, TextEdit, Ui, UiBuilder};
+use egui::emath::TSTransform;
+use egui::{
+    Align, Layout, Pos2, Rangef, Rect, Response, ScrollArea, Sense, TextEdit, Ui, UiBuilder,
+};
 use egui::{WidgetInfo, WidgetType, vec2};
 use egui_phosphor::regular as icons;
-use tenon_core::run::Trace;
-use tenon_project::elaborate::Signal;
 
 use self::axis::Axis;
 use self::lane::{Lane, Radix};
-use self::rows::Rows;
-use self::ruler::RULER;
-use crate::diagram::{self, Wave, elide};
-use crate::session::{Job, Wake};
+use self::rows::{INDENT, Row, Rows, Selection};
+use self::ruler::{RULER, Ruler};
+use crate::diagram::{Font, Wave, elide};
+use crate::session::{Charts, Recording, Runner};
 use crate::window::command::Command;
-use crate::window::focus::Playback;
+use crate::window::image::Image;
 use crate::window::message::Go;
-use crate::window::theme::palette;
+use crate::window::pen::{Pen, Screen, Svg};
+use crate::window::playback::Playback;
+use crate::window::theme::{LIGHT, Palette, palette};
 use crate::window::view::View;
 use crate::window::widgets;
 
 const SCROLL_BAR: f32 = 10.0;
+/// In a file, the width of a tick, and the least and the greatest of all together.
+const EXPORTED: (f32, [f32; 2]) = (72.0, [160.0, 2400.0]);
+
+/// How the user has set up the waveform.
+#[derive(Clone, Default)]
+pub struct Setting {
+    selection: Selection,
+    radix: Radix,
+    /// The ticks that have been zoomed in on.
+    ticks: Option<Range<usize>>,
+}
 
 /// What the waveform remembers between frames.
 pub struct Waveform {
-    trace: Weak<Trace>,
-    job: Option<Job<Vec<Wave>>>,
+    /// What runs, and the check; a longer run of the same keeps the setting.
+    subject: Option<(Runner, Option<String>)>,
     rows: Rows,
-    /// The inputs and outputs that the rows were marked by.
-    ports: Option<Arc<[Signal]>>,
+    selection: Selection,
     axis: Axis,
     /// The step that was last brought into sight.
     revealed: Option<usize>,
-    filter: String,
     radix: Radix,
 }
 
 impl Default for Waveform {
     fn default() -> Self {
-        let (trace, rows, filter, radix) = Default::default();
-        Self {
-            trace,
-            job: None,
-            rows,
-            ports: None,
-            axis: Axis::new(1),
-            revealed: None,
-            filter,
-            radix,
-        }
+        let (subject, rows, selection, revealed, radix) = Default::default();
+        Self { subject, rows, selection, axis: Axis::new(1), revealed, radix }
+    }
+}
+
+/// The waveform of `run`. With no `setting`, the numbers that its check names are plotted.
+pub fn image(run: &Recording, charts: &Charts, setting: Option<Setting>) -> Image {
+    let Setting { selection, radix, ticks } = setting.unwrap_or_else(|| {
+        let named = charts
+            .waves
+            .iter()
+            .filter(|it| it.is_named && it.parts.is_empty() && it.changes.len() > 2);
+        let toggled = named.map(|it| it.name.clone()).collect();
+        Setting { selection: Selection { toggled, ..Selection::default() }, ..Setting::default() }
+    });
+    let (rows, count) = (Rows::new(charts.waves.clone(), &selection), run.stops.len());
+    let ticks = ticks.filter(|it| !it.is_empty() && it.end <= count).unwrap_or(0..count);
+    let widths = rows.between(0.0..f32::MAX).map(|it| Font::FineStrong.width(&it.1.name));
+    let names = INDENT + 30.0 + widths.fold(0.0, f32::max).min(480.0);
+    let width = (EXPORTED.0 * ticks.len() as f32).clamp(EXPORTED.1[0], EXPORTED.1[1]);
+    let whole = Rect::from_min_size(Pos2::ZERO, vec2(names + width, RULER + rows.height() + 2.0));
+    let (area, palette, mut pen) = (whole.with_min_x(names), &LIGHT, Svg::default());
+    let axis = &Axis::over(count, ticks, area.x_range());
+    Ruler { area, axis, run, palette }.paint(&mut pen, None);
+    for (row, wave) in rows.between(0.0..f32::MAX) {
+        let heights = Rangef::new(RULER + row.top, RULER + row.top + row.height);
+        row.heading(&mut pen, palette, Rect::from_x_y_ranges(0.0..=names, heights), wave, "");
+        paint(&mut pen, (palette, axis, radix), (row, wave), heights);
+    }
+    Image::new(pen, super::runs::title(run), whole.expand(12.0), palette.panel)
+}
+
+fn paint(
+    pen: &mut dyn Pen,
+    (palette, axis, radix): (&Palette, &Axis, Radix),
+    (row, wave): (&Row, &Wave),
+    heights: Rangef,
+) {
+    if !row.is_open {
+        let heights = Rangef::new((heights.min + 3.0).round(), (heights.max - 4.0).round());
+        Lane { palette, axis, radix, heights, is_input: row.is_input == Some(true) }.paint(
+            pen,
+            wave,
+            row.is_plotted,
+        );
     }
 }
 
 impl Waveform {
-    /// Whether the signals are still being read from the trace.
-    pub fn is_busy(&self) -> bool {
-        self.job.is_some()
+    pub fn setting(&self) -> Setting {
+        let ticks = self.axis.is_zoomed().then(|| self.axis.visible());
+        Setting { selection: self.selection.clone(), radix: self.radix, ticks }
     }
 
     /// Zooms about the cursor.
@@ -70,10 +117,17 @@ impl Waveform {
         self.axis.zoom(factor, (self.axis.x(step) + self.axis.x(step + 1)) / 2.0);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View, playback: &Playback, wake: &Wake) {
-        let mut changed = self.refresh(playback, wake);
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, playback: &Playback, charts: &Charts) {
+        let check = playback.check().filter(|_| playback.sight.is_none()).map(str::to_owned);
+        let subject = Some((playback.run.runner.clone(), check));
+        if self.subject != subject {
+            *self = Self { subject, radix: self.radix, ..Self::default() };
+        }
+        if std::mem::replace(&mut self.axis.ticks, playback.len()) != playback.len() {
+            self.revealed = None;
+        }
         let whole = ui.available_rect_before_wrap();
-        let names = (whole.width() * 0.28).clamp(270.0, 420.0);
+        let names = (whole.width() * 0.28).clamp(250.0, 420.0).min(whole.width() * 0.6);
         let (left, right) = whole.split_left_right_at_x(whole.left() + names);
         let area = Rect::from_min_max(right.min, right.max - vec2(SCROLL_BAR + 6.0, SCROLL_BAR));
         self.axis.screen = area.x_range();
@@ -83,47 +137,41 @@ impl Waveform {
             area.with_min_y(area.bottom()).with_max_y(whole.bottom()),
             &mut self.axis,
         );
-        ruler::paint(ui, area, &self.axis, playback);
+        let mut pen = Screen { painter: &ui.painter_at(area), transform: TSTransform::IDENTITY };
+        Ruler { area, axis: &self.axis, run: &playback.run, palette: palette(ui) }
+            .paint(&mut pen, Some(playback.step));
 
         let tools = left.with_max_y(left.top() + RULER - 6.0).with_max_x(left.right() - 6.0);
-        changed |= self.tools(&mut ui.new_child(UiBuilder::new().max_rect(tools)), view);
-        let ports = view.session.signals(&playback.design);
-        changed |= ports.map(Arc::as_ptr) != self.ports.as_ref().map(Arc::as_ptr);
-        self.ports = ports.cloned();
-        let ports = ports.map_or(&[][..], AsRef::as_ref);
-        if changed {
-            self.rows.list(&self.filter, ports);
+        let is_filtered = self.tools(&mut ui.new_child(UiBuilder::new().max_rect(tools)), view);
+        let ports = view.session.signals(&playback.design).cloned();
+        let earlier = std::mem::replace(&mut self.selection.ports, ports);
+        let has_other_ports =
+            earlier.as_ref().map(Arc::as_ptr) != self.selection.ports.as_ref().map(Arc::as_ptr);
+        if is_filtered || has_other_ports || !self.rows.is_of(&charts.waves) {
+            self.rows = Rows::new(charts.waves.clone(), &self.selection);
         }
         let list = Rect::from_x_y_ranges(whole.x_range(), area.top() + RULER..=area.bottom());
         let mut list = ui.new_child(UiBuilder::new().max_rect(list));
-        if self.rows.height() == 0.0 && !self.is_busy() {
-            list.weak("No signal has such a name.");
+        if self.rows.height() == 0.0 {
+            list.set_max_width(names);
+            list.weak(if charts.waves.is_empty() {
+                "The signals come with the first step."
+            } else {
+                "No signal has such a name."
+            });
+            return;
         }
-        let scroll =
-            ScrollArea::vertical().id_salt((&playback.check, &self.filter)).auto_shrink(false);
+        let salt = (self.subject.as_ref().map(|it| &it.1), &self.selection.filter);
+        let scroll = ScrollArea::vertical().id_salt(salt).auto_shrink(false);
         let toggled =
             scroll.show_viewport(&mut list, |ui, sight| self.lanes(ui, view, playback, sight));
-        if let Some(depth) = toggled.inner {
-            self.rows.toggle(depth);
-            self.rows.list(&self.filter, ports);
+        if let Some(name) = toggled.inner {
+            if !self.selection.toggled.remove(&name) {
+                self.selection.toggled.insert(name);
+            }
+            self.rows = Rows::new(charts.waves.clone(), &self.selection);
             ui.ctx().request_repaint();
         }
-    }
-
-    /// Catches up with the trace. Returns whether the signals are new.
-    fn refresh(&mut self, playback: &Playback, wake: &Wake) -> bool {
-        if self.trace.as_ptr() != Arc::as_ptr(&playback.trace) {
-            let trace = playback.trace.clone();
-            *self = Self {
-                trace: Arc::downgrade(&trace),
-                job: Some(Job::start(wake, move || diagram::waves(&trace))),
-                axis: Axis::new(playback.len()),
-                radix: self.radix,
-                ..Self::default()
-            };
-        }
-        let waves = Job::finish(&mut self.job);
-        waves.map(|waves| self.rows = Rows::new(waves.unwrap_or_default())).is_some()
     }
 
     /// Follows the cursor, the wheel, and drags of the ruler.
@@ -148,9 +196,10 @@ impl Waveform {
         if ruler.clicked() {
             self.point(&ruler, view, playback);
         }
-        let ticks = self.axis.visible();
+        let (ticks, first) = (self.axis.visible(), playback.run.first);
         ruler.on_hover_cursor(egui::CursorIcon::Grab).widget_info(|| {
-            let name = format!("Ruler of steps {} to {}", ticks.start + 1, ticks.end);
+            let name =
+                format!("Ruler of steps {} to {}", ticks.start + first, ticks.end + first - 1);
             WidgetInfo::labeled(WidgetType::Image, true, name)
         });
     }
@@ -177,15 +226,21 @@ impl Waveform {
             if radix.on_hover_text("Decimal, hexadecimal or binary").clicked() {
                 self.radix = self.radix.next();
             }
-            let filter = TextEdit::singleline(&mut self.filter).margin(vec2(6.0, 3.0));
+            let filter = TextEdit::singleline(&mut self.selection.filter).margin(vec2(6.0, 3.0));
             let filter = filter.hint_text("Filter signals").desired_width(f32::INFINITY);
             widgets::named(ui.add(filter), "Filter signals").changed()
         });
         row.inner
     }
 
-    /// Draws the rows in `sight`, and returns the depth of the one that is to be toggled.
-    fn lanes(&self, ui: &mut Ui, view: &mut View, playback: &Playback, sight: Rect) -> Option<f32> {
+    /// Draws the rows in `sight`, and returns the name of the one that is to be toggled.
+    fn lanes(
+        &self,
+        ui: &mut Ui,
+        view: &mut View,
+        playback: &Playback,
+        sight: Rect,
+    ) -> Option<String> {
         let (origin, axis) = (ui.max_rect().min, &self.axis);
         ui.set_height(self.rows.height());
         let area = Rect::from_x_y_ranges(axis.screen, sight.translate(origin.to_vec2()).y_range());
@@ -193,29 +248,28 @@ impl Waveform {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Panel, true, "Waveform"));
         self.point(&response, view, playback);
 
-        let (painter, palette, mut toggled) = (ui.painter_at(area), palette(ui), None);
+        let (palette, transform, mut toggled) = (palette(ui), TSTransform::IDENTITY, None);
+        let painters = [ui.painter().clone(), ui.painter_at(area)];
+        let [mut names, mut waves] =
+            painters.each_ref().map(|painter| Screen { painter, transform });
         for (row, wave) in self.rows.between(sight.top()..sight.bottom()) {
-            let heights = egui::Rangef::new(origin.y + row.top, origin.y + row.top + row.height);
+            let heights = Rangef::new(origin.y + row.top, origin.y + row.top + row.height);
             let heading = Rect::from_x_y_ranges(origin.x..=area.left() - 2.0, heights);
-            if row.heading(ui, heading, wave, &self.radix.spell(wave, wave.at(playback.step))) {
-                toggled = Some(row.top);
+            let value = self.radix.spell(wave, wave.at(playback.step));
+            if row.interact(ui, heading, wave, &value) {
+                toggled = Some(wave.name.clone());
             }
-            if row.is_open {
-                continue;
-            }
-            let (radix, is_input) = (self.radix, row.is_input == Some(true));
-            let inner = egui::Rangef::new((heights.min + 3.0).round(), (heights.max - 4.0).round());
-            Lane { painter: &painter, palette, axis, radix, heights: inner, is_input }
-                .paint(wave, row.is_plotted);
+            row.heading(&mut names, palette, heading, wave, &value);
+            paint(&mut waves, (palette, axis, self.radix), (row, wave), heights);
             let pointer = response.hover_pos().filter(|at| heights.contains(at.y));
             if let Some(at) = pointer.filter(|at| at.x < axis.x(axis.ticks)) {
-                self.explain(&response, wave, axis.tick_at(at.x));
+                self.explain(&response, wave, axis.tick_at(at.x), playback.run.first);
             }
         }
         toggled
     }
 
-    fn explain(&self, response: &Response, wave: &Wave, tick: usize) {
+    fn explain(&self, response: &Response, wave: &Wave, tick: usize, first: usize) {
         response.clone().on_hover_ui_at_pointer(|ui| {
             let change = wave.at(tick);
             ui.set_max_width(420.0);
@@ -225,7 +279,7 @@ impl Waveform {
                 elide(&self.radix.spell(wave, change), 2000)
             ));
             let note = if change.arbitrary { ", chosen freely" } else { "" };
-            ui.weak(format!("Step {}{note}", tick + 1));
+            ui.weak(format!("Step {}{note}", tick + first));
         });
     }
 }

@@ -102,7 +102,7 @@ pub fn send_alone(out: &mut Output, member: &mut Member, name: &str, fields: Vec
     member.sites.push((out.terms().var(message.is_sent), at));
     body.assign(message.is_sent, Term::TRUE);
     for (field, ty, var) in &message.fields {
-        let (vars, value) = any_of(out.terms(), field, ty);
+        let (vars, value) = any_of(out.terms(), &format!("{}.{name}.{field}", member.name), ty);
         vars.into_iter().for_each(|it| body.push(Statement::Havoc(it)));
         body.push(Statement::Assign(value.assigned_to(out.terms(), &[*var])));
     }

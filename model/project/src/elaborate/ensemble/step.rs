@@ -2,12 +2,12 @@
 //! delivered, and the clock ticks.
 
 use tenon_core::network::{Action, Meaning, Network, Role};
-use tenon_core::program::{Builder, Call, Event, Exit, Named, Note, Statement, Taker};
+use tenon_core::program::{self, Builder, Call, Event, Exit, MOVES, Named, Note, Statement, Taker};
 use tenon_core::temporal::Behaviour;
 use tenon_core::term::{Sort, Term, Type, Var};
 use tenon_lang::contract::flattened;
 
-use super::member::{Conduct, Turn};
+use super::member::{Conduct, Member, Turn};
 use super::{Ensemble, settle};
 use crate::elaborate::output::Output;
 use crate::elaborate::temporal::record::clear;
@@ -21,8 +21,8 @@ pub enum View<'a> {
     Alone(usize),
 }
 
-/// A turn, with the position of the share of the scheduler that it counts for.
-type Scheduled = (Turn, Option<usize>);
+/// A turn, with the position of the share of the scheduler that it counts for, and its name.
+type Scheduled = (Turn, Option<usize>, String);
 
 impl Ensemble<'_, '_> {
     /// The behaviour that `view` is. The second result is a signal that depends on itself, if there is one.
@@ -40,12 +40,12 @@ impl Ensemble<'_, '_> {
         self.relied.iter().cloned().chain(phase(|it| &it.setup)).for_each(|it| setup.push(it));
         setup.call(Call::plain(start));
 
-        let enabled = |at| Turn {
-            enabled: network.enabled(out.terms(), at),
-            run: firings[at],
-            message: None,
+        let of_action = |(at, share)| {
+            let enabled = network.enabled(out.terms(), at);
+            let turn = Turn { enabled, run: firings[at], message: None };
+            (turn, share, network.actions[at].name.clone())
         };
-        let mut turns: Vec<Scheduled> = (0..shares.len()).map(enabled).zip(shares).collect();
+        let mut turns: Vec<Scheduled> = shares.into_iter().enumerate().map(of_action).collect();
         turns.extend(self.own_turns(out, view, &present));
         let (mut step, terms) = (Builder::default(), out.terms());
         let transient = present.iter().flat_map(|&it| &self.members[it].transient);
@@ -174,8 +174,12 @@ impl Ensemble<'_, '_> {
                 }
                 _ => true,
             };
-            turns
-                .extend(self.conduct(view, at).turns.iter().filter(matters).map(|&it| (it, share)));
+            let Member { name, sends, .. } = &self.members[at];
+            let named = |&turn: &Turn| match turn.message.and_then(|it| sends.get_index(it)) {
+                Some((message, _)) => (turn, share, format!("{name}.{message}")),
+                None => (turn, share, format!("{name}{MOVES}")),
+            };
+            turns.extend(self.conduct(view, at).turns.iter().filter(matters).map(named));
         }
         if let View::Alone(own) = view {
             let (mut body, partners) = (Builder::default(), self.partners(own));
@@ -185,7 +189,7 @@ impl Ensemble<'_, '_> {
                 run: out.procedure("interaction", body),
                 message: None,
             };
-            turns.extend((partners.len() > 1).then_some((together, None)));
+            turns.extend((partners.len() > 1).then(|| (together, None, format!("a group{MOVES}"))));
         }
         turns
     }
@@ -198,7 +202,7 @@ impl Ensemble<'_, '_> {
         step.push(Statement::Havoc(choice));
         let mut shares = indexmap::IndexMap::<usize, (Vec<Term>, Vec<Term>)>::new();
         let mut picks: Vec<(Term, Term)> = vec![];
-        for (at, (turn, share)) in turns.iter().enumerate() {
+        for (at, (turn, share, _)) in turns.iter().enumerate() {
             let (chosen, number) = (terms.var(choice), terms.bits(width, at + 1));
             let is_chosen = terms.equal(chosen, number);
             picks.push((terms.and(is_chosen, turn.enabled), is_chosen));
@@ -225,7 +229,7 @@ impl Ensemble<'_, '_> {
         }
         let end = step.block();
         // The choice is tested apart, so that no turn seems to depend on whether another is enabled.
-        for ((_, is_chosen), (turn, _)) in picks.into_iter().zip(turns) {
+        for ((_, is_chosen), (turn, ..)) in picks.into_iter().zip(turns) {
             let otherwise = step.branch(is_chosen);
             let done = step.branch(turn.enabled);
             step.call(Call::plain(turn.run));
@@ -233,6 +237,8 @@ impl Ensemble<'_, '_> {
             step.finish(Exit::Goto(end), otherwise);
         }
         step.enter(end);
+        let named = |it: &Scheduled| program::Turn { name: it.2.clone(), enabled: it.0.enabled };
+        out.program.turns.insert(choice, turns.iter().map(named).collect());
     }
 
     /// The note of a step. Its takers come in pairs: the sender of a message, and its receiver.

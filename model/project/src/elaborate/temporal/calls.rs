@@ -2,7 +2,7 @@
 //! call is a step; its contracts see its arguments, its results and the state that it leaves.
 
 use tenon_core::program::{
-    Builder, Call, Event, Exit, Procedure, ProcedureId, Standing, Statement,
+    Builder, CALLED, Call, Event, Exit, Procedure, ProcedureId, Standing, Statement,
 };
 use tenon_core::system::{Component, Operation};
 use tenon_core::temporal::{Behaviour, Method, Temporal};
@@ -153,7 +153,7 @@ fn step(
     body.push(clear(out.terms(), &[&records.vars[..], pulses].concat()));
     let end = body.block();
     for (at, (operation, keep)) in component.operations.iter().zip(&records.keep).enumerate() {
-        let choice = out.terms().declare("choice", Type::BOOL);
+        let choice = out.terms().declare(CALLED, Type::BOOL);
         let is_last = at + 1 == records.keep.len();
         body.push(Statement::Havoc(choice));
         let otherwise = body.branch(if is_last { Term::TRUE } else { out.terms().var(choice) });

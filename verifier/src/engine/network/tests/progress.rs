@@ -36,8 +36,8 @@ fn movers(edges: &[Edge], from: usize) -> BTreeSet<&String> {
 /// The state at the end of `run`.
 fn last_state(plan: &Plan, run: &Counterexample) -> Vec<Value> {
     let (program, network) = (plan.problem.program.clone(), linked(plan).network.clone());
-    let mut simulator = Simulator::new(program, network, 0).unwrap();
-    simulator.follow(run.trace(), usize::MAX).unwrap();
+    let mut simulator = Simulator::new(program, network, vec![], (0, None)).unwrap();
+    assert!(simulator.follow(run.trace()));
     plan.problem.claims[0].state.iter().map(|&it| simulator.get(it)).collect()
 }
 

@@ -26,13 +26,13 @@ pub struct Alternatives {
 impl Simulator {
     /// The state of the part at this position.
     pub fn state(&self, part: usize) -> PartState {
-        let data = self.with(|it| it.shown(&self.network.parts[part].data));
+        let data = self.bench.with(|it| it.shown(&self.network.parts[part].data));
         PartState { places: self.marked(part), data }
     }
 
     /// The value of `var`.
     pub fn get(&self, var: Var) -> Value {
-        self.with(|it| it.get(var))
+        self.bench.with(|it| it.get(var))
     }
 
     /// The positions of the actions that can fire, in order.
@@ -94,7 +94,7 @@ impl Simulator {
 
     fn marked(&self, part: usize) -> Vec<String> {
         let marked = self.network.parts[part].places.iter().filter(|&&it| self.is_marked(it));
-        marked.map(|&it| self.program.terms.variable(it).name.clone()).collect()
+        marked.map(|&it| self.bench.program.terms.variable(it).name.clone()).collect()
     }
 
     fn is_marked(&self, place: Var) -> bool {
@@ -102,6 +102,6 @@ impl Simulator {
     }
 
     fn holds(&self, term: Term) -> bool {
-        self.with(|it| it.value(term).is_true())
+        self.bench.with(|it| it.value(term).is_true())
     }
 }
