@@ -1,6 +1,7 @@
 //! Measures the CPU time of a frame, from input to triangles, while a project is being worked on:
 //! `cargo run --release --example frames -- FILE`. The file is not changed. With no file, it works
-//! on a composite and on a system of 5,000 components.
+//! on a composite and on a system of 5,000 components; with `--texts`, on a source of 20,000 lines
+//! and on a project with 5,000 problems.
 
 use std::error::Error;
 use std::path::Path;
@@ -24,6 +25,7 @@ struct Bench {
 fn main() -> Result<(), Box<dyn Error>> {
     match std::env::args().nth(1) {
         Some(it) if it == tenon_verifier::WORKER_ARGUMENT => tenon_verifier::serve()?,
+        Some(it) if it == "--texts" => texts()?,
         Some(file) => {
             let mut bench = Bench::open(file.as_ref())?;
             bench.canvas(&[1.0])?;
@@ -85,6 +87,58 @@ fn ring() -> Value {
         "interactions": table(|it| (format!("pass{it}"), json!({"ends": [end(it, "right"), end(it + 1, "left")]}))),
     });
     json!({"Node": {"implementation": {"machine": machine}}, "Top": {"implementation": {"system": system}}})
+}
+
+/// Works the editor of sources, the palette, the search and the list of problems.
+fn texts() -> Result<(), Box<dyn Error>> {
+    let (folder, control) = (tempfile::tempdir()?, |key| chord(Modifiers::COMMAND, key));
+    let (file, letter) = (folder.path().join("texts.tenon"), || Event::Text("a".into()));
+    let function = |it| {
+        format!(
+            "/* Step {it}. */\nint step{it}(int level)\n{{\n    return level > {it} ? level / 2 : level;\n}}\n"
+        )
+    };
+    let source: String = (0..4000).map(function).collect();
+    std::fs::write(folder.path().join("long.c"), source + "void run(void) {}\n")?;
+    let long = json!({"operations": {"run": {}}, "implementation": {"c": {"sources": ["long.c"]}}});
+    std::fs::write(&file, json!({"tenon": 1, "designs": {"Long": long}}).to_string())?;
+    let mut bench = Bench::open(&file)?;
+    for name in ["long.c", "Source text"] {
+        let at = bench.find(name)?.center();
+        bench.click(at);
+    }
+    bench.measure("paging", |_| vec![key(Key::PageDown)]);
+    bench.measure("typing", |frame| vec![if frame % 40 == 0 { key(Key::Enter) } else { letter() }]);
+    bench.measure("end to end", |frame| vec![control([Key::End, Key::Home][frame % 2])]);
+    bench.measure("saving", |frame| vec![if frame % 10 == 9 { control(Key::S) } else { letter() }]);
+    let retype = |frame: usize| {
+        vec![if frame.is_multiple_of(2) { Event::Text("e".into()) } else { key(Key::Backspace) }]
+    };
+    bench.frame(vec![control(Key::F)]);
+    bench.measure("finding", retype);
+
+    let mut designs = pipeline();
+    designs["Top"]["implementation"]["composite"]["channels"] = (0..COMPONENTS)
+        .map(|it| json!({"from": format!("nothing{it}"), "to": format!("stage{it}.x")}))
+        .collect();
+    std::fs::write(&file, json!({"tenon": 1, "top": "Top", "designs": designs}).to_string())?;
+    let mut bench = Bench::open(&file)?;
+    let tab = bench.find("Problems")?.center();
+    bench.click(tab);
+    bench.frame(vec![Event::PointerMoved(tab + vec2(0.0, 80.0))]);
+    println!("{} problems", bench.window.session().problems().len());
+    let (unit, phase) = (egui::MouseWheelUnit::Line, egui::TouchPhase::Move);
+    let wheel =
+        Event::MouseWheel { unit, phase, delta: vec2(0.0, -3.0), modifiers: Modifiers::NONE };
+    bench.measure("problems", |_| vec![wheel.clone()]);
+    bench.measure("saving", |frame| {
+        Vec::from_iter(frame.is_multiple_of(30).then(|| control(Key::S)))
+    });
+    bench.frame(vec![chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::F)]);
+    bench.measure("searching", retype);
+    bench.frame(vec![control(Key::P)]);
+    bench.measure("palette", retype);
+    Ok(())
 }
 
 /// Works the views of results and traces.

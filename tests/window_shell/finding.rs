@@ -1,9 +1,13 @@
 //! The palette, the search and the list of problems all lead somewhere.
 
-use egui::{Key, Modifiers};
+use std::collections::BTreeMap;
+use std::fs;
+
+use egui::{Event, Key, Modifiers};
+use serde_json::Value;
 
 use super::{at_pump, pump};
-use crate::support::Folder;
+use crate::support::{Folder, in_repository};
 use crate::window_driver::User;
 use crate::window_workflow::{CHAIN, at_chain};
 
@@ -85,8 +89,72 @@ fn a_file_that_does_not_open_is_mended_in_the_editor_and_opened_from_there() {
     user.click(&fault);
     user.sees("Line 1: broken JSON");
     user.write(":");
-    user.sees("No problems");
+    user.misses("broken JSON");
     user.click("Save source");
     user.click("Open as a project");
     user.sees("Instance Second");
+}
+
+/// For each kind of text in a project, named by the last keys of the format, a pointer to one.
+fn kinds_of_text(value: &Value, pointer: String, found: &mut BTreeMap<String, String>) {
+    const SCHEMA: &str = include_str!("../../assets/tenon.schema.json");
+    match value {
+        Value::String(_) => {
+            let keys = pointer.rsplit('/').filter(|it| SCHEMA.contains(&format!("\"{it}\": {{")));
+            found.entry(keys.take(2).collect()).or_insert(pointer);
+        }
+        Value::Array(all) => (0..)
+            .zip(all)
+            .for_each(|(key, it)| kinds_of_text(it, format!("{pointer}/{key}"), found)),
+        Value::Object(all) => {
+            all.iter().for_each(|(key, it)| kinds_of_text(it, format!("{pointer}/{key}"), found))
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn a_fault_in_any_kind_of_text_of_the_samples_leads_to_its_field() {
+    let (mut tried, mut dead_ends) = (vec![], vec![]);
+    for sample in ["philosophers", "temperature", "manager", "cruise", "battery", "fuel", "station"]
+    {
+        let (folder, name) = (Folder::with(&[]), format!("{sample}.tenon"));
+        for file in in_repository("samples").join(sample).read_dir().unwrap().flatten() {
+            fs::copy(file.path(), folder.path("").join(file.file_name())).unwrap();
+        }
+        let good: Value = serde_json::from_str(&super::read(&folder, &name)).unwrap();
+        let mut kinds = BTreeMap::new();
+        kinds_of_text(&good, String::new(), &mut kinds);
+        kinds.retain(|kind, _| !tried.contains(kind));
+        let mut user = User::start(&folder, Some(&name));
+        user.click("Problems");
+        for (kind, pointer) in kinds {
+            tried.push(kind);
+            let mut bad = good.clone();
+            *bad.pointer_mut(&pointer).unwrap() = "? nothing".into();
+            if serde_json::from_value::<tenon_project::document::Document>(bad.clone()).is_err() {
+                continue;
+            }
+            folder.write(&name, &bad.to_string());
+            user.0.event(Event::WindowFocused(true));
+            user.wait();
+            let Some(problem) = user.0.state().session().problems().first().cloned() else {
+                continue;
+            };
+            let row = user
+                .labels()
+                .into_iter()
+                .rfind(|it| it.ends_with(&format!(": {}", problem.message)));
+            user.click(&row.expect(&pointer));
+            // The list says it twice, and so does not count.
+            let told =
+                user.labels().into_iter().filter(|it| it.contains(&problem.message[1..])).count();
+            if !user.0.ctx.text_edit_focused() && told <= 2 {
+                dead_ends.push(format!("{sample} {pointer}: {problem:?}"));
+            }
+            user.press(Key::Escape);
+            user.press(Key::Escape);
+        }
+    }
+    assert!(tried.len() > 30 && dead_ends.is_empty(), "{}: {dead_ends:#?}", tried.len());
 }

@@ -153,17 +153,21 @@ impl Session {
         self.file().zip(self.disk.outside.as_ref()).into_iter().chain(sources)
     }
 
+    /// Whether a conflict about `path` is about the document, whose file may also be open as text.
+    fn is_disputed(&self, path: &Path) -> bool {
+        self.file() == Some(path) && self.disk.outside.is_some()
+    }
+
     /// The work of writing out what is here of the file `path`.
     fn mine(&self, path: &Path) -> impl FnOnce() -> Arc<String> + Send + use<> {
-        let source = self.sources.open().get(path).filter(|_| self.file() != Some(path));
+        let source = self.sources.open().get(path).filter(|_| !self.is_disputed(path));
         let (text, document) = (source.map(|it| it.buffer.text().clone()), self.document().clone());
         move || text.unwrap_or_else(|| store::to_text(&document).into())
     }
 
     /// Starts comparing what is here of the file `path` with `theirs`.
     pub fn compare(&self, path: &Path, theirs: Arc<String>) -> Job<Vec<Compared>> {
-        let (mine, project) =
-            (self.mine(path), self.file().filter(|it| *it == path).map(PathBuf::from));
+        let (mine, project) = (self.mine(path), self.is_disputed(path).then(|| path.to_owned()));
         Job::start(&self.wake, move || {
             // How the other program has laid out the JSON is no difference.
             let document = project.and_then(|file| parse(&theirs, &file).ok());
@@ -191,7 +195,7 @@ impl Session {
     pub fn settle(&mut self, path: &Path, keep_mine: bool) -> Result<PathBuf, String> {
         self.finish_saving(Duration::MAX);
         let fault = |error| format!("cannot settle {}: {error}", path.display());
-        let (mine, is_project) = (self.mine(path)(), self.file() == Some(path));
+        let (mine, is_project) = (self.mine(path)(), self.is_disputed(path));
         if is_project && !keep_mine {
             let theirs = parse(&read_exactly(path).map_err(fault)?, path);
             theirs.map_err(|it| format!("their version is no project: {}", it.message))?;

@@ -47,12 +47,12 @@ commands! {
     New: "File", "New project", keys(CTRL, Key::N), true;
     Open: "File", "Open…", keys(CTRL, Key::O), true;
     Start: "File", "Samples and recent files", None, false;
+    #[gap] Save: "File", "Save", keys(CTRL, Key::S), true;
+    SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
     #[gap] Import: "File", "Import a source…", keys(CTRL, Key::I), true;
     Export: "File", "Export BIP…", keys(CTRL, Key::E), true;
     ExportDrawing: "File", "Export the drawing…", None, true;
     ExportGraph: "File", "Export the dependency graph…", keys(CTRL_SHIFT, Key::E), true;
-    #[gap] Save: "File", "Save", keys(CTRL, Key::S), true;
-    SaveAs: "File", "Save as…", keys(CTRL_SHIFT, Key::S), true;
     #[gap] Quit: "File", "Quit", keys(CTRL, Key::Q), true;
     Undo: "Edit", "Undo", keys(CTRL, Key::Z), false;
     Redo: "Edit", "Redo", keys(CTRL_SHIFT, Key::Z), false;
@@ -86,7 +86,8 @@ commands! {
     NudgeRight: "Layout", "Nudge right", keys(PLAIN, Key::ArrowRight), false;
     NudgeUp: "Layout", "Nudge up", keys(PLAIN, Key::ArrowUp), false;
     NudgeDown: "Layout", "Nudge down", keys(PLAIN, Key::ArrowDown), false;
-    Fit: "View", "Zoom to fit", keys(PLAIN, Key::F), false;
+    Palette: "View", "Command palette", keys(CTRL, Key::P), true;
+    #[gap] Fit: "View", "Zoom to fit", keys(PLAIN, Key::F), false;
     FitSelection: "View", "Zoom to the selection", keys(Modifiers::SHIFT, Key::F), false;
     ZoomIn: "View", "Zoom in", keys(PLAIN, Key::Plus), false;
     ZoomOut: "View", "Zoom out", keys(PLAIN, Key::Minus), false;
@@ -104,8 +105,8 @@ commands! {
     VerifyOne: "Verify", "Verify the selected check", keys(CTRL, Key::F5), true;
     Stop: "Verify", "Stop", keys(Modifiers::SHIFT, Key::F5), true;
     #[gap] NextFailure: "Verify", "Next counterexample", keys(PLAIN, Key::F8), true;
-    Simulate: "Run", "Simulate", keys(PLAIN, Key::F6), true;
     Certify: "Verify", "Certify…", keys(PLAIN, Key::F7), true;
+    Simulate: "Run", "Simulate", keys(PLAIN, Key::F6), true;
     Restart: "Run", "Restart the simulator", keys(Modifiers::SHIFT, Key::F6), true;
     Leap: "Run", "Take 1,000 random steps", keys(PLAIN, Key::R), false;
     #[gap] Play: "Run", "Play or pause", keys(PLAIN, Key::P), false;
@@ -117,7 +118,6 @@ commands! {
     ExportRun: "Run", "Export the run as VCD or CSV…", None, false;
     ExportChart: "Run", "Export the chart…", None, false;
     #[gap] CloseTrace: "Run", "Close the run", None, false;
-    Palette: "Help", "Command palette", keys(CTRL, Key::P), true;
     Tour: "Help", "Guided tour", None, false;
     Shortcuts: "Help", "Keyboard shortcuts", keys(PLAIN, Key::F1), true;
 }

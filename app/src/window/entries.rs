@@ -1,7 +1,7 @@
 //! The things of a project that have a name, for the outline and the palette.
 
 use egui_phosphor::regular as icons;
-use tenon_core::source::Place;
+use tenon_core::source::{Origin, Place};
 use tenon_project::document::Design;
 use tenon_project::edit::Subject;
 use tenon_project::edit::place::{self, Drawn};
@@ -16,6 +16,19 @@ pub struct Entry {
     pub place: Place,
     /// For an instance, its design.
     pub design: Option<String>,
+}
+
+impl Entry {
+    /// What to reveal in order to show it. Its own place would start renaming it.
+    pub fn origin(&self) -> Origin {
+        match Subject::of(&self.place) {
+            Subject::Design(_) => self.place.clone(),
+            Subject::Contract(..) => self.place.child("post"),
+            Subject::Property(..) => self.place.child("holds"),
+            _ => self.place.child(""),
+        }
+        .into()
+    }
 }
 
 /// The operations, contracts and parts of the design `name`.

@@ -116,7 +116,7 @@ impl Window {
             if let Some(index) = self.tour.filter(|_| !in_dialog) {
                 let pane = tour::STOPS[index].pane.as_ref();
                 let target = pane.map_or(verify.map(|it| it.expand(5.0)), |it| self.dock.rect(it));
-                let free = self.dock.rect(&Pane::in_use(focus)).unwrap_or(ui.max_rect());
+                let free = self.dock.rect(&tour::STOPS[index].card.0).unwrap_or(ui.max_rect());
                 tour::show(ui, view, index, target, free - Margin { top: 30, ..Margin::ZERO });
             }
         }

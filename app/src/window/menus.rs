@@ -76,3 +76,35 @@ pub fn shortcuts(ui: &Ui, view: &mut View) {
         view.send(Shell::CloseOverlay);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use egui::ModifierNames;
+
+    use super::*;
+
+    #[test]
+    fn the_keys_of_the_manual_are_those_of_the_table() {
+        let mut page =
+            "# Keys\n\nF1 lists these in the window, and Ctrl+P finds any command by its name. \
+            [The editor of sources](sources.md#keys) has further keys.\n"
+                .to_owned();
+        for menu in MENUS {
+            page += &format!("\n## {menu}\n\n| Key | Command |\n|---|---|\n");
+            for entry in COMMANDS.iter().filter(|it| it.menu == menu) {
+                if let Some(keys) = entry.shortcut {
+                    page += &format!(
+                        "| {} | {} |\n",
+                        keys.format(&ModifierNames::NAMES, false),
+                        entry.label
+                    );
+                }
+            }
+        }
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/keys.md");
+        if std::env::var_os("UPDATE_KEYS").is_some() {
+            std::fs::write(path, &page).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == page, "run this test with UPDATE_KEYS=1");
+    }
+}

@@ -11,6 +11,7 @@ use tenon_core::source::{Origin, Position};
 use tenon_project::document::Document;
 
 use super::command::{COMMANDS, Command};
+use super::dock::Pane;
 use super::entries;
 use super::message::{Destination, File, Go, Shell};
 use super::view::View;
@@ -87,7 +88,7 @@ impl Palette {
             Some(Target::Command(command)) => view.send(command),
             Some(Target::Design(name)) => view.send(Go::Design(name)),
             Some(Target::Origin(origin)) => view.send(Shell::Visit(origin)),
-            Some(Target::Source(path)) => view.send(Go::Source(path)),
+            Some(Target::Source(path)) => view.send(Shell::Enter(Pane::Source(path))),
             Some(Target::Recent(path)) => view.send(File::Leave(Destination::File(path))),
             None => {}
         }
@@ -177,9 +178,9 @@ fn named(document: &Arc<Document>) -> impl Iterator<Item = Offer> {
     designs.chain(document.designs.iter().flat_map(|(owner, design)| {
         entries::contents(owner, design).into_iter().map(move |it| Offer {
             icon: it.icon,
-            name: it.name,
             note: format!("{} of {owner}", it.kind),
-            target: Target::Origin(it.place.into()),
+            target: Target::Origin(it.origin()),
+            name: it.name,
         })
     }))
 }

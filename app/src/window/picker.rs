@@ -6,7 +6,7 @@ use egui::{Align2, Context};
 use egui_file_dialog::{DialogState, FileDialog};
 
 use super::message::{File, Purpose};
-use crate::session::{Job, Wake};
+use crate::session::{Job, LANGUAGES, Wake};
 
 /// Whether `rfd` has a way to show a dialog. Without one it answers as if the user had cancelled.
 pub fn has_native_dialogs() -> bool {
@@ -41,12 +41,12 @@ impl Picker {
     /// Opens a dialog in `folder`. A new file is proposed under `name`. A purpose that has no
     /// extensions asks for a folder.
     pub fn ask(&mut self, purpose: Purpose, folder: PathBuf, name: &str) {
+        let sources: Vec<_> = LANGUAGES.iter().flat_map(|it| it.sources).copied().collect();
+        let all = [&["tenon", "trace"], &sources[..]].concat();
         let (title, kind, extensions): (_, _, &[&str]) = match purpose {
-            Purpose::Open => (
-                "Open a project, a source or a trace",
-                "Projects, sources and traces",
-                &["tenon", "bip", "c", "lus", "v", "sv", "trace"],
-            ),
+            Purpose::Open => {
+                ("Open a project, a source or a trace", "Projects, sources and traces", &all)
+            }
             Purpose::SaveAs => ("Save the project", "Tenon projects", &["tenon"]),
             Purpose::Export => ("Export as BIP2", "BIP", &["bip"]),
             Purpose::Certify => ("Choose where to put the certificate's folder", "", &[]),
@@ -65,10 +65,9 @@ impl Picker {
             Purpose::ExportChart => {
                 ("Export the chart as .svg or .png", "SVG and PNG", &["svg", "png"])
             }
-            Purpose::Import => {
-                ("Import a source", "BIP, C, Lustre and Verilog", &["bip", "c", "lus", "v", "sv"])
-            }
+            Purpose::Import => ("Import a source", "Sources", &sources),
         };
+        let extensions = extensions.to_vec();
         let (name, saving) = (
             format!("{name}.{}", extensions.first().unwrap_or(&"")),
             !matches!(purpose, Purpose::Open | Purpose::Import | Purpose::Certify),
@@ -79,7 +78,7 @@ impl Picker {
                 if extensions.is_empty() {
                     return dialog.pick_folder();
                 }
-                let dialog = dialog.add_filter(kind, extensions);
+                let dialog = dialog.add_filter(kind, &extensions);
                 if saving { dialog.set_file_name(name).save_file() } else { dialog.pick_file() }
             })))
         } else {

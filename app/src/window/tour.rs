@@ -22,8 +22,8 @@ pub struct Stop {
     task: &'static str,
     /// The panel that it points at; with none, the button that verifies.
     pub pane: Option<Pane>,
-    /// The corner or side of the canvas that is free for its card.
-    side: Align2,
+    /// The panel that its card lies over, and in which corner.
+    pub card: (Pane, Align2),
     pub is_done: fn(&Window) -> bool,
 }
 
@@ -32,9 +32,9 @@ pub const STOPS: &[Stop] = &[
     Stop {
         title: "The drawing",
         text: "This system refuels an aircraft. The boxes are components, and the shapes above them decide which is called when.",
-        task: "Click one of the boxes under a shape, such as EV.",
+        task: "Click a component, such as EV.",
         pane: Some(Pane::Canvas),
-        side: Align2::LEFT_TOP,
+        card: (Pane::Verification, Align2::CENTER_TOP),
         is_done: |it| {
             it.focus
                 .selection
@@ -47,7 +47,7 @@ pub const STOPS: &[Stop] = &[
         text: "The inspector edits what is selected. A contract says what a component promises, and the rest of the system relies on nothing else.",
         task: "Click a contract in the inspector, read it, and close it.",
         pane: Some(Pane::Inspector),
-        side: Align2::RIGHT_TOP,
+        card: (Pane::Verification, Align2::RIGHT_TOP),
         is_done: |it| it.focus.contract.is_some(),
     },
     Stop {
@@ -55,7 +55,7 @@ pub const STOPS: &[Stop] = &[
         text: "Tenon checks each component's code against its contracts, and the system against those of its parts, for all inputs.",
         task: "Press Verify, and wait for the verdicts.",
         pane: None,
-        side: Align2::LEFT_TOP,
+        card: (Pane::Canvas, Align2::LEFT_TOP),
         is_done: |it| it.session.results().is_some() && !it.session.is_verifying(),
     },
     Stop {
@@ -63,7 +63,7 @@ pub const STOPS: &[Stop] = &[
         text: "Only a proof is green. This sample has faults, so some contracts are refuted, each by a run that breaks it.",
         task: "Click Show trace beside a refuted check, or press F8.",
         pane: Some(Pane::Verification),
-        side: Align2::RIGHT_BOTTOM,
+        card: (Pane::Inspector, Align2::RIGHT_BOTTOM),
         is_done: |it| it.focus.playback.is_some(),
     },
     Stop {
@@ -71,7 +71,7 @@ pub const STOPS: &[Stop] = &[
         text: "It opens at the step that fails, with the values that matter. The drawing or the source follows each step.",
         task: "Go back a step with the left arrow key or the slider.",
         pane: Some(Pane::Trace),
-        side: Align2::RIGHT_BOTTOM,
+        card: (Pane::Inspector, Align2::RIGHT_BOTTOM),
         is_done: |it| it.focus.playback.as_ref().is_some_and(|it| it.step + 1 < it.len()),
     },
     Stop {
@@ -79,7 +79,7 @@ pub const STOPS: &[Stop] = &[
         text: "The command palette finds any command, design, contract or file. This sample is a copy, so change whatever you like.",
         task: "Press Ctrl+P to open it and end the tour.",
         pane: Some(Pane::Canvas),
-        side: Align2::RIGHT_BOTTOM,
+        card: (Pane::Inspector, Align2::RIGHT_BOTTOM),
         is_done: |it| matches!(it.overlay, Some(Overlay::Palette(_))),
     },
 ];
@@ -92,10 +92,10 @@ pub fn show(ui: &Ui, view: &mut View, index: usize, target: Option<Rect>, free: 
         let painter = ui.ctx().layer_painter(LayerId::new(Order::Middle, id.with("outline")));
         painter.rect_stroke(target, 6, (2.5, accent), StrokeKind::Inside);
     }
-    let corner = stop.side.pos_in_rect(&free.shrink2(vec2(14.0, 14.0)));
-    Area::new(id).order(Order::Middle).pivot(stop.side).fixed_pos(corner).show(ui.ctx(), |ui| {
+    let corner = stop.card.1.pos_in_rect(&free.shrink2(vec2(12.0, 12.0)));
+    Area::new(id).order(Order::Middle).pivot(stop.card.1).fixed_pos(corner).show(ui.ctx(), |ui| {
         Frame::window(ui.style()).stroke((1.5, accent)).inner_margin(14).show(ui, |ui| {
-            ui.set_width(290.0);
+            ui.set_width(264.0);
             let count = |ui: &mut Ui| drop(ui.weak(format!("{} of {}", index + 1, STOPS.len())));
             widgets::split(ui, count, |ui| drop(ui.heading(stop.title)));
             ui.label(stop.text);

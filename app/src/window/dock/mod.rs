@@ -105,6 +105,14 @@ impl Dock {
         self.tree.tiles.find_pane(pane).is_some_and(|it| self.tree.active_tiles().contains(&it))
     }
 
+    /// Whether a source is in sight together with the canvas.
+    pub fn has_source_beside(&self) -> bool {
+        let is_source = |it: &TileId| matches!(self.tree.tiles.get_pane(it), Some(Pane::Source(_)));
+        let group = |pane| self.tree.tiles.parent_of(self.tree.tiles.find_pane(pane)?);
+        group(&Pane::Sources) != group(&Pane::Canvas)
+            && self.tree.active_tiles().iter().any(is_source)
+    }
+
     /// Where the group of `pane` was last drawn.
     pub fn rect(&self, pane: &Pane) -> Option<egui::Rect> {
         let tiles = &self.tree.tiles;

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use egui::{RichText, Ui};
+use egui::{RichText, Ui, WidgetInfo, WidgetType};
 use egui_phosphor::regular as icons;
 use tenon_project::document::Document;
 use tenon_project::edit::{place, same_meaning};
 
+use crate::window::dock::Pane;
 use crate::window::entries::{self, Entry};
-use crate::window::message::Go;
+use crate::window::message::{Go, Shell};
 use crate::window::view::View;
 use crate::window::widgets::{self, hint, line};
 
@@ -100,7 +101,8 @@ fn row(ui: &mut Ui, view: &mut View, Row { entry, path, open }: &Row) -> bool {
                 let caret = egui::Label::new(widgets::caret(open).weak());
                 let caret = ui.add(caret.sense(egui::Sense::click()));
                 let action = format!("{} {name}", if open { "Fold" } else { "Unfold" });
-                toggled = widgets::named(caret, &action).clicked();
+                caret.widget_info(|| WidgetInfo::labeled(WidgetType::Button, true, &action));
+                toggled = caret.clicked();
             }
             ui.weak(widgets::glyph(entry.icon));
             line(ui, &entry.name);
@@ -114,7 +116,7 @@ fn row(ui: &mut Ui, view: &mut View, Row { entry, path, open }: &Row) -> bool {
     if response.clicked() {
         view.send(match path.len() {
             1 => Go::Design(entry.name.clone()),
-            _ => Go::Reveal(entry.place.clone().into()),
+            _ => Go::Reveal(entry.origin()),
         });
     }
     toggled
@@ -130,6 +132,6 @@ fn file(ui: &mut Ui, view: &mut View, path: &Path) {
         line(ui, name);
     });
     if response.clicked() {
-        view.send(Go::Source(path.to_owned()));
+        view.send(Shell::Enter(Pane::Source(path.to_owned())));
     }
 }

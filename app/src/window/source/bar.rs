@@ -6,35 +6,36 @@ use egui::{RichText, Ui};
 
 use crate::session::{Language, Outside, Source};
 use crate::window::frame::Loss;
-use crate::window::message::{Destination, File, Shell};
+use crate::window::message::{Destination, File, Message, Shell};
 use crate::window::theme::palette;
 use crate::window::view::View;
 use crate::window::widgets;
+
+const DETACHED: &str = "The open project does not follow this file.";
 
 pub fn show(ui: &mut Ui, view: &mut View, path: &Path, source: &Source) {
     let (session, own) = (view.session, || path.to_owned());
     let is_project = path.extension().is_some_and(|it| it == "tenon");
     let save = |name| (name, File::SaveSource(own()).into());
-    let (text, is_urgent, buttons): (_, _, Vec<(_, crate::window::message::Message)>) =
-        match &source.outside {
-            Some(Outside::Gone) => (
-                "The file is gone. Its text is kept here.",
-                true,
-                vec![save("Save it again"), ("Discard", Shell::Confirm(Loss::Close(own())).into())],
-            ),
-            Some(_) => ("Another program has changed this file.", true, vec![]),
-            None if source.is_modified() => (
-                "Not saved. Verify saves it too.",
-                false,
-                vec![save("Save source"), ("Revert", Shell::Confirm(Loss::Revert(own())).into())],
-            ),
-            None if is_project || session.is_detached(path) => (
-                "The open project does not follow this file.",
-                false,
-                vec![("Open as a project", File::Leave(Destination::File(own())).into())],
-            ),
-            None => ("", false, vec![]),
-        };
+    let (text, is_urgent, buttons): (_, _, Vec<(_, Message)>) = match &source.outside {
+        Some(Outside::Gone) => (
+            "The file is gone. Its text is kept here.",
+            true,
+            vec![save("Save it again"), ("Discard", Shell::Confirm(Loss::Close(own())).into())],
+        ),
+        Some(_) => ("Another program has changed this file.", true, vec![]),
+        None if source.is_modified() => (
+            if session.is_detached(path) { DETACHED } else { "Not saved. Verify saves it too." },
+            false,
+            vec![save("Save source"), ("Revert", Shell::Confirm(Loss::Revert(own())).into())],
+        ),
+        None if is_project || session.is_detached(path) => (
+            DETACHED,
+            false,
+            vec![("Open as a project", File::Leave(Destination::File(own())).into())],
+        ),
+        None => ("", false, vec![]),
+    };
     let buffer = &source.buffer;
     let (line, column) =
         (buffer.line_at(buffer.cursor()) + 1, buffer.column_at(buffer.cursor()) + 1);

@@ -44,7 +44,7 @@ impl Finder {
             Ok(index) => format!("{} of {}", index + 1, matches.len()),
             Err(_) => format!("{} found", matches.len()),
         };
-        let width = (ui.available_width() - 240.0).clamp(80.0, 320.0);
+        let width = (ui.available_width() - 270.0).clamp(80.0, 320.0);
         let (entered, escaped, back) = ui.input(|it| {
             (it.key_pressed(Key::Enter), it.key_pressed(Key::Escape), it.modifiers.shift)
         });

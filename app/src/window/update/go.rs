@@ -222,7 +222,8 @@ impl Window {
         let is_composite =
             |name: &&str| document.designs.get(*name).is_some_and(|it| it.composite().is_some());
         let trail: Vec<_> = designs.into_iter().filter(is_composite).map(str::to_owned).collect();
-        let in_source = trail.is_empty() || self.focus.source.is_some();
+        let in_source =
+            trail.is_empty() || self.focus.source.is_some() || self.dock.has_source_beside();
         if let Some(checked) = trail.first() {
             let source = self.focus.source.take();
             self.show_on_canvas(checked.clone(), false);

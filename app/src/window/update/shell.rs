@@ -18,9 +18,7 @@ impl Window {
         let focus = &mut self.focus;
         match message {
             Shell::Enter(Pane::Canvas) => (focus.source, focus.shows_graph) = (None, false),
-            Shell::Enter(Pane::Source(path)) => {
-                (focus.source, focus.shows_graph) = (Some(path), false)
-            }
+            Shell::Enter(Pane::Source(path)) => self.enter_source(context, &path)?,
             Shell::Enter(Pane::Dependencies) => focus.shows_graph = true,
             Shell::Enter(other) => self.dock.raise(&other),
             Shell::Visit(origin) => self.visit(context, origin),
@@ -42,7 +40,10 @@ impl Window {
                 self.keeper.conflict.iter_mut().for_each(|it| it.is_postponed = true);
             }
             Shell::Tour(stop) => self.tour_to(stop),
-            Shell::CloseOverlay => self.overlay = None,
+            Shell::CloseOverlay => {
+                self.overlay = None;
+                context.memory_mut(|memory| memory.stop_text_input());
+            }
         }
         Ok(())
     }
@@ -87,6 +88,16 @@ impl Window {
                 self.session.travel(|history| if redo { history.redo() } else { history.undo() })
             }
         }
+    }
+
+    /// Shows a source. It gets the keyboard, unless a field or a trace is using that.
+    fn enter_source(&mut self, context: &Context, path: &Path) -> Result<(), String> {
+        let path = self.session.open_source(path)?;
+        let is_free = self.focus.playback.is_none() && !context.text_edit_focused();
+        self.editors.entry(path.clone()).or_default().wants_focus = is_free;
+        self.dock.raise(&Pane::Source(path.clone()));
+        (self.focus.source, self.focus.shows_graph, self.starting) = (Some(path), false, false);
+        Ok(())
     }
 
     /// Shows where something was written, ready to be changed.

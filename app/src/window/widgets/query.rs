@@ -25,11 +25,10 @@ pub fn query(ui: &mut Ui, text: &mut String, name: &str, width: f32, take_focus:
 
 /// The switches for capitals and for whole words.
 pub fn pattern_switches(ui: &mut Ui, pattern: &mut Pattern) {
-    for (is_on, icon, name) in [
-        (&mut pattern.exact_case, icons::TEXT_AA, "Match capitals"),
-        (&mut pattern.whole_word, icons::SUBTITLES, "Whole words"),
+    for (is_on, text, name) in [
+        (&mut pattern.exact_case, "Aa", "Match capitals"),
+        (&mut pattern.whole_word, "Word", "Whole words"),
     ] {
-        *is_on ^=
-            named(ui.selectable_label(*is_on, glyph(icon)), name).on_hover_text(name).clicked();
+        *is_on ^= named(ui.selectable_label(*is_on, text), name).on_hover_text(name).clicked();
     }
 }
