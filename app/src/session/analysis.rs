@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tenon_core::program::Kind;
-use tenon_core::source::{Diagnostic, Place};
+use tenon_core::source::{Diagnostic, Origin, Place};
 use tenon_project::document::Document;
 use tenon_project::elaborate::{self, Options, Signal, elaborate};
 use tenon_project::store;
@@ -43,6 +43,8 @@ pub struct Analysis {
     drafted: Drafted,
     /// What is wrong with the project as the editor has it.
     pub problems: Vec<Diagnostic>,
+    /// The indices of those that are in the project file, in the order of their places.
+    placed: Vec<usize>,
     /// For each design that has sources.
     pub outlines: HashMap<String, Outline>,
     /// A document that has been made afresh from the text beside it, until the session takes it.
@@ -114,7 +116,23 @@ impl Analysis {
         }
         let own = self.drafted.project.as_ref().unwrap_or(&self.faults);
         self.problems = [&own[..], &self.drafted.loose].concat();
+        let problems = &self.problems;
+        self.placed = (0..problems.len()).filter(|&it| keys(&problems[it]).is_some()).collect();
+        self.placed.sort_by_key(|&it| keys(&problems[it]));
         is_answered
+    }
+
+    /// The problems from `place` on, in the order of their places, for as long as these pass `test`.
+    pub fn problems_from(
+        &self,
+        place: &Place,
+        test: impl Fn(&[String]) -> bool,
+    ) -> impl Iterator<Item = &Diagnostic> {
+        let first = self.placed.partition_point(|&it| keys(&self.problems[it]) < Some(&place.keys));
+        self.placed[first..]
+            .iter()
+            .map(|&it| &self.problems[it])
+            .take_while(move |it| keys(it).is_some_and(&test))
     }
 }
 
@@ -130,6 +148,13 @@ fn outlines(document: &Document, options: &Options) -> HashMap<String, Outline> 
         outlines.insert(name.clone(), Outline { signals, included });
     }
     outlines
+}
+
+fn keys(problem: &Diagnostic) -> Option<&[String]> {
+    match &problem.origin {
+        Origin::Project(place) => Some(&place.keys),
+        Origin::File(_) => None,
+    }
 }
 
 /// A problem that belongs to no part of the project.

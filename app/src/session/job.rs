@@ -79,3 +79,8 @@ impl<T: Send + 'static> Latest<T> {
         finished.filter(|_| self.job.is_none())
     }
 }
+
+/// Frees `value` on a thread of its own, as that takes long for a large plan or report.
+pub fn discard(value: impl Send + 'static) {
+    drop(std::thread::Builder::new().spawn(move || drop(value)));
+}

@@ -15,6 +15,7 @@ mod files;
 mod folds;
 mod game;
 mod job;
+mod judging;
 mod languages;
 mod library;
 mod marks;
@@ -58,7 +59,7 @@ pub use results::{Results, Status};
 pub use search::{Hit, MOST_HITS, Pattern};
 pub use simulation::{Sight, Simulation};
 pub use sources::{Outside, Source, Sources};
-use tenon_core::source::{Diagnostic, Origin, Place};
+use tenon_core::source::{Diagnostic, Place};
 use tenon_project::document::Document;
 use tenon_project::edit::{self, Edit, History};
 use tenon_project::elaborate::{self, Signal};
@@ -189,7 +190,9 @@ impl Session {
     }
 
     fn invalidate(&mut self) {
-        self.analysis.plan = None;
+        if let Some(plan) = self.analysis.plan.take() {
+            job::discard(plan);
+        }
         self.judge_certificate();
         self.judge();
         self.analyse();
@@ -217,20 +220,12 @@ impl Session {
 
     /// The problems of the value at `place` itself.
     pub fn problems_at(&self, place: &Place) -> impl Iterator<Item = &Diagnostic> {
-        self.problems_where(|keys| keys == place.keys)
+        self.analysis.problems_from(place, |keys| keys == place.keys)
     }
 
     /// The problems at `place` or inside it.
     pub fn problems_within(&self, place: &Place) -> impl Iterator<Item = &Diagnostic> {
-        self.problems_where(|keys| keys.starts_with(&place.keys))
-    }
-
-    fn problems_where(
-        &self,
-        test: impl Fn(&[String]) -> bool,
-    ) -> impl Iterator<Item = &Diagnostic> {
-        let problems = self.problems().iter();
-        problems.filter(move |it| matches!(&it.origin, Origin::Project(place) if test(&place.keys)))
+        self.analysis.problems_from(place, |keys| keys.starts_with(&place.keys))
     }
 
     /// The names that an expression at `place` may use.

@@ -69,7 +69,9 @@ pub struct Results {
     pub tally: Vec<(Status, usize)>,
     /// How many checks the project has gained since the run.
     pub added: usize,
-    badges: HashMap<Vec<String>, Status>,
+    badges: Arc<HashMap<Vec<String>, Status>>,
+    /// Whether everything is stale, whatever the badges say.
+    is_outdated: bool,
 }
 
 impl Results {
@@ -103,7 +105,29 @@ impl Results {
             }
         }
         tally.sort_by_key(|(status, _)| status.rank());
-        Self { added: added.len(), plan, report, statuses, tally, badges }
+        Self {
+            added: added.len(),
+            plan,
+            report,
+            statuses,
+            tally,
+            badges: Arc::new(badges),
+            is_outdated: false,
+        }
+    }
+
+    /// These results with everything stale, unless they are that already. This is quick.
+    pub fn outdated(&self) -> Option<Self> {
+        let count = self.statuses.len();
+        (!self.is_outdated).then(|| Self {
+            plan: self.plan.clone(),
+            report: self.report.clone(),
+            statuses: vec![Status::Stale; count],
+            tally: Vec::from_iter((count > 0).then_some((Status::Stale, count))),
+            added: 0,
+            badges: self.badges.clone(),
+            is_outdated: true,
+        })
     }
 
     /// The obligation of this index, with its outcome if it has one.
@@ -113,7 +137,7 @@ impl Results {
 
     /// The overall status of the checks at `place` or inside it.
     pub fn status_at(&self, place: &Place) -> Option<Status> {
-        self.badges.get(&place.keys).copied()
+        self.badges.get(&place.keys).map(|&it| if self.is_outdated { Status::Stale } else { it })
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use tenon_core::source::Place;
-use tenon_verifier::{Options, Plan, Report, Run};
+use tenon_verifier::Options;
 
-use super::marks::{Marks, marks};
-use super::{Event, Job, Marked, Results, Session, Status, Wanted, partial};
+use super::judging::Judging;
+use super::{Event, Job, Marked, Results, Session, Status, Wanted};
 use crate::infer::{Inferred, infer};
 
 /// The contracts that are inferred for one operation. Dropping it stops the work.
@@ -33,12 +33,7 @@ impl Drop for Inference {
 pub struct Verification {
     /// A run that waits for the project to be read.
     wanted: Option<(Options, Option<Wanted>)>,
-    run: Option<Run>,
-    /// Its latest report, and what stays beside that if the run is for only some checks.
-    report: Arc<Report>,
-    kept: Option<Report>,
-    results: Option<Arc<Results>>,
-    marks: Marks,
+    judging: Judging,
     inference: Option<Inference>,
 }
 
@@ -61,12 +56,12 @@ impl Session {
     pub fn stop(&mut self) {
         self.verification.wanted = None;
         self.stop_certifying();
-        self.verification.run.iter().for_each(Run::stop);
+        self.verification.judging.stop();
     }
 
     /// Whether verification has been asked for and has not ended.
     pub fn is_verifying(&self) -> bool {
-        self.verification.wanted.is_some() || self.verification.run.is_some()
+        self.verification.wanted.is_some() || self.verification.judging.is_running()
     }
 
     /// Whether any work is going on in the background.
@@ -78,13 +73,14 @@ impl Session {
             || self.writing.is_some()
             || self.is_saving()
             || self.is_verifying()
+            || self.verification.judging.is_busy()
             || self.is_certifying()
             || inferring
     }
 
     /// The results of the last run.
     pub fn results(&self) -> Option<&Arc<Results>> {
-        self.verification.results.as_ref()
+        self.verification.judging.results.as_ref()
     }
 
     /// The overall status of the checks at `place` or inside it.
@@ -94,7 +90,7 @@ impl Session {
 
     /// The checks on each line of the saved text of the open source `path`.
     pub fn checks_in(&self, path: &Path) -> impl Iterator<Item = (&u32, &Vec<Marked>)> {
-        self.verification.marks.get(path).into_iter().flatten()
+        self.verification.judging.marks.get(path).into_iter().flatten()
     }
 
     /// Starts inferring the contracts of an operation of a composite.
@@ -150,45 +146,25 @@ impl Session {
             self.judge();
             if let Some((options, only)) = self.verification.wanted.take() {
                 let Some(plan) = self.analysis.plan.clone() else { return Some(Event::Refused) };
-                let all = || (0..plan.obligations().len()).collect();
-                let wanted: Vec<_> = only.as_ref().map_or_else(all, |it| it.among(&plan));
-                if only.is_some() && wanted.is_empty() {
+                let wanted = only.map(|it| it.among(&plan));
+                if wanted.as_ref().is_some_and(Vec::is_empty) {
+                    (self.wake)();
                     return Some(Event::NothingToCheck);
                 }
-                let (wake, earlier) = (self.wake.clone(), self.results().map(Arc::as_ref));
-                self.verification.kept = only.map(|_| partial::standing(earlier, &plan));
-                let run = Run::start_some(plan.clone(), wanted, options, move || wake());
-                self.take_report(plan, run.report());
-                self.verification.run = Some(run);
+                self.verification.judging.start(plan, wanted, options, &self.wake);
             }
         }
-        let (run, results) = (self.verification.run.as_ref()?, self.results()?);
-        let (finished, report) = (run.is_finished(), run.report());
-        if !Arc::ptr_eq(&report, &self.verification.report) {
-            self.take_report(results.plan.clone(), report);
-        }
-        self.verification.run.take_if(|_| finished).map(|_| Event::Finished)
+        let (newest, is_current) = (self.analysis.plan.as_ref(), !self.sources.is_modified());
+        self.verification.judging.poll(newest, is_current, &self.wake).then_some(Event::Finished)
     }
 
-    fn take_report(&mut self, plan: Arc<Plan>, report: Arc<Report>) {
-        let merged =
-            self.verification.kept.as_ref().map(|it| Arc::new(partial::merged(&report, it)));
-        self.set_results(plan, merged.unwrap_or_else(|| report.clone()));
-        self.verification.report = report;
-    }
-
-    /// Works out afresh which results are stale.
+    /// Works out afresh which results are stale. With no plan to judge by, all are, and at once.
     pub(super) fn judge(&mut self) {
-        if let Some(results) = self.results() {
-            self.set_results(results.plan.clone(), results.report.clone());
+        if self.analysis.plan.is_none() || self.sources.is_modified() {
+            self.verification.judging.outdate();
+        } else {
+            self.verification.judging.renew();
+            (self.wake)();
         }
-    }
-
-    fn set_results(&mut self, plan: Arc<Plan>, report: Arc<Report>) {
-        let newest = self.analysis.plan.as_deref().filter(|_| !self.sources.is_modified());
-        let results = Results::new(plan, report, newest);
-        self.verification.marks =
-            marks(&results, self.analysis.plan.as_ref().unwrap_or(&results.plan));
-        self.verification.results = Some(Arc::new(results));
     }
 }
