@@ -60,7 +60,6 @@ fn a_selection_is_cut_and_pasted_in_another_window_and_each_is_one_step() {
     let (mut user, mut other) =
         (User::start(&folder, Some("p.tenon")), User::start(&empty, Some("q.tenon")));
     let before = user.document();
-    user.control(Key::A);
     user.click_at(user.centre("Instance Pump"));
     let text = clip(&mut user, Event::Cut);
     assert_eq!(user.document().designs["Line"].composite().unwrap().channels.len(), 2);
@@ -277,4 +276,20 @@ fn some_form_spells_every_key_of_the_schema() {
         pending.extend(schema["$defs"].as_object().into_iter().flat_map(|it| it.values()).cloned());
         pending.extend(schema["oneOf"].as_array().into_iter().flatten().cloned());
     }
+}
+
+#[test]
+fn a_parameter_that_a_source_names_is_not_renamed_behind_its_back() {
+    let design = json!({"parameters": {"MOST": "3"}, "operations": {"run": {"outputs": {"y": "int32"}}}, "implementation": {"c": {"sources": ["a.c"]}}});
+    let source = "#ifndef MOST\n#define MOST 9\n#endif\nvoid run(int *y) { *y = MOST; }\n";
+    let folder = Folder::with(&[
+        ("p.tenon", &json!({"tenon": 1, "designs": {"A": design}}).to_string()),
+        ("a.c", source),
+    ]);
+    let mut user = User::start(&folder, Some("p.tenon"));
+    user.enter("Name of parameter MOST", "LIMIT");
+    user.sees("uses `MOST`; rename it there first");
+    assert!(user.document().designs["A"].parameters.contains_key("MOST"));
+    user.enter("Name of output y", "z");
+    user.sees("still says `y`");
 }

@@ -131,7 +131,9 @@ fn edit_at_random(
         }
         12 => return Some(edit::ungroup(document, &project.options, some.first()?).map(drop)),
         _ => {
-            return Some(edit::replace_design(document, &|_| None, some.first()?, &other).map(drop));
+            return Some(
+                edit::replace_design(document, &|_| None, some.first()?, &other).map(drop),
+            );
         }
     };
     Some(edit::apply(document, &edit))

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use egui::Id;
 use serde_json::json;
-use tenon_core::source::Place;
+use tenon_core::source::{Place, read_text};
+use tenon_lang::syntax::tokens;
 use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place};
@@ -80,8 +81,16 @@ impl Window {
 
     pub(super) fn edit(&mut self, edit: &Edit, gesture: Option<Id>) -> Result<(), String> {
         let dialog = self.focus.contract.as_ref().map(|_| CONTRACT_DIALOG);
+        let bound =
+            if let Edit::Rename(place, _) = edit { self.source_that_names(place) } else { None };
+        // A source may give a macro a value of its own, so nothing would show that it had been left behind.
+        if let Some((file, "parameters", old)) = &bound {
+            return Err(format!("{file} uses `{old}`; rename it there first"));
+        }
         self.session.edit(edit, dialog.or(gesture.map(|id| id.value())))?;
-        self.notice = None;
+        self.notice = bound.map(|(file, _, old)| {
+            Notice::Done(format!("{file} still says `{old}`; rename it there too"))
+        });
         match edit {
             Edit::Rename(old, new) => self.follow_rename(old, new),
             // The next link or channel would take over the index, and with it the selection.
@@ -104,6 +113,33 @@ impl Window {
             _ => {}
         }
         Ok(())
+    }
+
+    /// A source that shares the name of the thing at `place`, the table of that thing, and the name.
+    fn source_that_names<'p>(&self, place: &'p Place) -> Option<(String, &'p str, &'p str)> {
+        let (["designs", design, table @ ("parameters" | "state"), name]
+        | ["designs", design, "operations", _, table @ ("inputs" | "outputs"), name]) =
+            place::keys(place)[..]
+        else {
+            return None;
+        };
+        let session = &self.session;
+        let listed = session
+            .document()
+            .designs
+            .get(design)?
+            .sources()
+            .iter()
+            .map(|it| session.folder().join(it));
+        let file = listed.chain(session.included_files(design).iter().cloned()).find(|file| {
+            let open = file
+                .canonicalize()
+                .ok()
+                .and_then(|it| Some(session.sources().open().get(&it)?.text.clone()));
+            let text = open.or_else(|| read_text(file).ok()).unwrap_or_default();
+            tokens(&text).iter().any(|it| text[it.range.clone()] == *name)
+        })?;
+        Some((file.file_name()?.display().to_string(), table, name))
     }
 
     fn drop_part(&mut self, part: &Part, at: Option<[i32; 2]>) -> Result<(), String> {

@@ -9,7 +9,7 @@ use tenon_lang::syntax::is_name;
 use super::place::keys;
 use super::ported::follow_fields;
 use super::references::{Role, indices};
-use super::survey::{Mention, Survey, Thing, VALUES};
+use super::survey::{Mention, Survey, Thing, VALUES, is_reserved};
 use super::tree::{self, GONE, rekey_table, taken};
 use crate::document::{Design, Document, Implementation, TypeDefinition};
 
@@ -188,6 +188,7 @@ fn is_taken(document: &Document, survey: &Survey<'_>, thing: Thing<'_>, new: &st
     };
     survey.declared().filter(|it| it.name == new).any(clashes)
         || (is_value(&thing) && designs.any(|it| index_names(it.1).any(|it| it == new)))
+        || (is_value(&thing) && is_reserved(new))
         || (thing.kind == "ends" && is_end().is_some())
 }
 

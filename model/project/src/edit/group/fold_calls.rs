@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::control::Control;
 use super::{substituted, values_of, with_step};
 use crate::document::{
-    Channel, Composite, Connector, ConnectorKind, Design, Document, Implementation, Link,
+    Channel, Composite, Connector, ConnectorKind, Design, Document, Implementation, Instance, Link,
     Operation, Table, owner_and_member,
 };
 use crate::edit::fragment::Picked;
@@ -20,7 +20,7 @@ use crate::edit::rename::names_in_use;
 use crate::edit::survey::spliced;
 use crate::edit::tree::GONE;
 use crate::edit::{Wiring, fresh_name, mentions};
-use crate::elaborate::Pin;
+use crate::elaborate::{Pin, offered_operations};
 
 /// Takes what is `picked`, and all that it calls, out of its composite, which `group` then has to join.
 pub fn fold(
@@ -150,6 +150,47 @@ fn redirect_calls(
             .connectors
             .insert(fresh_name(&format!("{:?}", entry.kind), |it| in_use.contains(it)), entry);
     }
+}
+
+/// What `operation` of `instance` requires, with the `port` that stands for each input, and with its
+/// state under the name `holder`. What cannot be said so is left out.
+fn requirements(
+    document: &Document,
+    instance: &Instance,
+    operation: &str,
+    holder: Option<&str>,
+    port: impl Fn(&str) -> Option<String>,
+) -> Vec<(String, String)> {
+    // An aggregator hands on the requirements of its child.
+    let served = |(instance, operation): &(&Instance, String)| {
+        let (inner, operation) =
+            offered_operations(document, &instance.design).swap_remove(operation)?.delegate?;
+        Some((document.designs.get(&instance.design)?.instances()?.get(&inner)?, operation))
+    };
+    let servers = std::iter::successors(Some((instance, operation.to_owned())), served);
+    let mut found = vec![];
+    for (depth, (instance, operation)) in servers.take(document.designs.len()).enumerate() {
+        let design = document.designs.get(&instance.design);
+        let Some((design, operation)) =
+            design.and_then(|it| Some((it, it.operations.get(&operation)?)))
+        else {
+            continue;
+        };
+        let mut values = if depth == 0 { values_of(design, instance) } else { Table::new() };
+        let holder = holder.filter(|_| depth == 0);
+        values.extend(
+            design.state.keys().filter_map(|it| Some((it.clone(), format!("{}.{it}", holder?)))),
+        );
+        values.extend(operation.inputs.keys().filter_map(|it| Some((it.clone(), port(it)?))));
+        let own = names_in_use(&Document::default(), design);
+        let is_unknown = |path: &String| {
+            let first = owner_and_member(path).0;
+            !values.contains_key(first) && (own.contains(first) || first == "preTime")
+        };
+        let sayable = operation.requires.iter().filter(|it| !mentions(it.1).iter().any(is_unknown));
+        found.extend(sayable.map(|(key, text)| (key.clone(), substituted(text, &values))));
+    }
+    found
 }
 
 const OUTER: usize = 0;
@@ -307,48 +348,43 @@ impl Border<'_> {
         Ok(())
     }
 
-    /// Lets the group require what its parts require of its inputs and of their own state, where
-    /// each call of it calls them exactly once.
+    /// Lets the group require what each call of it needs for its parts, as far as that is about its
+    /// inputs, or about the state of a part that it calls only once.
     fn lift_requirements(&mut self, control: &Control<'_>) {
+        let is_inner = |it: &&(&str, usize)| self.inside.contains(it.0);
+        let mut lifted = vec![];
         for (name, instance) in
             self.old.instances.iter().filter(|it| self.sure.contains(it.0.as_str()))
         {
-            let Some(design) = self.document.designs.get(&instance.design) else { continue };
-            let inner = control.above(name).into_iter().filter(|it| self.inside.contains(it));
-            let mut callers = inner.map(|it| {
-                control.callers(it).iter().filter(|it| self.inside.contains(it.0)).count()
-            });
-            if callers.any(|it| it > 1) {
-                continue;
-            }
-            let called = design.operations.iter().filter(|it| self.is_called(name, it.0));
-            for (called, operation) in Vec::from_iter(called) {
-                let mut values = values_of(design, instance);
-                values.extend(design.state.keys().map(|it| (it.clone(), format!("{name}.{it}"))));
-                for input in operation.inputs.keys() {
+            let links = Vec::from_iter(control.callers(name).iter().filter(is_inner));
+            let sure_links =
+                links.iter().filter(|it| self.sure.contains(it.0) && control.calls_all(it.0));
+            let asked = Vec::from_iter(
+                sure_links.map(|it| &*self.old.connectors[it.0].children[it.1].operation),
+            );
+            let is_once = control
+                .above(name)
+                .iter()
+                .all(|it| control.callers(it).iter().filter(is_inner).count() < 2);
+            let offered = offered_operations(self.document, &instance.design);
+            for called in offered.keys().filter(|it| {
+                links.is_empty() || asked.contains(&"") || asked.contains(&it.as_str())
+            }) {
+                let port = |input: &str| {
                     let pins = self.wiring.targets(&format!("{name}.{called}.{input}"));
-                    values.extend(
-                        pins.iter()
-                            .find_map(|it| Some((input.clone(), self.ports.get(it)?.clone()))),
-                    );
-                }
-                let is_unknown = |path: &String| {
-                    let first = owner_and_member(path).0;
-                    !values.contains_key(first)
-                        && (operation.inputs.contains_key(first)
-                            || design.predicates.contains_key(first)
-                            || design.has_node(first)
-                            || first == "preTime")
+                    pins.iter().find_map(|it| self.ports.get(it).cloned())
                 };
-                for (key, text) in
-                    operation.requires.iter().filter(|it| !mentions(it.1).iter().any(is_unknown))
-                {
-                    let key = fresh_name(&format!("{name}_{key}"), |it| {
-                        self.run.requires.contains_key(it)
-                    });
-                    self.run.requires.insert(key, substituted(text, &values));
-                }
+                let holder = Some(name.as_str()).filter(|_| is_once);
+                let requirements = requirements(self.document, instance, called, holder, port);
+                lifted.extend(
+                    requirements.into_iter().map(|(key, text)| (format!("{name}_{key}"), text)),
+                );
             }
+        }
+        for (key, text) in lifted {
+            self.run
+                .requires
+                .insert(fresh_name(&key, |it| self.run.requires.contains_key(it)), text);
         }
     }
 

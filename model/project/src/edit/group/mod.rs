@@ -15,6 +15,7 @@ use tenon_lang::syntax::{TokenKind, tokens};
 
 use super::fragment::{LOOSE, Picked, keep_needed, make_room, merge, take_layout};
 use super::place::{self, Drawn};
+use super::reach::parts_of;
 use super::references::{Role, texts};
 use super::rename::names_in_use;
 use super::survey::{Survey, Thing, spliced};
@@ -59,7 +60,12 @@ pub fn group(
     hand_over_layout(document, &picked, (&name, &inner), &instance);
     document.designs.insert(name.clone(), inner.into());
     check(&before, document, options)?;
-    let remark = format!("{name} has been made of them; it is checked by itself too");
+    let remark = match host.composite() {
+        Some(_) => format!(
+            "{name} has been made of them; it is checked for any inputs that it does not rule out by `requires`"
+        ),
+        None => format!("{name} has been made of them"),
+    };
     Ok(Regrouped { places: vec![place], remark })
 }
 
@@ -118,20 +124,21 @@ pub fn ungroup(
 
 /// Whether `design` has a contract, or a requirement that is not just that of one of its parts.
 fn states_something(document: &Document, design: &Design) -> bool {
-    let parts = design.instances().into_iter().flatten();
-    let lifted = parts
-        .filter_map(|(name, it)| Some((name, document.designs.get(&it.design)?)))
-        .flat_map(|(name, it)| {
-            it.operations
-                .values()
-                .flat_map(|it| it.requires.keys())
-                .map(move |key| format!("{name}_{key}"))
-        });
-    let lifted = FxHashSet::from_iter(lifted);
+    let is_lifted = |key: &String| {
+        let parts = design.instances().into_iter().flatten();
+        parts.filter_map(|(name, it)| Some((key.strip_prefix(&format!("{name}_"))?, it))).any(
+            |(key, it)| {
+                let inner = parts_of(document, &it.design)
+                    .into_iter()
+                    .filter_map(|it| document.designs.get(it));
+                inner.flat_map(|it| it.operations.values()).any(|it| it.requires.contains_key(key))
+            },
+        )
+    };
     design
         .operations
         .values()
-        .any(|it| !it.contracts.is_empty() || it.requires.keys().any(|it| !lifted.contains(it)))
+        .any(|it| !it.contracts.is_empty() || !it.requires.keys().all(is_lifted))
 }
 
 /// Refuses a result that has problems which were not there `before`.

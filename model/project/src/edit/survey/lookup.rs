@@ -41,6 +41,11 @@ pub struct Lookup<'a> {
     asked: FxHashMap<(&'a str, &'a str), FxHashSet<&'a str>>,
 }
 
+/// Whether the language has a meaning for `name`.
+pub fn is_reserved(name: &str) -> bool {
+    WORDS.contains(&name) || Ty::built_in(name).is_some()
+}
+
 fn key<'a, T>(table: &'a Table<T>, name: &str) -> Option<&'a str> {
     table.get_key_value(name).map(|it| it.0.as_str())
 }
@@ -148,8 +153,7 @@ impl<'a> Lookup<'a> {
     }
 
     fn shared(&self, name: &str) -> Option<Thing<'a>> {
-        let is_built_in = WORDS.contains(&name) || Ty::built_in(name).is_some();
-        (is_built_in.then_some(Self::BUILT_IN))
+        (is_reserved(name).then_some(Self::BUILT_IN))
             .or_else(|| self.among("", &["constants", "types"], name))
             .or_else(|| self.enumerators.get(name).copied())
     }

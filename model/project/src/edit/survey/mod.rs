@@ -9,7 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use self::lookup::Lookup;
-pub use self::lookup::VALUES;
+pub use self::lookup::{VALUES, is_reserved};
 use super::references::{Role, texts};
 use crate::document::Document;
 
@@ -124,8 +124,13 @@ pub fn spliced(text: &str, changes: impl IntoIterator<Item = (Range<usize>, Stri
 pub fn dangling(document: &Document) -> Vec<(String, String)> {
     let survey = Survey::of(document);
     let is_loose = |text: &&Text<'_>| {
+        let in_index = |it: &Mention<'_>| {
+            let before = &text.text[..it.range.start];
+            before.matches('[').count() > before.matches(']').count()
+        };
         let joins = matches!(text.role, Role::Ports | Role::Needs);
-        (text.role.is_bare() || joins) && text.mentions.iter().any(|it| it.things.is_empty())
+        (text.role.is_bare() || joins)
+            && text.mentions.iter().any(|it| it.things.is_empty() && !in_index(it))
     };
     survey.texts.iter().filter(is_loose).map(|it| (it.design.into(), it.text.clone())).collect()
 }

@@ -53,7 +53,7 @@ impl<'t, 'd: 't> Translation<'t, 'd> {
         if machine.is_abstract {
             shape.sends.extend(machine.sends.keys().map(|it| (0, it.clone())));
         }
-        shape.sends.sort();
+        shape.sends.sort_by_key(|it| (it.0, machine.sends.get_index_of(&it.1)));
         if !machine.has_messages() {
             return Ok(());
         }
