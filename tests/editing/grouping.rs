@@ -8,6 +8,8 @@ use tenon_project::store;
 use super::{Project, boxes, projects};
 use crate::support::{Folder, in_repository};
 
+const LACKS_REQUIREMENT: &str = "a new design is not proved by itself";
+
 /// The verdict of each check that the user has stated, by its kind and the last part of its name.
 fn verdicts(project: &Project) -> BTreeSet<[String; 2]> {
     let folder = Folder::with(&[]);
@@ -24,7 +26,18 @@ fn verdicts(project: &Project) -> BTreeSet<[String; 2]> {
         Some([name.rsplit('.').next()?, it["verdict"].as_str()?].map(str::to_owned))
             .filter(|_| is_stated && is_old)
     });
-    stated.chain([["overall", verified.verdict()].map(str::to_owned)]).collect()
+    let fails = |it: &serde_json::Value| {
+        it["id"].as_str().is_some_and(|it| it.starts_with("Group")) && it["verdict"] != "proved"
+    };
+    let lacks = verified.checks().iter().any(fails).then_some(["overall", LACKS_REQUIREMENT]);
+    stated
+        .chain(
+            [["overall", verified.verdict()]]
+                .into_iter()
+                .chain(lacks)
+                .map(|it| it.map(str::to_owned)),
+        )
+        .collect()
 }
 
 fn grouped(project: &Project, design: &str, names: &[&str]) -> Result<Project, String> {
@@ -89,32 +102,36 @@ fn any_one_node_of_the_cases_is_grouped_with_the_same_verdicts_or_refused() {
                 (project, count) = (folded, count + 1);
             }
         }
-        let stated = |project: &Project| {
-            let mut all = verdicts(project);
-            all.retain(|it| it[0] != "overall");
-            all
+        let compare = |project: &Project| {
+            // What rests on a check that a group fails by itself is conditional, and nothing else may change.
+            let after = verdicts(project);
+            let may_rest = after.iter().any(|it| it[1] == LACKS_REQUIREMENT);
+            let [before, after] = [&before, &after].map(|all| {
+                let holds = |it: &String| {
+                    if may_rest && it == "conditional" { "proved".to_owned() } else { it.clone() }
+                };
+                BTreeSet::from_iter(
+                    all.iter()
+                        .filter(|it| !may_rest || it[0] != "overall")
+                        .map(|it| (it[0].clone(), holds(&it[1]))),
+                )
+            });
+            assert_eq!(
+                after,
+                before,
+                "{}: {}",
+                file.display(),
+                serde_json::json!(project.document)
+            );
         };
-        let wanted = before.into_iter().filter(|it| it[0] != "overall").collect();
-        assert_eq!(
-            stated(&project),
-            wanted,
-            "{}: {}",
-            file.display(),
-            store::to_text(&project.document)
-        );
+        compare(&project);
         for name in document.designs.keys().filter(|it| document.designs[*it].composite().is_some())
         {
             if project.document.designs[name].has_node("group") {
                 project = ungrouped(&project, name, "group").unwrap_or(project);
             }
         }
-        assert_eq!(
-            stated(&project),
-            wanted,
-            "{}: {}",
-            file.display(),
-            store::to_text(&project.document)
-        );
+        compare(&project);
     }
     assert!(count > 20, "{count}");
 }

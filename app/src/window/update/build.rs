@@ -135,7 +135,7 @@ impl Window {
             let open = file
                 .canonicalize()
                 .ok()
-                .and_then(|it| Some(session.sources().open().get(&it)?.text.clone()));
+                .and_then(|it| Some(session.sources().open().get(&it)?.buffer.text().to_string()));
             let text = open.or_else(|| read_text(file).ok()).unwrap_or_default();
             tokens(&text).iter().any(|it| text[it.range.clone()] == *name)
         })?;
