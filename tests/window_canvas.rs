@@ -290,6 +290,13 @@ fn menus_offer_what_suits_the_thing_under_the_pointer() {
 
     let mut at = At::new("System");
     at.open_menu(at.head("B"));
+    ["Cut", "Group into a new design", "Replace its design…"]
+        .into_iter()
+        .for_each(|it| at.user.sees(it));
+    at.user.click("Duplicate");
+    assert_eq!(at.user.document().designs["System"].instances().unwrap().len(), 4);
+    at.user.control(Key::Z);
+    at.open_menu(at.head("B"));
     at.user.click("Open its design");
     at.user.sees("Place A");
 }

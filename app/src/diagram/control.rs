@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use egui::emath::{Align, Pos2, Rangef, Vec2, pos2, vec2};
+use egui::emath::{Align, Rangef, Rect, Vec2, pos2, vec2};
 use tenon_project::document::{Composite, Connector, ConnectorKind, Table};
 
 use super::node::Node;
@@ -13,6 +13,12 @@ const STEM: f32 = 18.0;
 const TRACK: f32 = 10.0;
 /// The room above a box for an arrow and a label.
 pub const LABEL: f32 = 42.0;
+
+/// From the end of a link to the middle of its label, and to just above that.
+const TO_TAG: Vec2 = vec2(0.0, -22.0);
+const TO_DOOR: Vec2 = vec2(0.0, -37.0);
+/// More children than this fill several rows, which their links reach along one side.
+const MANY_CHILDREN: usize = 20;
 
 /// The room below a layer of connectors whose last track has this number.
 pub fn gap(last_track: usize) -> f32 {
@@ -34,7 +40,26 @@ pub fn link_label(connector: &Connector, index: usize) -> String {
         }
         ConnectorKind::Loop => format!("while {}", connector.condition),
     };
+    let label = if label.chars().count() > 26 { without_owners(&label) } else { label };
     format!("{} {}", elide(&label, 26), elide(&link.operation, 16)).trim().to_owned()
+}
+
+/// `text` with only the last part of each dotted name, since conditions mostly differ further on.
+fn without_owners(text: &str) -> String {
+    let is_name = |it: &str| it.starts_with(char::is_alphabetic);
+    let short = |word: &str| match word.rsplit_once('.') {
+        Some((owner, last)) if is_name(owner) && is_name(last) && !owner.contains(['(', '[']) => {
+            format!("…{last}")
+        }
+        _ => word.to_owned(),
+    };
+    text.split(' ').map(short).collect::<Vec<_>>().join(" ")
+}
+
+/// The room of the labels of all links.
+pub fn tags(nodes: &Table<Node>) -> impl Iterator<Item = Rect> {
+    let ends = nodes.values().flat_map(|node| node.entrances().zip(&node.arrivals));
+    ends.map(|((_, end), (_, width))| Rect::from_center_size(end + TO_TAG, vec2(width - 6.0, 20.0)))
 }
 
 /// A part for each link whose target exists.
@@ -45,7 +70,8 @@ pub fn route(nodes: &Table<Node>, composite: &Composite, obstacles: &Obstacles) 
         let start = nodes[name].rect.center_bottom();
         let ends =
             (0..connector.children.len()).filter_map(|index| entrances.get(&(caller, index)));
-        let ends = ends.filter(|end| obstacles.is_clear(&[pos2(end.x, start.y + STEM), **end]));
+        let ends =
+            ends.filter(|end| obstacles.is_clear(&[pos2(end.x, start.y + STEM), **end + TO_DOOR]));
         let span = ends.fold(Rangef::point(start.x), |span, end| {
             Rangef::new(span.min.min(end.x), span.max.max(end.x))
         });
@@ -60,15 +86,16 @@ pub fn route(nodes: &Table<Node>, composite: &Composite, obstacles: &Obstacles) 
             let turn = rect.center_bottom() + vec2(0.0, STEM + TRACK * track as f32);
             for (index, link) in connector.children.iter().enumerate() {
                 let Some(&end) = entrances.get(&(caller, index)) else { continue };
-                let mut points = vec![rect.center_bottom(), turn];
-                points.extend(way(turn, end, rect.width() / 2.0));
-                if !obstacles.is_clear(&points) {
-                    points.truncate(1);
-                    points.extend(obstacles.way(turn, end - vec2(0.0, LABEL - 5.0), caller));
-                    points.push(end);
+                let (door, is_bundled) = (end + TO_DOOR, connector.children.len() > MANY_CHILDREN);
+                let mut way = vec![turn, pos2(end.x, turn.y), door];
+                if door.y < turn.y || !obstacles.is_clear(&way) {
+                    let outside =
+                        is_bundled.then(|| obstacles.round_the_outside(turn, door, caller));
+                    way = outside.flatten().unwrap_or_else(|| obstacles.way(turn, door, caller));
                 }
+                let points = [&[rect.center_bottom()], &way[..], &[end]].concat();
                 let mut figures = vec![Figure::Line(points), Figure::Arrow(end, Vec2::DOWN)];
-                let mut badge = end - vec2(0.0, 22.0);
+                let mut badge = end + TO_TAG;
                 let label = link_label(connector, index);
                 if !label.is_empty() {
                     let text = Figure::text(badge, Align::Center, Font::Caption, &label);
@@ -92,13 +119,4 @@ pub fn route(nodes: &Table<Node>, composite: &Composite, obstacles: &Obstacles) 
         }
     }
     parts
-}
-
-/// The corners from `turn` to `end`. A child that was moved up is reached round the side.
-fn way(turn: Pos2, end: Pos2, half_width: f32) -> Vec<Pos2> {
-    if end.y >= turn.y + 8.0 {
-        return vec![pos2(end.x, turn.y), end];
-    }
-    let side = turn.x + (half_width + 16.0).copysign(end.x - turn.x);
-    vec![pos2(side, turn.y), pos2(side, end.y - LABEL), pos2(end.x, end.y - LABEL), end]
 }

@@ -172,6 +172,16 @@ impl Figure {
         }
     }
 
+    /// Whether any of it may lie in `area`.
+    pub fn touches(&self, area: Rect) -> bool {
+        match self {
+            Self::Line(points) => {
+                points.windows(2).any(|it| Rect::from_points(it).intersects(area))
+            }
+            _ => self.bounds().intersects(area),
+        }
+    }
+
     fn distance(&self, point: Pos2) -> f32 {
         match self {
             Self::Line(points) | Self::Curve(points) => (points.windows(2))

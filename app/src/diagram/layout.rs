@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use egui::emath::{Rangef, Rect, pos2};
 use tenon_project::document::{Composite, Table};
 
-use super::fold::Fold;
+use super::fold::{Fold, LONGEST};
 use super::node::{CONNECTOR_HEIGHT, INPUTS, Node, OUTPUTS};
 use super::{Element, control, tracks};
 
@@ -122,7 +122,12 @@ fn place_layers(nodes: &mut Table<Node>, composite: &Composite, order: &[usize],
             }
         }
         rising.retain(|&(_, caller)| layers[caller] > layer);
-        let wanted = |span: &Rangef| if span.min <= span.max { span.center() } else { 0.0 };
+        let wanted = |span: &Rangef| match span.span() {
+            ..0.0 => 0.0,
+            // The row will be folded, and this connector stays above its first piece.
+            LONGEST.. => span.min,
+            _ => span.center(),
+        };
         spans.sort_by(|_, a, _, b| wanted(a).total_cmp(&wanted(b)));
 
         let mut free_from = f32::NEG_INFINITY;

@@ -69,7 +69,8 @@ fn composite(
     let mut nodes = node::measure(document, design, composite, &wiring);
     layout::place(&mut nodes, composite, stored);
 
-    let (mut parts, obstacles) = (vec![], Obstacles::new(nodes.values().map(|it| it.rect)));
+    let areas = nodes.values().map(|it| it.rect).chain(control::tags(&nodes));
+    let (mut parts, obstacles) = (vec![], Obstacles::new(areas.collect()));
     if channels {
         parts.extend(channels::route(&nodes, composite, &wiring, &obstacles));
     }

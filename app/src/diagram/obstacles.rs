@@ -25,11 +25,11 @@ pub struct Obstacles {
 }
 
 impl Obstacles {
-    pub fn new(boxes: impl Iterator<Item = Rect> + Clone) -> Self {
-        let all = boxes.clone().map(|it| Rectangle::from_corners(it.min.into(), it.max.into()));
+    pub fn new(boxes: Vec<Rect>) -> Self {
+        let all = boxes.iter().map(|it| Rectangle::from_corners(it.min.into(), it.max.into()));
         let tree = RTree::bulk_load(all.collect());
         let allowance = Cell::new(100_000 + 40 * tree.size());
-        Self { tree, bounds: boxes.fold(Rect::NOTHING, Rect::union), allowance }
+        Self { tree, bounds: boxes.into_iter().fold(Rect::NOTHING, Rect::union), allowance }
     }
 
     /// The boxes that touch `area`.
@@ -57,15 +57,16 @@ impl Obstacles {
     /// Ways with different numbers for their `lane` mostly keep apart.
     pub fn way(&self, from: Pos2, to: Pos2, lane: usize) -> Vec<Pos2> {
         let offset = lane_offset(lane);
-        let outside = || self.round_the_outside(from, to, 2.0 * (MARGINS[0] + offset));
+        let outside = || self.round_the_outside(from, to, lane);
         let search = |margin| Search { obstacles: self, from, to, margin }.run(&self.allowance);
         let found = (from.distance(to) > FAR).then(outside).flatten();
         let found = found.or_else(|| search(MARGINS[0] + offset)).or_else(|| search(MARGINS[1]));
         found.or_else(outside).unwrap_or_else(|| vec![from, pos2(to.x, from.y), to])
     }
 
-    fn round_the_outside(&self, from: Pos2, to: Pos2, margin: f32) -> Option<Vec<Pos2>> {
-        let Rect { min, max } = self.bounds.expand(margin);
+    /// The shortest way that leaves all boxes on one side, if both points can see that far.
+    pub fn round_the_outside(&self, from: Pos2, to: Pos2, lane: usize) -> Option<Vec<Pos2>> {
+        let Rect { min, max } = self.bounds.expand(2.0 * (MARGINS[0] + lane_offset(lane)));
         let sides = [min.x, max.x].map(|x| [from, pos2(x, from.y), pos2(x, to.y), to]);
         let ends = [min.y, max.y].map(|y| [from, pos2(from.x, y), pos2(to.x, y), to]);
         let length = |way: &[Pos2; 4]| way.windows(2).map(|it| it[0].distance(it[1])).sum::<f32>();

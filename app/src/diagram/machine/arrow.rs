@@ -37,7 +37,7 @@ impl<'a> Router<'a> {
                 labels.take(Rect::from_points(&entry(rect)).expand(6.0));
             }
         }
-        let obstacles = Obstacles::new(places.iter().copied());
+        let obstacles = Obstacles::new(places.to_vec());
         Self { places, bodies, obstacles, labels, curves: Room::default() }
     }
 

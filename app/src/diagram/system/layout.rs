@@ -15,7 +15,7 @@ use crate::diagram::room::{Room, mean};
 
 const GUTTER: f32 = 56.0;
 const SWEEPS: usize = 8;
-/// Over more columns than this, level wires would add up to a slope.
+/// Over more columns than this, level wires would add up to a slope, so each is packed tight.
 const MOST_LEVELLED: usize = 24;
 const FOLDS: [Fold; 2] =
     [Fold { axis: 0, gap: GUTTER, winds: true }, Fold { axis: 1, gap: 2.0 * GUTTER, winds: false }];
@@ -86,8 +86,7 @@ fn automatic(blocks: &Table<Block>, pulls: &Pulls) -> Vec<Pos2> {
         }
     }
     for column in columns.iter().filter(|_| columns.len() > MOST_LEVELLED) {
-        let middle = mean(column.iter().map(|&it| pos2(0.0, depths[it]))).unwrap_or_default();
-        column.iter().for_each(|&it| depths[it] -= middle.y);
+        stack(blocks, &Vec::from_iter(column.iter().map(|&it| (it, 0.0))), &mut depths);
     }
     let (mut centres, mut left) = (vec![Pos2::ZERO; blocks.len()], 0.0);
     for (at, column) in columns.iter().enumerate() {

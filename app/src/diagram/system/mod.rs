@@ -46,7 +46,7 @@ pub fn draw(
         layout::place(&mut blocks, &wires, stored);
     }
 
-    let obstacles = Obstacles::new(blocks.values().map(|it| it.rect));
+    let obstacles = Obstacles::new(blocks.values().map(|it| it.rect).collect());
     let (mut parts, plugs) = wire::route(&blocks, &wires, &obstacles);
     parts.extend(lanes::route(&blocks, &links, &obstacles));
     let middle = super::room::mean(blocks.values().map(|it| it.rect.center())).unwrap_or_default();

@@ -15,7 +15,7 @@ const INSET: f32 = 6.0;
 /// Of more boxes than this, only a sample is shown; they are smaller than a pixel by then.
 const MOST_BOXES: usize = 6000;
 
-/// Shows the map in a corner of `screen`, unless all is `in_sight`. A click or a drag in it looks there.
+/// Shows the map in a corner of `screen`, unless nearly all is `in_sight`. A click or a drag in it looks there.
 pub fn show(
     ui: &Ui,
     (screen, in_sight): (Rect, Rect),
@@ -24,7 +24,8 @@ pub fn show(
     camera: &mut Camera,
 ) {
     let (id, bounds) = (ui.id().with("minimap"), diagram.bounds);
-    let is_needed = !in_sight.contains_rect(bounds) || ui.ctx().is_being_dragged(id);
+    let is_needed =
+        !in_sight.scale_from_center(1.1).contains_rect(bounds) || ui.ctx().is_being_dragged(id);
     if !is_needed || !bounds.is_positive() || (screen.size() - LARGEST * 1.5).min_elem() < 0.0 {
         return;
     }

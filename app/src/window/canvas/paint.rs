@@ -141,7 +141,11 @@ impl<P: Pen> Brush<P> {
             Figure::Dot(center, radius) => {
                 CircleShape { center: *center, radius: *radius, fill: look.fill, stroke }.into()
             }
-            Figure::Text(_, _, font, _) if font.size() < self.least_font => return,
+            Figure::Text(rect, _, font, _)
+                if font.size() < self.least_font || !self.pen.sees(*rect) =>
+            {
+                return;
+            }
             Figure::Text(rect, align, font, text) => {
                 let is_weak = matches!(font, Font::Heading | Font::Caption);
                 let at = Align2([*align, Align::Center]).pos_in_rect(rect);

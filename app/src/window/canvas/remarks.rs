@@ -114,7 +114,7 @@ impl Scene<'_> {
     /// An instance shows the verdict of its design. Lines show theirs unless they are proved.
     fn status(&self, part: &Part) -> Option<Status> {
         let (session, design) = (self.view.session, self.view.focus.design());
-        session.results()?;
+        session.results().filter(|_| !part.element.is_grip())?;
         if let Element::Field(place) = &part.element {
             let mut owner = place.clone();
             // The verdict of a machine's invariant is kept beside its text, and not under it.

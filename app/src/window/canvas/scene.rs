@@ -21,7 +21,7 @@ const MOST_BOXES: usize = 500;
 /// With more texts than this in sight, only titles are written.
 const MOST_TEXTS: usize = 500;
 /// Of more lines, or of more boxes, only a sample is sketched; they merge into one by then.
-const MOST_SKETCHED: [usize; 2] = [2500, 12_000];
+const MOST_SKETCHED: [usize; 2] = [2000, 12_000];
 /// Below this zoom, details give way to bare shapes.
 pub const DETAIL_ZOOM: f32 = 0.15;
 
@@ -42,11 +42,13 @@ impl Scene<'_> {
     pub fn paint(&self, ui: &Ui, screen: Rect) {
         let (painter, palette) = (ui.painter_at(screen), palette(ui));
         let in_sight = (self.transform.inverse() * screen).expand(40.0);
-        let [mut lanes, mut lines, mut boxes, mut dots] = [const { Vec::new() }; 4];
+        let [mut lanes, mut passing, mut lines, mut boxes, mut dots] = [const { Vec::new() }; 5];
         for part in self.diagram.parts.iter().filter(|part| part.bounds.intersects(in_sight)) {
+            let is_line = part.ink == Ink::Control || !part.ends.is_empty();
             match part.ink {
                 Ink::Lane(_) => lanes.push(part),
-                _ if part.ink == Ink::Control || !part.ends.is_empty() => lines.push(part),
+                _ if is_line && in_sight.contains(part.anchor) => lines.push(part),
+                _ if is_line => passing.push(part),
                 _ if part.element.is_grip() => dots.push(part),
                 _ => boxes.push(part),
             }
@@ -60,16 +62,21 @@ impl Scene<'_> {
 
         let is_far = self.transform.scaling < DETAIL_ZOOM || boxes.len() > MOST_BOXES;
         let mut sketch = Sketch { mesh: Mesh::default(), transform: self.transform };
+        if !is_far {
+            passing.retain(|it| it.figures.iter().any(|figure| figure.touches(in_sight)));
+        }
+        // Thousands of lines may share a track, and must not crowd out those that end here.
         let is_crowded = is_far || lines.len() > MOST_LINES;
-        for (parts, most, is_sketched) in
-            [(&mut lines, MOST_SKETCHED[0], is_crowded), (&mut boxes, MOST_SKETCHED[1], is_far)]
-        {
+        let is_passed = is_crowded || lines.len() + passing.len() > MOST_LINES;
+        for (parts, most, is_sketched) in [
+            (&mut passing, MOST_SKETCHED[0] / 2, is_passed),
+            (&mut lines, MOST_SKETCHED[0], is_crowded),
+            (&mut boxes, MOST_SKETCHED[1], is_far),
+        ] {
             if is_sketched {
                 let sample = parts.iter().step_by(parts.len() / most + 1);
                 sample.for_each(|it| sketch.part(it, &self.look(it, palette)));
-                // Close up, the labels of lines are still wanted.
-                parts
-                    .retain(|it| !is_far && it.ink == Ink::Control && in_sight.contains(it.anchor));
+                parts.clear();
             }
         }
         painter.add(sketch.mesh);
@@ -77,7 +84,7 @@ impl Scene<'_> {
             let areas: Vec<_> = boxes.iter().map(|it| it.bounds).collect();
             // Dots lie on their boxes, and notes on all else.
             let notes = boxes.split_off(boxes.partition_point(|it| it.ink != Ink::Note));
-            let parts = [lines, boxes, dots].concat();
+            let parts = [passing, lines, boxes, dots].concat();
             let figures = parts.iter().flat_map(|it| &it.figures);
             if figures.filter(|it| matches!(it, Figure::Text(..))).count() > MOST_TEXTS {
                 brush.least_font = Font::Title.size();
