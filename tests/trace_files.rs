@@ -302,7 +302,9 @@ fn an_invented_value_is_marked_and_the_start_of_a_network_is_step_0() {
     let folder = Folder::with(&[("n.lus", node)]);
     let verified = folder.verify(&["n.lus"]);
     let refuted = verified.checks().iter().find(|it| it["verdict"] == "refuted").unwrap();
-    assert!(refuted["trace"]["steps"][0]["chosen"].as_array().unwrap().contains(&json!("last")));
+    assert!(
+        refuted["trace"]["steps"][0]["chosen"].as_array().unwrap().contains(&json!("pre speed"))
+    );
     let table = in_repository("samples/philosophers/philosophers.tenon");
     let shown = folder.run(&["simulate", table.to_str().unwrap(), "--fire", "eat[1]"]).stdout;
     assert!(shown.starts_with("  0 start") && shown.contains("\n  1 fire eat[1]"), "{shown}");

@@ -50,7 +50,9 @@ fn a_node_takes_chosen_inputs_and_repeats_them_after_an_edit() {
     user.sees("Output n = 12");
     user.sees("The guarantee low is broken in step 3");
     user.click("Table");
-    user.click("Step 1: n = 4, go = true, by = 4");
+    user.sees("Step 1: n = 4, go = true, by = 4");
+    user.press(Key::ArrowLeft);
+    user.press(Key::ArrowLeft);
     user.enter("Value of by", "-1");
     user.click("Take a step");
     user.sees("Step 2 of 2");
@@ -64,7 +66,7 @@ fn a_node_takes_chosen_inputs_and_repeats_them_after_an_edit() {
     user.0.event(egui::Event::WindowFocused(true));
     user.wait();
     user.sees("only as far as step 0: then n is 5, not 4");
-    user.sees("Step 2: go = true, by = -1, n = 4");
+    user.sees("Step 2: by = -1, go = true, n = 4");
 }
 
 #[test]

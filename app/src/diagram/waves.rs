@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use tenon_core::program::Event;
 use tenon_core::run::{Step, scalars};
 
-use crate::session::{Pace, Recording, is_of_parts};
+use crate::session::{Fate, Pace, Recording, is_of_parts};
 
 /// The names of the signals that say what happens, and when.
 const ACTION: &str = "(action)";
@@ -125,7 +125,8 @@ pub fn waves(run: &Recording) -> Vec<Wave> {
     }
     let mut waves: Vec<_> =
         signals.0.into_values().filter(|it| it.changes.iter().any(Change::is_known)).collect();
-    let claims = run.flags.iter().filter_map(|it| match &trace.steps[it.step].event {
+    let flags = run.flags.iter().filter(|it| run.goal.is_some() || it.fate != Fate::Reached);
+    let claims = flags.filter_map(|it| match &trace.steps[it.step].event {
         Event::Failure(claim) => Some(claim.as_str()),
         _ => None,
     });

@@ -7,7 +7,7 @@ use tenon_core::simulate::{Role, State};
 use super::{Locator, plain};
 use crate::session::{Moment, Pace, Watched, counted};
 
-/// Only this many enabled actions are named, unless all is asked for.
+/// Only this many enabled actions or holding contracts are named, unless all is asked for.
 const NAMED: usize = 12;
 
 /// A run of the simulator that has come to its end.
@@ -54,15 +54,19 @@ impl Simulated<'_> {
     /// The steps, the contracts, and how the run ends.
     pub fn terminal(&self, verbose: bool) -> String {
         let Moment { run, contracts, followed, ending, .. } = self.moment;
-        let mut lines = super::terminal::trace(&run.trace, verbose, "");
-        let rows = contracts.iter().map(|it| (it.standing(run), it.title(), &it.name));
-        let rows: Vec<_> = rows.collect();
+        let mut lines = super::terminal::trace((&run.trace, &run.flags), verbose, "");
+        let is_brief = !verbose && contracts.len() > NAMED;
+        let listed = contracts.iter().filter(|it| !is_brief || it.state != State::Holding);
+        let rows: Vec<_> = listed.map(|it| (it.standing(run), it.title(), &it.name)).collect();
         let widths = rows.iter().fold([0; 2], |[a, b], it| [a.max(it.0.len()), b.max(it.1.len())]);
         lines.push(String::new());
         lines.extend(rows.iter().map(|(standing, role, name)| {
             plain(&format!("  {standing:0$}  {role:1$}  {name}", widths[0], widths[1]))
         }));
-        lines.extend((!rows.is_empty()).then(String::new));
+        if let more @ 1.. = contracts.len() - rows.len() {
+            lines.push(format!("  holding: {}; --verbose names them", counted(more, "contract")));
+        }
+        lines.extend((!contracts.is_empty()).then(String::new));
         lines.extend(followed.iter().map(|it| plain(&it.told)));
         let unit = match run.pace {
             Pace::Actions => "interaction",

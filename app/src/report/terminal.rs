@@ -10,7 +10,7 @@ use tenon_verifier::{Obligation, Outcome, Phase, Verdict};
 
 use super::{Finished, plain};
 use crate::diagram::wrap;
-use crate::session::{Pace, cycle_condition, cycle_title, cycle_verdict};
+use crate::session::{Fate, Flag, Pace, cycle_condition, cycle_title, cycle_verdict};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -121,11 +121,11 @@ fn check(
     let claim = format!("{position}: {}", obligation.text);
     let details = [&claim, &outcome.reason].into_iter().filter(|it| !it.is_empty());
     lines.extend(details.map(|it| format!("{DETAIL}{}", plain(it))));
-    lines.extend(outcome.trace.iter().flat_map(|it| trace(it, verbose, DETAIL)));
+    lines.extend(outcome.trace.iter().flat_map(|it| trace((it, &[]), verbose, DETAIL)));
 }
 
-/// The lines of `trace`, each after `margin`.
-pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
+/// The lines of `trace`, each after `margin`. A failure without one of the `flags` is that of a check.
+pub fn trace((trace, flags): (&Trace, &[Flag]), verbose: bool, margin: &str) -> Vec<String> {
     let is_timed = trace.steps.iter().any(|step| step.time != "0");
     // The steps have the numbers that the window gives them.
     let numbered = match Pace::of(trace) {
@@ -139,11 +139,15 @@ pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
     let repeats_from =
         trace.repeats_from.and_then(|step| numbered.iter().find(|it| it.0 >= step).map(|it| it.1));
     let numbers: BTreeMap<_, usize> = numbered.into_iter().collect();
+    let told = |index: usize, step: &Step| match flags.iter().find(|it| it.step == index) {
+        Some(flag) if flag.fate != Fate::Fails => format!("{} {}", flag.name, flag.fate.verb()),
+        _ => described(step),
+    };
     let line = |(index, step): (usize, &Step)| {
         let time = if is_timed { format!(" t={:<4}", step.time) } else { String::new() };
         let indent = "  ".repeat(step.path.len());
         let number = numbers.get(&index).map_or(String::new(), usize::to_string);
-        format!("{margin}{DIM}{number:>3}{time}{DIM:#} {indent}{}", plain(&described(step)))
+        format!("{margin}{DIM}{number:>3}{time}{DIM:#} {indent}{}", plain(&told(index, step)))
     };
     // In a long run, the calls of instances matter more than the code inside them.
     let is_long = !verbose && trace.steps.len() > 3 * TRACE_END;
@@ -160,7 +164,9 @@ pub fn trace(trace: &Trace, verbose: bool, margin: &str) -> Vec<String> {
         };
         (lines, inside) = (steps.iter().zip(1..).map(line).collect(), 0);
         let end = trace.steps.last().filter(|it| matches!(it.event, Event::Failure(_)));
-        lines.extend(end.map(|it| format!("{margin}    {}", plain(&described(it)))));
+        lines.extend(
+            end.map(|it| format!("{margin}    {}", plain(&told(trace.steps.len() - 1, it)))),
+        );
     }
     if !verbose && lines.len() > 3 * TRACE_END {
         let middle = TRACE_END..lines.len() - TRACE_END;

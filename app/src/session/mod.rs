@@ -53,7 +53,7 @@ pub use library::{Library, Sample};
 pub use marks::Marked;
 pub use outside::Compared;
 pub use partial::Wanted;
-pub use recording::{Charts, Evidence, Fate, Goal, Pace, Recording, Runner};
+pub use recording::{Charts, Evidence, Fate, Flag, Goal, Pace, Recording, Runner};
 pub use recovery::Orphan;
 pub use results::{Results, Status};
 pub use search::{Hit, MOST_HITS, Pattern};

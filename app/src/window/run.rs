@@ -3,11 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tenon_core::program::Event;
-
 use super::view::View;
 use crate::diagram::Snapshot;
-use crate::session::{Charts, Recording, Sight};
+use crate::session::{Charts, Pace, Recording, Sight};
 
 /// One state of the run on show. It can be handed to another thread.
 #[derive(Clone)]
@@ -49,7 +47,7 @@ impl Run {
             None => (vec![], &[][..]),
         };
         Snapshot {
-            tick: Some(run.step(self.stop)).filter(|it| it.event == Event::Tick),
+            tick: Some(run.step(self.stop)).filter(|_| run.pace == Pace::Ticks),
             root: &run.runner.design,
             row: chronicle.row_of(self.stop + run.first),
             chronicle,

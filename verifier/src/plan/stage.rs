@@ -76,7 +76,8 @@ impl<'a> Staging<'a> {
     }
 
     fn monitor(&mut self, clause: ClauseId, owner: &str, role: Role) {
-        let contract = Contract { clause, owner: owner.to_owned(), role, given: vec![] };
+        let contract =
+            Contract { clause, owner: owner.to_owned(), role, given: vec![], closed: None };
         self.contracts.entry(clause).or_insert(contract);
     }
 
@@ -223,7 +224,14 @@ impl<'a> Staging<'a> {
                 _ => Statement::Check(clause),
             });
             moves.extend(watch.moves.iter().copied());
-            let contract = Contract { clause, owner: watch.owner.clone(), role, given };
+            let is_register = |var: &_| watch.moves.iter().any(|it| it.0 == *var);
+            let closed = program
+                .terms
+                .variables_in([condition])
+                .iter()
+                .all(is_register)
+                .then_some(condition);
+            let contract = Contract { clause, owner: watch.owner.clone(), role, given, closed };
             match watch.owner.is_empty() {
                 true => self.fairness.push(contract),
                 false => drop(self.contracts.insert(clause, contract)),

@@ -255,9 +255,10 @@ fn contracts(ui: &mut Ui, view: &mut View, Moment { contracts, run, .. }: &Momen
             };
             widgets::split(ui, right, |ui| {
                 ui.colored_label(colour, widgets::glyph(icon));
-                // The owner goes first if there is no room for all.
-                let fits = crate::diagram::Font::Fine.width(name) < ui.available_width();
-                let name = name.split_once('/').filter(|_| !fits).map_or(&**name, |it| it.1);
+                let inner = name
+                    .strip_prefix(&run.runner.component)
+                    .and_then(|it| it.strip_prefix(['.', '/']));
+                let name = inner.unwrap_or(name);
                 ui.add(
                     egui::Label::new(RichText::new(name).size(12.0))
                         .truncate()

@@ -8,7 +8,7 @@ use tenon_core::simulate::Wish;
 use tenon_project::edit::Subject;
 
 use crate::diagram::designs_along;
-use crate::session::{Job, Lead, Order, Runner, without_indices};
+use crate::session::{Fate, Job, Lead, Order, Runner, without_indices};
 use crate::window::Window;
 use crate::window::command::Command;
 use crate::window::focus::Tab;
@@ -141,7 +141,9 @@ impl Window {
         let earlier = focus.playback.take().filter(|it| it.design == next.design);
         next.layout = earlier.as_ref().map_or(next.layout, |it| it.layout);
         (next.charts, next.sight, next.step) = (Some(sight.charts.clone()), Some(sight), cursor);
-        if next.run.flags.len() > earlier.as_ref().map_or(0, |it| it.run.flags.len()) {
+        let broken =
+            |it: &Playback| it.run.flags.iter().filter(|it| it.fate != Fate::Reached).count();
+        if broken(&next) > earlier.as_ref().map_or(0, broken) {
             focus.wandering = None;
         }
         let (design, has_calls) = (next.design.clone(), next.has_calls());

@@ -8,6 +8,7 @@ use super::Input;
 use crate::network::Blocked;
 use crate::program::{ClauseId, Program};
 use crate::run::{Choice, Trace};
+use crate::term::Term;
 
 /// Why the simulator has not done what was asked, as a sentence without a full stop.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,6 +67,8 @@ pub struct Contract {
     pub role: Role,
     /// For liveness, the fairness clauses that must all recur for it to demand anything.
     pub given: Vec<ClauseId>,
+    /// For liveness, that no window is open, if the state after a step tells that.
+    pub closed: Option<Term>,
 }
 
 /// How a contract stands. An index is that of a step of the trace.

@@ -244,6 +244,7 @@ impl Play for Stepper {
 
     fn restart(&mut self, choices: &[Choice]) -> Result<(), Refusal> {
         let task = Task { procedure: self.setup, turn: None, choices, fuel: self.fuel() };
+        self.bench.watched.extend(self.failures.keys().filter(|it| !self.assumptions.contains(it)));
         let memory = self.bench.memory.take();
         let attempt = self.perform(task, !choices.is_empty()).map_err(|attempt| {
             self.bench.memory.replace(memory);
@@ -258,6 +259,13 @@ impl Play for Stepper {
     fn take(&mut self, wish: &Wish) -> Result<(), Refusal> {
         if let Some(ending) = self.ending() {
             return Err(Refusal(format!("the run has ended: {ending}")));
+        }
+        // A witness is noted once.
+        let Bench { program, watched, position, .. } = &mut self.bench;
+        for (&clause, first) in
+            self.failures.iter().filter(|it| program[*it.0].sense == Sense::Violable)
+        {
+            _ = if first.0 <= *position { watched.remove(&clause) } else { watched.insert(clause) };
         }
         let mut taken = Err(Refusal("there is no operation to call".into()));
         for at in self.entries_for(wish)? {
@@ -297,6 +305,10 @@ impl Play for Stepper {
 
     fn monitors(&self) -> Vec<Monitor<'_>> {
         let (position, record) = (self.bench.position, self.bench.current());
+        let is_closed = |contract: &Contract| match contract.closed {
+            Some(closed) => self.bench.with(|it| it.value(closed).is_true()),
+            None => Self::is_met(contract, record),
+        };
         let monitor = |contract| {
             let &Contract { clause, .. } = contract;
             let failure = self.failures.get(&clause).filter(|it| it.0 <= position);
@@ -307,9 +319,7 @@ impl Play for Stepper {
                 _ if self.endless == Some(clause) && position == self.length() => {
                     State::Broken(self.bench.trace.steps.len() - 1)
                 }
-                (Sense::Recurring, _) if position > 0 && !Self::is_met(contract, record) => {
-                    State::Waiting
-                }
+                (Sense::Recurring, _) if position > 0 && !is_closed(contract) => State::Waiting,
                 _ => State::Holding,
             };
             Monitor { contract, state }

@@ -13,6 +13,8 @@ use crate::window::widgets::ROW;
 
 /// The width of the numbers of the steps.
 pub const NUMBERS: f32 = 74.0;
+/// A lane this wide has room for the name of a message beside what happens on it.
+const ROOMY: f32 = 200.0;
 /// About the width of a letter of a name.
 const LETTER: f32 = 7.2;
 
@@ -165,9 +167,13 @@ impl Sheet<'_> {
             let ends = [self.x(first).max(self.sight.left()), self.x(last).min(self.sight.right())];
             pen.line(&ends.map(|x| pos2(x, y)), Stroke::new(1.3, palette.accent), false);
         }
-        let has_plate = |part| turns.iter().any(|it| it.part == part);
-        sent.iter()
-            .for_each(|it| self.message(pen, y, it, (!has_plate(it.ends[1]), turns.is_empty())));
+        for sent in *sent {
+            // The name stands between the receiver and the lane before it, if both leave room.
+            let [from, to] = sent.ends.map(|it| self.chronicle.lanes[it]);
+            let before = if from < to { to - 1 } else { to + 1 };
+            let is_taken = |it: usize| it == to || (it == before && self.lane_width < ROOMY);
+            self.message(pen, y, sent, (!turns.iter().map(lane).any(is_taken), turns.is_empty()));
+        }
         for turn in turns.iter().filter(|it| self.lanes.contains(&lane(it))) {
             let (room, font) = (self.lane_width - 12.0, Font::Fine);
             let arrives = sent.iter().find(|it| it.ends[1] == turn.part);

@@ -37,7 +37,7 @@ impl Ruler<'_> {
                 Some(first) => (first, "repeats for ever".to_owned()),
                 None => (
                     stop,
-                    format!("{} {}", fitted(&flag.name, Font::FineStrong, 180.0), flag.fate.verb()),
+                    format!("{} {}", fitted(&flag.name, Font::FineStrong, 260.0), flag.fate.verb()),
                 ),
             };
             if axis.visible().end <= first || axis.visible().start > stop {

@@ -2,6 +2,9 @@
 //! `cargo run --release --example frames -- FILE`. The file is not changed. With no file, it works
 //! on a composite and on a system of 5,000 components; with `--texts`, on a source of 20,000 lines
 //! and on a project with 5,000 problems.
+//! With `--runs`, it scrubs runs of 100,000 steps.
+
+mod runs;
 
 use std::error::Error;
 use std::path::Path;
@@ -26,6 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     match std::env::args().nth(1) {
         Some(it) if it == tenon_verifier::WORKER_ARGUMENT => tenon_verifier::serve()?,
         Some(it) if it == "--texts" => texts()?,
+        Some(it) if it == "--runs" => runs::scrub()?,
         Some(file) => {
             let mut bench = Bench::open(file.as_ref())?;
             bench.canvas(&[1.0])?;
