@@ -61,15 +61,11 @@ impl Session {
     pub fn reread(&mut self) {
         self.finish_saving(Duration::MAX);
         self.disk.read_at = SystemTime::now();
-        let mut has_changed = self.refresh_project();
-        for (path, source) in &mut self.sources.files {
-            if source.refresh(path) {
-                self.disk.events.push(Event::Reloaded(path.clone()));
-                has_changed = true;
-            }
-        }
-        if has_changed {
-            self.touch_scratch();
+        let sources = self.sources.files.iter_mut();
+        let reloaded: Vec<_> = sources.filter_map(|(path, it)| it.refresh(path).then(|| path.clone())).collect();
+        reloaded.iter().for_each(|path| self.touch_scratch(path));
+        self.disk.events.extend(reloaded.iter().cloned().map(Event::Reloaded));
+        if self.refresh_project() || !reloaded.is_empty() {
             self.invalidate();
         } else {
             self.analyse();
@@ -216,7 +212,7 @@ impl Session {
         } else if let Some(source) = self.sources.files.get_mut(path) {
             source.set_saved(mine);
         }
-        self.touch_scratch();
+        self.touch_scratch(path);
         self.reread();
         self.invalidate();
         self.disk.events.retain(|it| !matches!(it, Event::Reloaded(_)));

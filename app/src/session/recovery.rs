@@ -114,7 +114,6 @@ impl Record {
         session.history.commit(document, None);
         session.saved.take_if(|_| self.is_edited && !is_undoable);
         session.disk.origin = self.origin;
-        session.touch_scratch();
         let folder = session.folder().canonicalize().unwrap_or_default();
         for Draft { path, base, text } in self.sources {
             let mut source = Source::new(base);

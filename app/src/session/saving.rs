@@ -128,9 +128,9 @@ impl Session {
             return;
         }
         for (path, _, text) in written {
+            self.touch_scratch(&path);
             self.sources.files.get_mut(&path).into_iter().for_each(|it| it.set_saved(text.clone()));
         }
-        self.touch_scratch();
         self.invalidate();
     }
 
@@ -155,9 +155,11 @@ impl Session {
         self.reread();
     }
 
-    /// A file in a scratch folder is not safe until the project has been saved.
-    pub(super) fn touch_scratch(&mut self) {
-        if matches!(self.home, Home::Scratch(..)) {
+    /// Notes that the file `path` has been written. In a scratch folder, that does not make it safe.
+    pub(super) fn touch_scratch(&mut self, path: &Path) {
+        if let Home::Scratch(folder, _) = &self.home
+            && folder.path().canonicalize().is_ok_and(|folder| path.starts_with(folder))
+        {
             self.saved = None;
         }
     }
