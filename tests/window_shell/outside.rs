@@ -56,7 +56,7 @@ fn a_conflict_in_a_source_shows_the_difference_and_loses_neither_side() {
         save_by_rename(&folder, "pump.c", &format!("{PUMP_C}// theirs"));
         user.awaits("Theirs: // theirs");
         user.sees("Mine: // mine");
-        user.click("Decide later");
+        user.press(Key::Escape);
         user.click("Verify");
         assert!(read(&folder, "pump.c").ends_with("// theirs"));
         user.click("Compare");

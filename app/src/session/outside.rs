@@ -62,7 +62,8 @@ impl Session {
         self.finish_saving(Duration::MAX);
         self.disk.read_at = SystemTime::now();
         let sources = self.sources.files.iter_mut();
-        let reloaded: Vec<_> = sources.filter_map(|(path, it)| it.refresh(path).then(|| path.clone())).collect();
+        let reloaded: Vec<_> =
+            sources.filter_map(|(path, it)| it.refresh(path).then(|| path.clone())).collect();
         reloaded.iter().for_each(|path| self.touch_scratch(path));
         self.disk.events.extend(reloaded.iter().cloned().map(Event::Reloaded));
         if self.refresh_project() || !reloaded.is_empty() {

@@ -11,7 +11,7 @@ use tenon_project::store::{self, write_atomically};
 
 use super::files::{Home, folder_of, stem};
 use super::sources::{Outside, Source};
-use super::{Event, Job, Session, Sources};
+use super::{Event, Job, Session};
 
 /// A save that is under way.
 pub struct Saving {
@@ -151,7 +151,7 @@ impl Session {
             self.history = History::new(carried);
             self.saved = Some(self.document().clone());
         }
-        self.sources = Sources::default();
+        self.sources.files.retain(|_, it| it.is_dirty());
         self.reread();
     }
 

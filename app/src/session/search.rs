@@ -145,7 +145,7 @@ impl Session {
             search_value(&pattern, &json!(document), &Place::default(), false, &mut hits);
             let files = files.iter().filter_map(|it| it.canonicalize().ok());
             for file in BTreeSet::from_iter(files.chain(open.keys().cloned())) {
-                // A file that cannot be read is among the problems.
+                // Only what the editor can open is searched.
                 let text = open.get(&file).cloned().or_else(|| read_exactly(&file).ok());
                 search_file(&pattern, &file, &text.unwrap_or_default(), &mut hits);
             }
