@@ -19,7 +19,7 @@ pub fn values(run: &Value, event: &str, name: &str) -> Vec<String> {
 
 fn contract<'a>(run: &'a Value, name: &str) -> &'a Value {
     let all = run["contracts"].as_array().unwrap_or_else(|| panic!("no run: {run}"));
-    all.iter().find(|it| it["name"].as_str().unwrap().ends_with(name)).expect(name)
+    all.iter().find(|it| it["name"].as_str().is_some_and(|it| it.ends_with(name))).expect(name)
 }
 
 /// A store in C that forgets its limit, in a design with these further keys.
@@ -31,7 +31,7 @@ pub fn store(more: Value) -> Folder {
                 "contracts": {"bounded": {"post": "level <= 20"}}},
             "clear": {}},
         "implementation": {"c": {"sources": ["store.c"]}}});
-    design.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    more.as_object().into_iter().flatten().for_each(|(key, value)| design[key] = value.clone());
     let project = json!({"tenon": 1, "top": "Store", "designs": {"Store": design}});
     let source =
         "int level;\nvoid add(int n) {\n  level += n;\n}\nvoid clear(void) { level = 0; }\n";

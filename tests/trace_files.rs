@@ -21,7 +21,7 @@ const MASS: &str = "node tank(flow: int) returns (mass, last_mass: int; half: re
 fn saved(folder: &Folder) -> Vec<String> {
     let files = std::fs::read_dir(folder.path("runs")).expect("a folder");
     let mut names: Vec<_> =
-        files.map(|it| format!("runs/{}", it.unwrap().file_name().display())).collect();
+        files.map(|it| format!("runs/{}", it.expect("a file").file_name().display())).collect();
     names.sort();
     names
 }
@@ -107,6 +107,21 @@ fn an_opened_trace_shows_replayed_values_and_is_never_believed() {
     let (code, run) =
         simulate(&folder, &["tank.lus", "--trace", &trace, "--from", "1", "--steps", "9"]);
     assert_eq!((code, &run["fired"]), (1, &json!(4)));
+}
+
+#[test]
+fn the_simulator_and_the_verifier_give_a_failure_the_same_number() {
+    let source = "int any(void);
+        /*@ ensures \\result != 7; */ int twice(void) {
+            int a = any();
+            a = a & 3;
+            return a + 4;
+        }";
+    let folder = Folder::with(&[("f.c", source)]);
+    let verified = folder.verify(&["f.c", "--traces", "runs"]);
+    let refuted = verified.checks().iter().find(|it| it["verdict"] == "refuted").unwrap();
+    let run = simulate(&folder, &["f.c", "--trace", &saved(&folder)[0]]).1;
+    assert_eq!(run["failure"]["step"], refuted["trace"]["length"]);
 }
 
 #[test]

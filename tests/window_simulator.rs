@@ -28,7 +28,7 @@ fn an_operation_is_called_by_hand_and_taken_back() {
     user.sees("Signal level = 24");
     user.click("Sequence");
     user.sees("Lifeline environment");
-    user.click("Step 2: add");
+    user.click("Step 1: add");
     user.sees("bounded is holding");
     user.click("Call clear");
     user.sees(": clear returns");
@@ -48,7 +48,7 @@ fn a_node_takes_chosen_inputs_and_repeats_them_after_an_edit() {
     user.press(Key::R);
     user.sees("Step 3 of 3");
     user.sees("Output n = 12");
-    user.sees("The guarantee low is broken in step 3");
+    user.sees("The check low is broken in step 3");
     user.click("Table");
     user.sees("Step 1: n = 4, go = true, by = 4");
     user.press(Key::ArrowLeft);
@@ -78,7 +78,7 @@ fn a_trace_goes_on_in_the_simulator_and_stays_in_its_own_tab() {
     user.press(Key::ArrowLeft);
     user.click("Simulate from here");
     user.sees("Step 3 of 4");
-    user.sees("The guarantee low is holding");
+    user.sees("The check low is holding");
     user.click("Value of go");
     user.click("false");
     user.click("Take a step");

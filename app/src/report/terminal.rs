@@ -134,7 +134,7 @@ pub fn trace((trace, flags): (&Trace, &[Flag]), verbose: bool, margin: &str) -> 
             .filter(|&it| trace.steps[it].event == Event::Tick)
             .zip(1..)
             .collect(),
-        Pace::Calls => Vec::from_iter((0..trace.steps.len()).zip(1..)),
+        Pace::Calls => Vec::from_iter((0..trace.steps.len()).zip(Pace::Calls.first(trace)..)),
     };
     let repeats_from =
         trace.repeats_from.and_then(|step| numbered.iter().find(|it| it.0 >= step).map(|it| it.1));

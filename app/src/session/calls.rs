@@ -18,8 +18,7 @@ impl Chronicle {
     /// The calls of a `run` of the design `root`.
     pub fn of_calls(root: &str, run: &Recording) -> Self {
         let mut parts = IndexSet::from([OUTSIDE.to_owned(), root.to_owned()]);
-        let starts = run.trace.steps[0].event == Event::Start;
-        let (mut rows, mut numbers) = (vec![Arc::default()], vec![usize::from(starts)]);
+        let (mut rows, mut numbers) = (vec![Arc::default()], vec![0]);
         for (index, step) in run.trace.steps.iter().enumerate() {
             let mut lane = |depth: Option<usize>| match depth {
                 None => 0,
@@ -52,7 +51,7 @@ impl Chronicle {
                 _ => continue,
             };
             rows.push(Arc::new(Row { action, turns: vec![], sent: sent.into_iter().collect() }));
-            numbers.push(index + 1);
+            numbers.push(index + run.first);
         }
         let plain = |it: String| {
             it.strip_prefix('.').map_or(it.clone(), |name| match name == root || name == OUTSIDE {

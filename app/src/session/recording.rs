@@ -134,6 +134,13 @@ impl Fate {
 }
 
 impl Pace {
+    /// The number of the first step of `trace`. A start is step 0.
+    pub fn first(self, trace: &Trace) -> usize {
+        usize::from(
+            self == Self::Calls && trace.steps.first().is_some_and(|it| it.event != Event::Start),
+        )
+    }
+
     /// That of `trace`, unless it has yet to take a step.
     pub fn of(trace: &Trace) -> Self {
         let has = |test: fn(&Event) -> bool| trace.steps.iter().any(|it| test(&it.event));
@@ -165,7 +172,7 @@ impl Recording {
             Pace::Ticks => trace.rounds.iter().map(|it| it.end).map(tick).collect(),
             Pace::Actions => trace.actions(),
         };
-        let first = usize::from(pace == Pace::Calls);
+        let first = pace.first(&trace);
         Self { runner, goal: None, trace, pace, stops, first, flags: vec![] }
     }
 

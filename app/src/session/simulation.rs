@@ -10,8 +10,8 @@ use tenon_project::document::Document;
 use tenon_project::elaborate::{Options, elaborate};
 use tenon_verifier::Plan;
 
-use super::game::{Game, Lead, Moment, Order};
-use super::{Charts, Job, Runner, Session};
+use super::game::{Game, Lead, Order};
+use super::{Charts, Job, Moment, Runner, Session};
 
 /// A key that is held down must not keep a slow game running long after it is let go.
 const MOST_WAITING: usize = 8;

@@ -99,9 +99,9 @@ impl Playback {
             _ => None,
         };
         if !self.has_calls() {
-            let flags = self.run.flags.iter().map(|it| it.step);
+            let mut flags = self.run.flags.iter().map(|it| it.step);
             let next = flags.clone().find(|&it| self.run.stop_of(it) >= self.step);
-            return in_file(&next.or(flags.last())?);
+            return in_file(&next.or(flags.next_back())?);
         }
         let is_here = |&it: &usize| self.trace.steps[it].path == self.current().path;
         (0..=self.step).rev().take(LOOK_BACK).take_while(is_here).find_map(|it| in_file(&it))

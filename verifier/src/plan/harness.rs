@@ -186,10 +186,7 @@ impl Linker<'_> {
             self.assume_invariants(body, component, |_| true);
         }
         self.end(body, component, operation);
-        let promises = self.promises(operation.procedure).into_iter();
-        promises
-            .chain(self.checked_invariants(component))
-            .for_each(|it| body.push(Statement::Check(it)));
+        self.check_contracts(body, component, operation);
         // What is only assumed of the operation may still contradict itself.
         for &clause in &self.program[operation.procedure].specification.ensures {
             if self.program[clause].standing == Standing::Open {

@@ -115,6 +115,9 @@ impl<'a> Linker<'a> {
             self.assume_invariants(&mut body, component, |_| true);
         }
         self.end(&mut body, component, operation);
+        if policy == Policy::Monitored && !is_abstract {
+            self.check_contracts(&mut body, component, operation);
+        }
         let entry = self.program.add_procedure(Procedure::with_body("entry", body.graph));
         if policy == Policy::Proof {
             self.inexact.insert(entry);
@@ -149,6 +152,19 @@ impl<'a> Linker<'a> {
         let call = Event::Call(procedure.name.clone());
         body.note(call, procedure.origin.clone(), operation.inputs.clone());
         self.snapshots(operation.procedure).for_each(|statement| body.push(statement));
+    }
+
+    /// Checks what `operation` promises, and the invariants of its `component`.
+    pub fn check_contracts(
+        &self,
+        body: &mut Builder,
+        component: &Component,
+        operation: &Operation,
+    ) {
+        let promises = self.promises(operation.procedure).into_iter();
+        promises
+            .chain(self.checked_invariants(component))
+            .for_each(|it| body.push(Statement::Check(it)));
     }
 
     /// Notes the return.
@@ -216,16 +232,8 @@ impl<'a> Linker<'a> {
 
     fn resolved_body(&mut self, original: ProcedureId, policy: Policy) -> Option<Graph> {
         let mut graph = self.program[original].body.clone()?;
-        match self.operations.get(&original) {
-            None => self.check_promises_in_context(original, &mut graph),
-            Some(&(component, _)) if policy == Policy::Monitored => {
-                let promises = self.promises(original).into_iter();
-                check_at_return(
-                    &mut graph,
-                    promises.chain(self.checked_invariants(component)).collect(),
-                );
-            }
-            Some(_) => {}
+        if !self.operations.contains_key(&original) {
+            self.check_promises_in_context(original, &mut graph);
         }
         for (number, block) in graph.blocks.iter_mut().enumerate() {
             for (position, statement) in block.statements.iter_mut().enumerate() {
@@ -238,6 +246,12 @@ impl<'a> Linker<'a> {
                     Some(&(component, operation)) if call.instance.is_some() => {
                         let inner = if policy == Policy::Real { Policy::Unchecked } else { policy };
                         self.monitored_entry(component, operation, inner)
+                    }
+                    Some(&(component, operation)) if policy == Policy::Monitored => {
+                        let mut body = Builder::default();
+                        body.call(Call::plain(self.copy_of(call.callee, policy)));
+                        self.check_contracts(&mut body, component, operation);
+                        self.program.add_procedure(Procedure::with_body("entry", body.graph))
                     }
                     _ => self.copy_of(call.callee, policy),
                 };
@@ -256,7 +270,9 @@ impl<'a> Linker<'a> {
         if promises.is_empty() {
             return;
         }
-        check_at_return(graph, promises);
+        for block in graph.blocks.iter_mut().filter(|it| matches!(it.exit, Exit::Return)) {
+            block.statements.extend(promises.iter().map(|&clause| Statement::Check(clause)));
+        }
         graph.prepend(self.snapshots(procedure).collect());
     }
 
@@ -292,11 +308,5 @@ impl<'a> Linker<'a> {
         let clauses: Vec<_> = clauses.into_iter().map(|it| self.program.add_clause(it)).collect();
         self.sites.insert(site, clauses.clone());
         clauses
-    }
-}
-
-fn check_at_return(graph: &mut Graph, clauses: Vec<ClauseId>) {
-    for block in graph.blocks.iter_mut().filter(|it| matches!(it.exit, Exit::Return)) {
-        block.statements.extend(clauses.iter().map(|&clause| Statement::Check(clause)));
     }
 }

@@ -37,8 +37,11 @@ impl Steps {
 
 fn step_row(ui: &mut Ui, view: &View, playback: &Playback, index: usize) -> egui::Response {
     let (step, title) = (&playback.trace.steps[index], title(view, playback, index));
-    let row =
-        widgets::row(ui, &format!("Step {}: {title}", index + 1), index == playback.step, |ui| {
+    let row = widgets::row(
+        ui,
+        &format!("Step {}: {title}", index + playback.run.first),
+        index == playback.step,
+        |ui| {
             let time = |ui: &mut Ui| {
                 drop(ui.label(RichText::new(format!("t = {}", step.time)).small().weak()))
             };
@@ -47,7 +50,9 @@ fn step_row(ui: &mut Ui, view: &View, playback: &Playback, index: usize) -> egui
                 ui.painter().vline(edge.left() - 3.0, edge.y_range(), (3.0, palette(ui).bad));
             }
             widgets::split(ui, time, |ui| {
-                ui.label(RichText::new(format!("{:>3}", index + 1)).monospace().weak());
+                ui.label(
+                    RichText::new(format!("{:>3}", index + playback.run.first)).monospace().weak(),
+                );
                 ui.add_space(12.0 * step.path.len().min(8) as f32);
                 line(ui, RichText::new(&title).color(ink(ui, playback, index)));
                 let mut job = egui::text::LayoutJob::default();
@@ -65,7 +70,8 @@ fn step_row(ui: &mut Ui, view: &View, playback: &Playback, index: usize) -> egui
                 }
                 ui.add(egui::Label::new(job).truncate().show_tooltip_when_elided(false));
             });
-        });
+        },
+    );
     if step.values.is_empty() { row } else { row.on_hover_ui(|ui| values(ui, step)) }
 }
 
@@ -108,7 +114,10 @@ pub fn details(ui: &mut Ui, view: &mut View, playback: &Playback) {
     line(ui, widgets::strong(heading).color(ink(ui, playback, playback.step)));
     ways_on(ui, view, playback, step);
     if let Some(first) = playback.run.loop_start() {
-        widgets::hint(ui, &format!("The steps from {} on repeat for ever.", first + 1));
+        widgets::hint(
+            ui,
+            &format!("The steps from {} on repeat for ever.", first + playback.run.first),
+        );
     }
     let source = playback.line().zip(playback.charts.as_ref()).and_then(|it| it.1.line(it.0));
     if let Some(text) = source.filter(|_| step.event == Event::Line) {

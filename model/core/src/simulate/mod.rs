@@ -7,7 +7,6 @@
 mod attempt;
 mod draw;
 mod input;
-mod lasso;
 mod network;
 mod play;
 mod replay;

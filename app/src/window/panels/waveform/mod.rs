@@ -32,7 +32,7 @@ use crate::window::widgets;
 
 const SCROLL_BAR: f32 = 10.0;
 /// In a file, the width of a tick, and the least and the greatest of all together.
-const EXPORTED: (f32, [f32; 2]) = (72.0, [160.0, 2400.0]);
+const EXPORTED: (f32, [f32; 2]) = (72.0, [480.0, 2400.0]);
 
 /// How the user has set up the waveform.
 #[derive(Clone, Default)]

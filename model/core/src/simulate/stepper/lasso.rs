@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attempt::Task;
-use super::stage::blocks;
-use super::{Contract, Role, Stepper};
+use super::Stepper;
 use crate::program::{CALLED, ClauseId, Exit, ProcedureId, Program, Sense, Statement};
+use crate::simulate::attempt::Task;
+use crate::simulate::stage::blocks;
+use crate::simulate::{Contract, Role};
 use crate::term::{Term, Value, Var};
 
 /// How often the loop may go round before all that matters has come back to where it was.

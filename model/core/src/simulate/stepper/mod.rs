@@ -1,30 +1,32 @@
 //! Plays a called design call by call, and a running one tick by tick.
 
+mod lasso;
+mod play;
+
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attempt::{Attempt, Bench, Oracle, Record, Task};
 use super::stage::blocks;
-use super::{Contract, Entry, Input, Monitor, Offer, Play, Refusal, Role, Stage, State, Wish};
-use crate::network::Blocked;
-use crate::program::{ClauseId, Event, ProcedureId, Program, Sense, Standing, Statement, Turn};
-use crate::run::{Choice, IDLE, Stop, Trace};
+use super::{Contract, Entry, Play, Refusal, Role, Stage, Wish};
+use crate::program::{ClauseId, ProcedureId, Standing, Statement, Turn};
+use crate::run::{IDLE, Stop};
 use crate::term::Var;
 
 /// How many blocks a step may run, and how many if it repeats one that is known.
-const FUEL: [u64; 2] = [200_000, 50_000_000];
+const FUEL: [u64; 2] = [200_000, 2_000_000];
 /// How many sets of free values are tried to find the turns that can be taken.
 const PROBES: usize = 12;
 
 /// A run of a [`Stage`], and a position in it.
 pub struct Stepper {
-    pub(super) bench: Bench,
-    pub(super) entries: Vec<Entry>,
-    pub(super) contracts: Vec<Contract>,
-    pub(super) fairness: Vec<Contract>,
+    bench: Bench,
+    entries: Vec<Entry>,
+    contracts: Vec<Contract>,
+    fairness: Vec<Contract>,
     /// The clause that the end of the run breaks by repeating for ever.
-    pub(super) endless: Option<ClauseId>,
+    endless: Option<ClauseId>,
     setup: ProcedureId,
     deadlock: Option<ClauseId>,
     /// The variable of the scheduler.
@@ -81,7 +83,7 @@ impl Stepper {
         self.scheduler.map_or(&[], |it| &self.bench.program.turns[&it])
     }
 
-    pub(super) fn fuel(&self) -> u64 {
+    fn fuel(&self) -> u64 {
         FUEL[usize::from(self.is_pursuing)]
     }
 
@@ -212,172 +214,7 @@ impl Stepper {
     }
 
     /// Whether the step of `record` meets `contract`, which is about liveness.
-    pub(super) fn is_met(contract: &Contract, record: &Record) -> bool {
+    fn is_met(contract: &Contract, record: &Record) -> bool {
         record.seen.contains(&contract.clause) == (contract.role == Role::Assumption)
-    }
-}
-
-impl Play for Stepper {
-    fn program(&self) -> &Program {
-        &self.bench.program
-    }
-
-    fn trace(&self) -> &Trace {
-        &self.bench.trace
-    }
-
-    fn length(&self) -> usize {
-        self.bench.history.len() - 1
-    }
-
-    fn position(&self) -> usize {
-        self.bench.position
-    }
-
-    fn end_of(&self, position: usize) -> usize {
-        self.bench.history[position].steps
-    }
-
-    fn go_to(&mut self, position: usize) {
-        self.bench.go_to(position);
-    }
-
-    fn restart(&mut self, choices: &[Choice]) -> Result<(), Refusal> {
-        let task = Task { procedure: self.setup, turn: None, choices, fuel: self.fuel() };
-        self.bench.watched.extend(self.failures.keys().filter(|it| !self.assumptions.contains(it)));
-        let memory = self.bench.memory.take();
-        let attempt = self.perform(task, !choices.is_empty()).map_err(|attempt| {
-            self.bench.memory.replace(memory);
-            let why = self.objection(&attempt, None, None);
-            Refusal(format!("the start cannot be simulated: {why}"))
-        })?;
-        self.bench.history.clear();
-        self.record(attempt);
-        Ok(())
-    }
-
-    fn take(&mut self, wish: &Wish) -> Result<(), Refusal> {
-        if let Some(ending) = self.ending() {
-            return Err(Refusal(format!("the run has ended: {ending}")));
-        }
-        // A witness is noted once.
-        let Bench { program, watched, position, .. } = &mut self.bench;
-        for (&clause, first) in
-            self.failures.iter().filter(|it| program[*it.0].sense == Sense::Violable)
-        {
-            _ = if first.0 <= *position { watched.remove(&clause) } else { watched.insert(clause) };
-        }
-        let mut taken = Err(Refusal("there is no operation to call".into()));
-        for at in self.entries_for(wish)? {
-            taken = taken.or_else(|_| self.take_entry(at, wish));
-        }
-        taken
-    }
-
-    fn offers(&mut self) -> Vec<Offer> {
-        let offer = |name: String, detail| {
-            let action = Some(name.clone()).filter(|it| !it.is_empty());
-            Offer { name, detail, wish: Wish { action, ..Wish::default() } }
-        };
-        if self.ending().is_some() {
-            return vec![];
-        }
-        if self.scheduler.is_some() && !self.turns().is_empty() {
-            return self.possible_turns().into_iter().map(|it| offer(it, String::new())).collect();
-        }
-        let entry = |entry: &Entry| {
-            let requires = entry.requires.iter().map(|&it| &*self.bench.program[it].text);
-            offer(entry.name.clone(), Vec::from_iter(requires).join(" && "))
-        };
-        self.entries.iter().map(entry).collect()
-    }
-
-    fn blockings(&self, _: usize) -> Vec<Blocked> {
-        vec![]
-    }
-
-    fn inputs(&self) -> Vec<(&str, &Input)> {
-        self.entries
-            .iter()
-            .flat_map(|entry| entry.inputs.iter().map(|it| (&*entry.name, it)))
-            .collect()
-    }
-
-    fn monitors(&self) -> Vec<Monitor<'_>> {
-        let (position, record) = (self.bench.position, self.bench.current());
-        let is_closed = |contract: &Contract| match contract.closed {
-            Some(closed) => self.bench.with(|it| it.value(closed).is_true()),
-            None => Self::is_met(contract, record),
-        };
-        let monitor = |contract| {
-            let &Contract { clause, .. } = contract;
-            let failure = self.failures.get(&clause).filter(|it| it.0 <= position);
-            let state = match (self.bench.program[clause].sense, failure) {
-                (Sense::Violable, Some(it)) => State::Reached(it.1),
-                (Sense::Violable, None) => State::Waiting,
-                (_, Some(it)) => State::Broken(it.1),
-                _ if self.endless == Some(clause) && position == self.length() => {
-                    State::Broken(self.bench.trace.steps.len() - 1)
-                }
-                (Sense::Recurring, _) if position > 0 && !is_closed(contract) => State::Waiting,
-                _ => State::Holding,
-            };
-            Monitor { contract, state }
-        };
-        self.contracts.iter().map(monitor).collect()
-    }
-
-    fn has_just_failed(&self) -> bool {
-        self.bench.current().failed.iter().any(|(clause, _)| {
-            self.bench.program[*clause].sense != Sense::Violable
-                && self.failures[clause].0 == self.bench.position
-        })
-    }
-
-    fn ending(&self) -> Option<String> {
-        let (record, program) = (self.bench.current(), &self.bench.program);
-        let is_final = |&it: &ClauseId| {
-            Some(it) == self.deadlock
-                || (program[it].standing == Standing::Essential && !self.is_pursuing)
-        };
-        let fatal = record.failed.iter().map(|it| it.0).find(is_final);
-        Some(match (record.stop, fatal) {
-            (_, Some(clause)) if Some(clause) == self.deadlock => "no action is enabled".to_owned(),
-            (_, Some(clause)) | (Some(Stop::Failed(clause)), _) => {
-                format!("anything may happen once {} has failed", program[clause].name)
-            }
-            (Some(Stop::Halted), _) => "the program has stopped".to_owned(),
-            (Some(Stop::Exhausted), _) => {
-                "the code is still running after the simulator's limit".to_owned()
-            }
-            (Some(_), _) => "its assumptions allow nothing after the failure".to_owned(),
-            (None, None) => return None,
-        })
-    }
-
-    fn pursue(&mut self, goals: Option<&[ClauseId]>) {
-        self.is_pursuing = goals.is_some();
-        let Bench { program, tolerated, .. } = &mut self.bench;
-        let has_ticks = self.entries.iter().all(|it| it.name.is_empty());
-        let essential = self.contracts.iter().map(|it| it.clause);
-        for clause in
-            essential.filter(|&it| !has_ticks && program[it].standing == Standing::Essential)
-        {
-            match goals.is_some_and(|it| !it.is_empty() && !it.contains(&clause)) {
-                true => tolerated.insert(clause),
-                false => tolerated.remove(&clause),
-            };
-        }
-    }
-
-    fn close_loop(&mut self, position: usize, goals: &[ClauseId]) {
-        let Some(goal) = self.broken_for_ever(position, goals) else { return };
-        let clause = &self.bench.program[goal];
-        let step = self.bench.with(|it| {
-            it.note(Event::Failure(clause.text.clone()), Some(clause.origin.clone()), &[]).clone()
-        });
-        self.bench.trace.steps.push(step);
-        self.bench.trace.repeats_from = Some(self.end_of(position - 1));
-        self.endless = Some(goal);
     }
 }
