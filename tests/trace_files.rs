@@ -261,6 +261,8 @@ fn a_table_gives_inputs_and_says_what_to_expect() {
         ("action,m\nadd,1\n", "the column `m`"),
         ("action;n\nadd;1\n", "commas part the columns"),
         ("action,n,n\nadd,1,2\n", "two columns `n`"),
+        ("action,n\n", "no rows"),
+        ("step,action\n0.0,clear\n", "`step` is no whole number"),
         ("action,n\nadd\n", "in.csv:2:1"),
     ] {
         let (code, error) = run(table);

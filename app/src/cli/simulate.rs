@@ -220,7 +220,7 @@ fn follow_table(game: &mut Game, file: &Path) -> Result<(), Failure> {
         None => Ok(()),
         Some(name) => {
             let message = format!(
-                "the column `{name}` is no input and no value of the run{}; commas part the columns",
+                "the column `{name}` is no input and no value of the run{}",
                 did_you_mean(name, inputs.iter())
             );
             Err(faulty(Diagnostic::new(Position::at_offset(file.into(), "", 0), message)))

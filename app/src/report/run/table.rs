@@ -8,7 +8,7 @@ use tenon_core::run::{Cue, Script};
 use tenon_core::simulate::Input;
 use tenon_core::source::{Diagnostic, Position, read_text};
 
-use crate::session::{Pace, Recording};
+use crate::session::{Pace, Recording, counted};
 
 const STEP: &str = "step";
 const ACTION: &str = "action";
@@ -65,9 +65,15 @@ pub fn read_table(file: &Path, inputs: &[(&str, &Input)]) -> Result<Script, Diag
         fault(error.position().map_or(1, csv::Position::line), format!("this is no table: {error}"))
     };
     let content = read_text(file).map_err(|it| fault(1, format!("cannot read the file: {it}")))?;
-    let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(content.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .trim(csv::Trim::All)
+        .flexible(true)
+        .from_reader(content.as_bytes());
     let heads: Vec<_> =
         reader.headers().map_err(unreadable)?.iter().map(|it| text(it).to_owned()).collect();
+    if heads.iter().any(|it| it.contains([';', '\t'])) {
+        return Err(fault(1, "commas part the columns; save the table with those".to_owned()));
+    }
     let own = |name: &str| {
         let all: Vec<_> = (0..heads.len()).filter(|&it| heads[it] == name).collect();
         let is_input = all.len() == 1 && inputs.iter().any(|it| it.1.name == name);
@@ -82,10 +88,20 @@ pub fn read_table(file: &Path, inputs: &[(&str, &Input)]) -> Result<Script, Diag
     {
         return Err(fault(1, format!("there are two columns `{}`", heads[twice])));
     }
-    let mut cues = vec![Cue::default()];
+    let mut cues = vec![];
     for record in reader.records() {
         let record = record.map_err(unreadable)?;
         let line = record.position().map_or(1, csv::Position::line);
+        if record.iter().all(str::is_empty) {
+            continue;
+        }
+        if record.len() != heads.len() {
+            let cells = counted(record.len(), "cell");
+            return Err(fault(
+                line,
+                format!("this row has {cells}, and the first has {}", heads.len()),
+            ));
+        }
         let at = |column: Option<usize>| {
             column.and_then(|it| record.get(it)).map(text).filter(|it| !it.is_empty())
         };
@@ -107,17 +123,21 @@ pub fn read_table(file: &Path, inputs: &[(&str, &Input)]) -> Result<Script, Diag
                 .transpose()
                 .map_err(|it| fault(line, it))?;
         }
+        let number = at(step).map(str::parse::<usize>).transpose();
+        let number = number.map_err(|_| fault(line, format!("`{STEP}` is no whole number")))?;
         // A table that was written by hand may count its steps from 0.
-        let is_start = !cue.choices.is_empty()
-            || (cue.action.is_empty()
-                && inputs.iter().all(|it| !cue.values.contains_key(&it.1.name)));
-        match at(step) {
-            Some("0") if cues.len() == 1 && is_start => cues[0] = cue,
-            _ if record.iter().all(str::is_empty) => {}
-            _ => cues.push(cue),
+        let does_nothing =
+            cue.action.is_empty() && inputs.iter().all(|it| !cue.values.contains_key(&it.1.name));
+        let is_start = match number {
+            Some(number) => number == 0 && (does_nothing || !cue.choices.is_empty()),
+            None => does_nothing && !cue.choices.is_empty(),
+        };
+        if cues.is_empty() && !is_start {
+            cues.push(Cue::default());
         }
+        cues.push(cue);
     }
-    if cues.len() == 1 && heads.len() < 2 {
+    if cues.is_empty() {
         return Err(fault(1, "the table has no rows".to_owned()));
     }
     Ok(Script { cues, repeats_from: None })

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Input;
+use super::attempt::Bench;
 use crate::network::Blocked;
 use crate::program::{ClauseId, Program};
 use crate::run::{Choice, Trace};
@@ -95,16 +96,34 @@ pub struct Monitor<'a> {
 
 /// A run of a component, and a position in it. A position counts actions, ticks or calls.
 pub trait Play: Send {
+    /// What it runs on.
+    fn bench(&self) -> &Bench;
+
     /// The program, which has the clauses.
-    fn program(&self) -> &Program;
+    fn program(&self) -> &Program {
+        &self.bench().program
+    }
+
     /// The whole run, with what lies ahead after going back.
-    fn trace(&self) -> &Trace;
+    fn trace(&self) -> &Trace {
+        &self.bench().trace
+    }
+
     /// The last position.
-    fn length(&self) -> usize;
+    fn length(&self) -> usize {
+        self.bench().history.len() - 1
+    }
+
     /// The current position.
-    fn position(&self) -> usize;
+    fn position(&self) -> usize {
+        self.bench().position
+    }
+
     /// How many steps of the trace lead to `position`, which is at most the last.
-    fn end_of(&self, position: usize) -> usize;
+    fn end_of(&self, position: usize) -> usize {
+        self.bench().history[position].steps
+    }
+
     /// Goes back or forth to `position`, or else to the last.
     fn go_to(&mut self, position: usize);
     /// Begins a new run, with these choices for as long as they last.

@@ -2,8 +2,9 @@
 
 use super::{Alternatives, Simulator};
 use crate::network::{Blocked, PICKED};
-use crate::program::{ClauseId, Program};
-use crate::run::{Choice, Trace};
+use crate::program::ClauseId;
+use crate::run::Choice;
+use crate::simulate::attempt::Bench;
 use crate::simulate::{Input, Monitor, Offer, Play, Refusal, State, Wish};
 
 /// An action with more ways to fire than this leaves the choice to chance.
@@ -62,24 +63,8 @@ impl Simulator {
 }
 
 impl Play for Simulator {
-    fn program(&self) -> &Program {
-        &self.bench.program
-    }
-
-    fn trace(&self) -> &Trace {
-        &self.bench.trace
-    }
-
-    fn length(&self) -> usize {
-        self.bench.history.len() - 1
-    }
-
-    fn position(&self) -> usize {
-        self.bench.position
-    }
-
-    fn end_of(&self, position: usize) -> usize {
-        self.bench.history[position].steps
+    fn bench(&self) -> &Bench {
+        &self.bench
     }
 
     fn go_to(&mut self, position: usize) {

@@ -2,30 +2,14 @@
 
 use super::Stepper;
 use crate::network::Blocked;
-use crate::program::{ClauseId, Event, Program, Sense, Standing};
-use crate::run::{Choice, Stop, Trace};
+use crate::program::{ClauseId, Event, Sense, Standing};
+use crate::run::{Choice, Stop};
 use crate::simulate::attempt::{Bench, Task};
 use crate::simulate::{Contract, Entry, Input, Monitor, Offer, Play, Refusal, State, Wish};
 
 impl Play for Stepper {
-    fn program(&self) -> &Program {
-        &self.bench.program
-    }
-
-    fn trace(&self) -> &Trace {
-        &self.bench.trace
-    }
-
-    fn length(&self) -> usize {
-        self.bench.history.len() - 1
-    }
-
-    fn position(&self) -> usize {
-        self.bench.position
-    }
-
-    fn end_of(&self, position: usize) -> usize {
-        self.bench.history[position].steps
+    fn bench(&self) -> &Bench {
+        &self.bench
     }
 
     fn go_to(&mut self, position: usize) {
