@@ -1,6 +1,7 @@
 //! The list of names that drops down while an expression is typed.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use egui::text::{CCursor, CCursorRange};
 use egui::text_edit::{TextEditOutput, TextEditState};
@@ -16,6 +17,10 @@ struct Offer {
     word: Range<usize>,
     corner: Pos2,
 }
+
+/// The names in scope, each in small letters and as it is.
+#[derive(Clone, Default)]
+struct Names(Arc<[[String; 2]]>);
 
 /// The completion of one field during one frame.
 pub struct Completion {
@@ -71,14 +76,19 @@ impl Completion {
         if self.accepted {
             return output.response.request_focus();
         }
+        // A large design has very many names, so they are gathered once while the field has the focus.
+        let known = ui.data_mut(|data| data.remove_temp::<Names>(self.field));
         let Some(cursor) = output.cursor_range.filter(|_| output.response.has_focus()) else {
             return;
         };
+        let gather = || Names(names().into_iter().map(|it| [it.to_lowercase(), it]).collect());
+        let names = known.filter(|_| !output.response.gained_focus()).unwrap_or_else(gather);
+        ui.data_mut(|data| data.insert_temp(self.field, names.clone()));
         let end = text.char_indices().nth(cursor.primary.index.0).map_or(text.len(), |it| it.0);
         let in_name = |letter: char| letter.is_alphanumeric() || "_.".contains(letter);
         let word = text[..end].trim_end_matches(in_name).len()..end;
         let offer = if self.asked || (output.response.changed() && !word.is_empty()) {
-            let names = matching(names(), &text[word.clone()]);
+            let names = matching(&names, &text[word.clone()]);
             let caret = output.galley.pos_from_cursor(cursor.primary).left_bottom();
             let corner = output.galley_pos + caret.to_vec2() + egui::vec2(-16.0, 6.0);
             ui.ctx().request_repaint();
@@ -93,16 +103,16 @@ impl Completion {
 }
 
 /// Names that start with `word` come before those that only contain it. A whole name needs none.
-fn matching(mut names: Vec<String>, word: &str) -> Vec<String> {
-    if word.starts_with(|letter: char| letter.is_ascii_digit()) || names.iter().any(|it| it == word)
+fn matching(Names(names): &Names, word: &str) -> Vec<String> {
+    if word.starts_with(|letter: char| letter.is_ascii_digit())
+        || names.iter().any(|it| it[1] == word)
     {
         return vec![];
     }
     let word = word.to_lowercase();
-    names.retain(|name| name.to_lowercase().contains(&word));
-    names.sort_by_key(|name| !name.to_lowercase().starts_with(&word));
-    names.truncate(MOST);
-    names
+    let starting = names.iter().filter(|it| it[0].starts_with(&word));
+    let containing = names.iter().filter(|it| it[0].find(&word).is_some_and(|at| at > 0));
+    starting.chain(containing).take(MOST).map(|it| it[1].clone()).collect()
 }
 
 impl Offer {

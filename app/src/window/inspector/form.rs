@@ -127,7 +127,8 @@ impl Entries<'_> {
     pub fn name(&self, ui: &mut Ui, view: &mut View, name: &str) {
         let (place, label) = (self.place.child(name), format!("{} {name}", self.noun));
         removable(ui, view, (&place, &label), |ui, view| {
-            ui.horizontal(|ui| {
+            let size = vec2(ui.available_width(), 22.0);
+            ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
                 if self.place.keys.last().is_some_and(|it| it == "invariants" || it == "operations")
                 {
                     verify(ui, view, &place, name);

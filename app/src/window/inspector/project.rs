@@ -169,8 +169,11 @@ fn enumeration(ui: &mut Ui, view: &mut View, (place, name): (&Place, &str), memb
     for (index, member) in pages::of_list(ui, view, place, members) {
         let (place, label) = (place.child(index), format!("member {member}"));
         form::removable(ui, view, (&place, &label), |ui, view| {
-            ui.horizontal(|ui| {
-                form::cell(ui, 18.0, |ui| drop(ui.weak(index.to_string())));
+            ui.horizontal_top(|ui| {
+                form::cell(ui, 18.0, |ui| {
+                    ui.add_space(3.0);
+                    ui.weak(index.to_string());
+                });
                 form::cell(ui, ui.available_width() - 30.0, |ui| {
                     Field::new(&place, &format!("Name of {label}")).spelling(ui, view, member);
                 });

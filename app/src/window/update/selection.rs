@@ -87,7 +87,6 @@ impl Window {
                 self.paste(&text, design)?;
             }
             Group | Ungroup => {
-                self.session.save_sources()?;
                 let (mut document, options) = (self.as_drawn(), self.session.options());
                 let work = move || {
                     let done = match &places[..] {
@@ -168,8 +167,7 @@ impl Window {
         document
     }
 
-    fn copy(&mut self, places: &[Place]) -> Result<String, String> {
-        self.session.save_sources()?;
+    fn copy(&self, places: &[Place]) -> Result<String, String> {
         let home = Home { folder: self.session.folder(), name: &self.session.name() };
         repository::copy(&self.as_drawn(), home, places)
     }

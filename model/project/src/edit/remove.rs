@@ -8,7 +8,7 @@ use super::labels::drop_idle_ports;
 use super::place::{Drawn, keys};
 use super::references::change_designs;
 use super::rename::box_name;
-use super::survey::{Survey, dangling};
+use super::survey::Survey;
 use super::wiring::{Wiring, mentions};
 use super::{Subject, ported, tree};
 use crate::document::{Composite, Design, Document, NOTES};
@@ -28,7 +28,7 @@ pub fn remove(document: &mut Document, places: &[Place]) -> Result<(), String> {
             _ => tree::remove(document, place)?,
         }
     }
-    if super::same_meaning(&before, document) {
+    if places.iter().all(|it| is_named_nowhere(&keys(it))) {
         return Ok(());
     }
     let removed = Vec::from_iter(places.iter().map(|it| keys(it)));
@@ -47,6 +47,24 @@ pub fn remove(document: &mut Document, places: &[Place]) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether nothing can refer to what is at `keys`. Some of these are removed while the user types.
+fn is_named_nowhere(keys: &[&str]) -> bool {
+    matches!(
+        keys,
+        ["layout" | "settings" | "externs", ..]
+            | ["designs", _, "operations", _, "cost" | "contracts" | "requires" | "updates", ..]
+            | [
+                "designs",
+                _,
+                "implementation",
+                _,
+                "channels" | "defaults" | "wires" | "priorities",
+                _
+            ]
+            | ["designs", _, "implementation", _, "instances", _, "parameters", _]
+    )
+}
+
 /// Removes all that joins or places something which `before` had and `document` has not.
 pub fn prune(document: &mut Document, before: &Document) {
     let after = document.clone();
@@ -60,9 +78,10 @@ pub fn prune(document: &mut Document, before: &Document) {
         }
     });
     ported::prune_systems(document, before);
-    let known = FxHashSet::from_iter(dangling(before));
-    let lost =
-        FxHashSet::from_iter(dangling(document).into_iter().filter(|it| !known.contains(it)));
+    let pruned = document.clone();
+    let [old, new] = [before, &pruned].map(Survey::of);
+    let known = FxHashSet::from_iter(old.dangling());
+    let lost = FxHashSet::from_iter(new.dangling().into_iter().filter(|it| !known.contains(it)));
     change_designs(document, |name, design| {
         let is_lost = |text: &String| lost.contains(&(name.to_owned(), text.clone()));
         let contracts = design.assumptions.values_mut().chain(design.guarantees.values_mut());
@@ -82,8 +101,8 @@ pub fn prune(document: &mut Document, before: &Document) {
     if is_gone(&document.top) {
         document.top.clear();
     }
-    let stays = boxes(document);
-    for (design, name) in boxes(before).difference(&stays) {
+    let stays = boxes(&new);
+    for (design, name) in boxes(&old).difference(&stays) {
         if document.layout.get(design).is_some_and(|it| it.centres.contains_key(name)) {
             document.lay_out(design, |it| it.centres.shift_remove(name));
         }
@@ -91,8 +110,7 @@ pub fn prune(document: &mut Document, before: &Document) {
 }
 
 /// The boxes that each design has.
-fn boxes(document: &Document) -> FxHashSet<(String, String)> {
-    let survey = Survey::of(document);
+fn boxes(survey: &Survey<'_>) -> FxHashSet<(String, String)> {
     survey
         .declared()
         .filter_map(|it| Some((it.design.to_owned(), box_name(it.kind, it.name)?)))

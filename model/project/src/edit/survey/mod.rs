@@ -122,15 +122,21 @@ pub fn spliced(text: &str, changes: impl IntoIterator<Item = (Range<usize>, Stri
 /// The names in the drawings and tables of `document` that stand for nothing, each after its
 /// design. Contracts, conditions and code are left to elaboration.
 pub fn dangling(document: &Document) -> Vec<(String, String)> {
-    let survey = Survey::of(document);
-    let is_loose = |text: &&Text<'_>| {
-        let in_index = |it: &Mention<'_>| {
-            let before = &text.text[..it.range.start];
-            before.matches('[').count() > before.matches(']').count()
+    Survey::of(document).dangling()
+}
+
+impl Survey<'_> {
+    /// As [`dangling`].
+    pub fn dangling(&self) -> Vec<(String, String)> {
+        let is_loose = |text: &&Text<'_>| {
+            let in_index = |it: &Mention<'_>| {
+                let before = &text.text[..it.range.start];
+                before.matches('[').count() > before.matches(']').count()
+            };
+            let joins = matches!(text.role, Role::Ports | Role::Needs);
+            (text.role.is_bare() || joins)
+                && text.mentions.iter().any(|it| it.things.is_empty() && !in_index(it))
         };
-        let joins = matches!(text.role, Role::Ports | Role::Needs);
-        (text.role.is_bare() || joins)
-            && text.mentions.iter().any(|it| it.things.is_empty() && !in_index(it))
-    };
-    survey.texts.iter().filter(is_loose).map(|it| (it.design.into(), it.text.clone())).collect()
+        self.texts.iter().filter(is_loose).map(|it| (it.design.into(), it.text.clone())).collect()
+    }
 }
