@@ -213,7 +213,7 @@ pub fn follow_counts(document: &mut Document, name: &str, before: &System) -> Re
 /// Lets what named the pin `old` of the bridge `design` name `new`, if that has taken its place.
 pub fn follow_pin(document: &mut Document, before: &Document, design: &str, [old, new]: [&str; 2]) {
     let has = |pin: &str| document.designs[design].pins().iter().any(|it| it.0 == pin);
-    if !has(old) && has(new) {
+    if !old.is_empty() && !has(old) && has(new) {
         let pin = Thing { design, kind: "takes", owner: "", name: old };
         *document = renamed(&Survey::of(before), &Renaming::from_iter([(pin, new.to_owned())]));
     }
