@@ -77,7 +77,7 @@ fn a_window_of_liveness_waits_and_a_broken_assumption_is_no_failure() {
         (3, &json!("assumption"), &json!("assumption"))
     );
     for seed in ["1", "2", "3"] {
-        let run = simulate(&folder, &["p.tenon", "--seed", seed]).1;
+        let run = simulate(&folder, &["p.tenon", "--seed", seed, "--set", "n=1"]).1;
         assert_eq!(contract(&run, "once")["state"], "holding");
     }
 }

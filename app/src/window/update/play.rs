@@ -78,9 +78,10 @@ impl Window {
         match command {
             Command::NextStep => self.step_on(),
             Command::Leap => self.session.play(Order::Random(LEAP, self.panels.runs.inputs())),
+            Command::Play if wandering.is_some() => {}
             Command::Play => {
-                self.focus.wandering =
-                    wandering.xor(Some(context.input(|it| it.time) - STEP_SECONDS));
+                self.step_on();
+                self.focus.wandering = Some(context.input(|it| it.time));
             }
             Command::Restart => self.play(Play::Seed(seed.wrapping_add(1))),
             Command::CloseTrace => {
@@ -171,7 +172,8 @@ impl Window {
         let Some(since) = self.focus.wandering else { return };
         let simulation = self.session.simulation().filter(|_| self.session.can_play());
         let is_stuck = |playback: &Playback| {
-            let is_at_end = playback.step + 1 == playback.len();
+            let is_at_end =
+                playback.step + 1 == playback.len() && simulation.is_some_and(|it| !it.is_busy());
             let sight = playback.sight.as_ref();
             sight
                 .is_none_or(|it| is_at_end && (it.moment.offers.is_empty() || it.refusal.is_some()))

@@ -171,7 +171,9 @@ impl Stepper {
         }
     }
 
-    fn take_entry(&mut self, at: usize, wish: &Wish) -> Result<(), Refusal> {
+    /// Takes the entry at `at`. If it `is_last` of all that could be tried, what `wish` asks for may
+    /// break an assumption.
+    fn take_entry(&mut self, at: usize, wish: &Wish, is_last: bool) -> Result<(), Refusal> {
         let entry = &self.entries[at];
         let given: FxHashMap<_, _> = wish.inputs.iter().map(|it| (&it.0, &it.1)).collect();
         let (mut choices, mut rest) = (entry.way.clone(), wish.choices.clone());
@@ -182,7 +184,7 @@ impl Stepper {
         }
         choices.extend(rest);
         let turn = wish.action.as_deref().filter(|_| self.scheduler.is_some());
-        let is_forced = choices.len() > entry.way.len() || turn.is_some();
+        let is_forced = is_last && (choices.len() > entry.way.len() || wish.action.is_some());
         let task = Task { procedure: entry.procedure, turn, choices: &choices, fuel: self.fuel() };
         let attempt = self.perform(task, is_forced).map_err(|attempt| {
             let entry = &self.entries[at];

@@ -42,8 +42,10 @@ impl Play for Stepper {
             _ = if first.0 <= *position { watched.remove(&clause) } else { watched.insert(clause) };
         }
         let mut taken = Err(Refusal("there is no operation to call".into()));
-        for at in self.entries_for(wish)? {
-            taken = taken.or_else(|_| self.take_entry(at, wish));
+        let entries = self.entries_for(wish)?;
+        let gently = entries.iter().filter(|_| entries.len() > 1).map(|&it| (it, false));
+        for (at, is_last) in gently.chain(entries.iter().map(|&it| (it, true))) {
+            taken = taken.or_else(|_| self.take_entry(at, wish, is_last));
         }
         taken
     }
