@@ -111,7 +111,13 @@ impl Saved {
             "" => it.1.operations.contains_key(operation),
             _ => is_alike(it.0, name),
         };
-        let found = document.designs.iter().filter(|_| design.is_empty()).find(is_it);
+        // A design may be named after its file instead.
+        let file = self.files.first().and_then(|it| Path::new(it).file_name());
+        let has_file = |it: &(&String, &Arc<Design>)| {
+            it.1.sources().iter().any(|it| Path::new(it).file_name() == file)
+        };
+        let all = || document.designs.iter().filter(|_| design.is_empty());
+        let found = all().find(is_it).or_else(|| all().find(has_file));
         let missing = [design, name, operation].into_iter().find(|it| !it.is_empty());
         let refusal = || {
             format!("the trace is of {}, which the project lacks", missing.unwrap_or("a program"))
