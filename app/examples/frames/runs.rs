@@ -11,9 +11,9 @@ use super::{Bench, button, key};
 /// A sample, its top, and how many interactions, ticks or calls make so many steps.
 const RUNS: [(&str, &str, usize); 4] = [
     ("cruise", "Cruise", 100_000),
-    ("sensor", "Node", 100_000),
     ("philosophers", "Table", 100_000),
     ("battery", "Pack", 6_000),
+    ("sensor", "Node", 100_000),
 ];
 
 pub fn scrub() -> Result<(), Box<dyn Error>> {
