@@ -12,8 +12,8 @@ use super::Session;
 use super::sources::read_exactly;
 use super::typing::in_word;
 
-/// A search stops after this many hits.
-pub const MOST_HITS: usize = 10_000;
+/// A search stops after this many hits. Freeing many more would take a whole frame.
+pub const MOST_HITS: usize = 2000;
 /// How many bytes of a text are shown before a hit.
 const CONTEXT: usize = 48;
 
