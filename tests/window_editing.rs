@@ -1,6 +1,7 @@
 //! The clipboard, grouping, the forms and single checks, in the window.
 
 use egui::{Event, Key, Modifiers, OutputCommand};
+use egui_kittest::kittest::{NodeT, Queryable};
 use serde_json::{Value, json};
 use tenon::session::Status;
 
@@ -104,7 +105,10 @@ fn parts_are_grouped_ungrouped_and_replaced() {
     user.click("Ungroup it");
     assert_eq!(instances(&user, "Line"), ["Valve", "Pump"]);
     user.control(Key::R);
-    user.click("Other");
+    let is_entry =
+        |it: &egui_kittest::Node| it.accesskit_node().role() == egui::accesskit::Role::Button;
+    user.0.query_all_by_label("Other").find(is_entry).unwrap().click();
+    user.wait();
     user.sees("the channel 1 → Pump.k");
     user.click("Take the old design back");
     assert_eq!(user.document().designs["Line"].instances().unwrap()["Pump"].design, "Step");

@@ -66,6 +66,8 @@ fn named(document: &Document) -> Vec<Place> {
         // These are the parameters of another design, and those of a predicate.
         [.., "instances", _, "parameters", _] | [.., "predicates", _, "parameters", _] => false,
         [.., "bridge", _, _] => true,
+        // A thing may have the name of a table.
+        [.., outer, _, _] if NAMED.contains(&outer) => false,
         [.., table, name] => {
             NAMED.contains(&table) && (table == "enum" || name.parse::<usize>().is_err())
         }

@@ -185,7 +185,7 @@ impl Entries<'_> {
             let (place, label) = (self.place.child(name), format!("{} {name}", self.noun));
             removable(ui, view, (&place, &label), |ui, view| {
                 ui.horizontal_top(|ui| {
-                    cell(ui, ui.available_width() * 0.45, |ui| {
+                    cell(ui, ui.available_width() * 0.42, |ui| {
                         Field::new(&place, &format!("Name of {label}")).name(ui, view);
                     });
                     cell(ui, ui.available_width(), |ui| field(ui, view, (&place, &label), value));

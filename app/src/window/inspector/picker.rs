@@ -61,6 +61,7 @@ fn opened_choice<'a>(
     if opens {
         list.response.scroll_to_me(None);
         Popup::open_id(ui.ctx(), list.response.id.with("popup"));
+        ui.ctx().request_repaint();
     }
     widgets::named(list.response, name);
     list.inner.flatten().filter(|option| *option != current)
