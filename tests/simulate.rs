@@ -122,6 +122,12 @@ fn a_deadlock_is_explained_by_both_commands() {
 }
 
 #[test]
+fn the_only_system_of_a_file_needs_no_name() {
+    let ended = Folder::with(&[("m.bip", COUNTER)]).run(&["simulate", "m.bip", "--steps", "9"]);
+    assert!(ended.code == 1 && ended.stdout.contains("deadlock after"), "{ended:?}");
+}
+
+#[test]
 fn named_interactions_fire_in_order() {
     let system = atom("port P p(), q() place A, B initial to A on p from A to B on q from B to A");
     let (code, run) = simulate(&system, &["--fire", "Top.p", "--fire", "Top.q", "--fire", "Top.p"]);

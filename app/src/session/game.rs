@@ -299,8 +299,8 @@ fn component<'a>(model: &'a Model, runner: &Runner) -> Result<&'a Component, Str
     let names = indexmap::IndexSet::<_>::from_iter(all().rev().map(|it| &*it.name));
     match (found, all().next()) {
         (Some(component), _) => Ok(component),
-        (_, Some(only)) if names.len() == 1 && only.design.is_empty() => Ok(only),
-        (_, Some(any)) if any.design.is_empty() || runner.design.is_empty() => {
+        (_, Some(only)) if names.len() == 1 && runner.design.is_empty() => Ok(only),
+        (_, Some(_)) if runner.design.is_empty() => {
             Err(format!("name one of {} with --top", Vec::from_iter(names).join(", ")))
         }
         _ if runner.design.is_empty() => Err("there is nothing to simulate".to_owned()),

@@ -27,7 +27,7 @@ impl Scene<'_> {
                 _ => (5.0, Align::Min),
             };
             let ink = if shown.arbitrary { palette.doubt } else { palette.active };
-            let text = fitted(&shown.value, part.anchor, boxes);
+            let text = fitted(&shown.value, part.anchor, if gap < 0.0 { &[] } else { boxes });
             brush.tag(
                 (at + vec2(gap * zoom, 0.0), align),
                 &text,
