@@ -26,9 +26,9 @@ pub struct Project {
 
 impl Project {
     pub fn at(file: &std::path::Path) -> Self {
-        let folder = file.parent().unwrap().to_owned();
+        let folder = file.parent().expect("a folder").to_owned();
         Self {
-            document: store::load(file).unwrap(),
+            document: store::load(file).expect("a project file"),
             options: Options { folder, ..Options::default() },
         }
     }
@@ -38,7 +38,10 @@ impl Project {
     }
 
     pub fn of(json: Value) -> Self {
-        Self { document: serde_json::from_value(json).unwrap(), options: Options::default() }
+        Self {
+            document: serde_json::from_value(json).expect("a project"),
+            options: Options::default(),
+        }
     }
 
     /// The keys of its checks, in no order, or its first problem.
@@ -72,10 +75,10 @@ pub fn at(path: &str) -> Place {
 /// The places of the boxes with these `names` in `design`.
 pub fn boxes(document: &Document, design: &str, names: &[&str]) -> Vec<Place> {
     let own = &document.designs[design];
-    let kind = own.implementation.as_ref().unwrap().key();
+    let kind = own.implementation.as_ref().expect("a drawn design").key();
     let table = |name: &str| match kind {
         "machine" => "places",
-        _ if own.instances().unwrap().contains_key(name) => "instances",
+        _ if own.instances().expect("a design with instances").contains_key(name) => "instances",
         "system" => "interactions",
         _ => "connectors",
     };

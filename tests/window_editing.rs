@@ -23,13 +23,18 @@ fn plant(settings: Value) -> Folder {
 }
 
 fn status(user: &User, id: &str) -> String {
-    let results = user.0.state().session().results().unwrap();
-    let index = results.plan.obligations().iter().position(|it| it.id == id).unwrap();
+    let results = user.0.state().session().results().expect("results");
+    let index = results.plan.obligations().iter().position(|it| it.id == id).expect("such a check");
     results.statuses[index].to_string()
 }
 
 fn instances(user: &User, design: &str) -> Vec<String> {
-    user.document().designs[design].instances().unwrap().keys().cloned().collect()
+    user.document().designs[design]
+        .instances()
+        .expect("a design with instances")
+        .keys()
+        .cloned()
+        .collect()
 }
 
 /// Sends what the system makes of Ctrl+C or Ctrl+X, and returns what goes to the clipboard.
@@ -41,7 +46,7 @@ fn clip(user: &mut User, event: Event) -> String {
     };
     let copied = user.0.output().platform_output.commands.iter().find_map(text);
     user.wait();
-    copied.unwrap()
+    copied.expect("text on the clipboard")
 }
 
 fn paste(user: &mut User, text: &str) {

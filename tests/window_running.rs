@@ -53,7 +53,7 @@ fn a_node_opens_with_its_interface_and_its_verdicts_follow_edits_of_its_source()
 
     let before = user.centre("Line 6: refuted");
     user.fill("Source text", &format!("-- A gate.\n{GATE}"));
-    assert!(user.centre("Line 6: stale").y > before.y);
+    assert!(user.centre("Line 7: stale").y > before.y);
     user.fill("Source text", &GATE.replace("state = Shut", "state = Shot"));
     user.click("Verify");
     user.sees("gate.lus:6:24: ");

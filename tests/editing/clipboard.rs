@@ -17,7 +17,8 @@ impl Project {
     }
 
     fn copied(&self, places: &[Place]) -> String {
-        copy(&self.document, Home { folder: &self.options.folder, name: "p" }, places).unwrap()
+        copy(&self.document, Home { folder: &self.options.folder, name: "p" }, places)
+            .expect("a selection that can be copied")
     }
 
     fn copied_boxes(&self, design: &str, names: &[&str]) -> String {

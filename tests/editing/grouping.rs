@@ -13,9 +13,9 @@ const LACKS_REQUIREMENT: &str = "a new design is not proved by itself";
 /// The verdict of each check that the user has stated, by its kind and the last part of its name.
 fn verdicts(project: &Project) -> BTreeSet<[String; 2]> {
     let folder = Folder::with(&[]);
-    let carried =
-        store::carry(&project.document, &project.options.folder, &folder.path(""), "p").unwrap();
-    store::save(&carried, &folder.path("p.tenon")).unwrap();
+    let carried = store::carry(&project.document, &project.options.folder, &folder.path(""), "p")
+        .expect("readable sources");
+    store::save(&carried, &folder.path("p.tenon")).expect("a writable file");
     let verified = folder.verify(&["p.tenon"]);
     let stated = verified.checks().iter().filter_map(|it| {
         let (owner, name) = it["id"].as_str()?.rsplit_once('/')?;

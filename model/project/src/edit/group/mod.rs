@@ -272,7 +272,7 @@ fn substituted(text: &str, values: &Table<String>) -> String {
     let (tokens, mut before) = (tokens(text), "");
     let changes = tokens.iter().filter_map(|token| {
         let word = &text[token.range.clone()];
-        let value = values.get(word).filter(|_| std::mem::replace(&mut before, "") != ".");
+        let value = values.get(word).filter(|_| before != ".");
         before = word;
         Some((token.range.clone(), enclosed(value?)))
     });
