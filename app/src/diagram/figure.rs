@@ -276,7 +276,7 @@ impl Diagram {
             let beyond = dots.map(|it| it.bounds().center().distance(point) - reach * 1.5 - 2.0);
             beyond.filter(|it| *it < 0.0).fold(f32::INFINITY, f32::min)
         };
-        let cover = near.clone().take_while(|it| it.ink == Ink::Note).find(is_cover);
+        let cover = self.parts.iter().rev().take_while(|it| it.ink == Ink::Note).find(is_cover);
         let measured = near.map(|part| (distance(part), part)).filter(|(far, _)| *far <= reach);
         cover.or_else(|| measured.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, part)| part))
     }

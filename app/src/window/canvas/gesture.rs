@@ -83,7 +83,9 @@ impl<'a> Pointer<'a> {
         if response.ctx.input(|input| input.key_pressed(Key::Escape)) {
             *gesture = None;
         }
-        let under = self.part_at(at).filter(|_| response.contains_pointer());
+        let points =
+            response.contains_pointer() && matches!(gesture, None | Some(Gesture::Join(..)));
+        let under = points.then(|| self.part_at(at)).flatten();
         let under = match gesture {
             Some(Gesture::Join(targets, _)) => under.map(|it| self.aim(&targets.from, it, point)),
             _ => under,

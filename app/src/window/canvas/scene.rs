@@ -75,6 +75,8 @@ impl Scene<'_> {
         ] {
             if is_sketched {
                 let sample = parts.iter().step_by(parts.len() / most + 1);
+                sketch.mesh.reserve_vertices(8 * sample.len());
+                sketch.mesh.reserve_triangles(4 * sample.len());
                 sample.for_each(|it| sketch.part(it, &self.look(it, palette)));
                 parts.clear();
             }
