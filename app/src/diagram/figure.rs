@@ -264,6 +264,10 @@ impl Diagram {
     pub fn hit(&self, point: Pos2, reach: f32) -> Option<&Part> {
         let near = self.parts.iter().rev().filter(|part| part.bounds.expand(reach).contains(point));
         let near = near.filter(|part| !matches!(part.element, Element::Lane(_)));
+        // The bounds of a long line hold much that is nowhere near it.
+        let around = Rect::from_pos(point).expand(reach);
+        let near =
+            near.filter(|it| it.ends.is_empty() || it.figures.iter().any(|it| it.touches(around)));
         // A note hides what lies under it.
         let is_cover = |it: &&Part| it.ink == Ink::Note && it.bounds.contains(point);
         let distance = |part: &Part| {

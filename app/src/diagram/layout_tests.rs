@@ -141,7 +141,8 @@ fn large(count: usize, partner: impl Fn(usize) -> usize) -> Document {
 #[test]
 fn large_layouts_are_tidy_and_suit_a_window() {
     const COUNT: usize = 300;
-    let shapes: [(_, fn(usize) -> usize); 4] = [
+    type Partner = fn(usize) -> usize;
+    let shapes: [(_, Partner); 4] = [
         ("ring", |it| (it + 1) % COUNT),
         ("star", |_| 0),
         ("pairs", |it| it ^ 1),

@@ -72,11 +72,12 @@ impl<T: Send + 'static> Latest<T> {
 
     /// Moves the work on, and returns the answer to the latest request once it is there.
     pub fn poll(&mut self, wake: &Wake) -> Option<Result<T, String>> {
-        let finished = Job::finish(&mut self.job);
+        let mut finished = Job::finish(&mut self.job);
         if self.job.is_none() {
             self.job = self.next.take().map(|work| Job::start(wake, work));
         }
-        finished.filter(|_| self.job.is_none())
+        finished.take_if(|_| self.job.is_some()).into_iter().for_each(discard);
+        finished
     }
 }
 

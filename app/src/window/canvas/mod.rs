@@ -104,7 +104,9 @@ impl Canvas {
         let moved = if let Some(Gesture::Move(it)) = &self.gesture { Some(&it.now) } else { None };
         self.drawing.refresh(view, moved, wake);
         self.faults.refresh(view);
-        self.selection.follow(view.focus);
+        if moved.is_none() {
+            self.selection.follow(view.focus);
+        }
         let Some(diagram) = &self.drawing.diagram else {
             if self.is_busy() {
                 return;

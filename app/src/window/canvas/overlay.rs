@@ -14,6 +14,8 @@ use crate::window::widgets::sentence;
 
 /// The dots of the grid are at least this far apart on the screen.
 const LEAST_PITCH: f32 = 18.0;
+/// Of more moved boxes than this, only a sample casts a shadow.
+const MOST_SHADOWS: usize = 2000;
 
 impl Scene<'_> {
     /// Shows the grid while boxes are moved.
@@ -90,7 +92,9 @@ impl Scene<'_> {
     /// The guides, and a shadow for each box that the drawing has not caught up with.
     fn moving(&self, ui: &Ui, screen: Rect, moving: &Move) {
         let (painter, palette, mut mesh) = (ui.painter_at(screen), palette(ui), Mesh::default());
-        for &(index, area) in &moving.now.areas {
+        for &(index, area) in
+            moving.now.areas.iter().step_by(moving.now.areas.len() / MOST_SHADOWS + 1)
+        {
             if self.diagram.boxes.get_index(index).is_some_and(|it| it.1.min != area.min) {
                 mesh.add_colored_rect(self.transform * area, palette.accent.gamma_multiply(0.2));
             }

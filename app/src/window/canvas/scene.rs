@@ -18,8 +18,9 @@ use crate::window::view::View;
 const MOST_LINES: usize = 500;
 /// With more boxes than this in sight, all is sketched.
 const MOST_BOXES: usize = 500;
-/// With more texts than this in sight, only titles are written.
-const MOST_TEXTS: usize = 500;
+/// With more texts than this in sight, only titles are written, and with more boxes none.
+/// Zooming lays each text out again at every size.
+const MOST_TEXTS: usize = 300;
 /// Of more lines, or of more boxes, only a sample is sketched; they merge into one by then.
 const MOST_SKETCHED: [usize; 2] = [2000, 12_000];
 /// Below this zoom, details give way to bare shapes.
@@ -89,7 +90,8 @@ impl Scene<'_> {
             let parts = [passing, lines, boxes, dots].concat();
             let figures = parts.iter().flat_map(|it| &it.figures);
             if figures.filter(|it| matches!(it, Figure::Text(..))).count() > MOST_TEXTS {
-                brush.least_font = Font::Title.size();
+                let has_titles = areas.len() <= MOST_TEXTS;
+                brush.least_font = if has_titles { Font::Title.size() } else { f32::INFINITY };
             }
             brush.parts(looks(parts.clone()));
             parts.iter().for_each(|part| self.annotate(&brush, part, &areas));
