@@ -23,6 +23,8 @@ const MOST_BOXES: usize = 500;
 const MOST_TEXTS: usize = 300;
 /// Of more lines, or of more boxes, only a sample is sketched; they merge into one by then.
 const MOST_SKETCHED: [usize; 2] = [2000, 12_000];
+/// From this zoom on, all texts are written, however many.
+const FULL_ZOOM: f32 = 0.6;
 /// Below this zoom, details give way to bare shapes.
 pub const DETAIL_ZOOM: f32 = 0.15;
 
@@ -89,7 +91,9 @@ impl Scene<'_> {
             let notes = boxes.split_off(boxes.partition_point(|it| it.ink != Ink::Note));
             let parts = [passing, lines, boxes, dots].concat();
             let figures = parts.iter().flat_map(|it| &it.figures);
-            if figures.filter(|it| matches!(it, Figure::Text(..))).count() > MOST_TEXTS {
+            if self.transform.scaling < FULL_ZOOM
+                && figures.filter(|it| matches!(it, Figure::Text(..))).count() > MOST_TEXTS
+            {
                 let has_titles = areas.len() <= MOST_TEXTS;
                 brush.least_font = if has_titles { Font::Title.size() } else { f32::INFINITY };
             }
