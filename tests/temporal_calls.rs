@@ -175,7 +175,7 @@ fn one_instance_meets_the_assumption_of_the_next() {
     let verified = with("true").is_proved();
     assert!(verified.0["assumptions"].to_string().contains("Part has no implementation"));
     assert_eq!(breakers(&verified), [""; 0]);
-    with("false").has(&[("Top/a.fed#2", "refuted"), ("Top/b.fed#2", "conditional")]);
+    with("false").has(&[("Top/a.fed#2", "refuted"), ("Top/b.fed#2", "refuted")]);
 }
 
 #[test]
@@ -271,4 +271,71 @@ fn an_assumption_means_what_the_same_guarantee_of_the_caller_does() {
     let assumed: Vec<_> = (0..30).map(|at| verdict(format!("Top/a.p{at}"))).collect();
     assert_eq!(own, assumed);
     assert!(own.contains(&"proved") && own.contains(&"refuted"), "{own:?}");
+}
+
+#[test]
+fn a_call_that_never_returns_does_not_hide_a_broken_assumption() {
+    let with = |operation: &str, post: &str, calls: &[&str], source: &str| {
+        let top = caller("Lock", &[("go", calls), ("other", &["a.take", "a.give"])]);
+        let mut project = with_lock(top).file("lock.c", source);
+        project.designs["Lock"]["operations"][operation]["contracts"] =
+            json!({"c": {"post": post}});
+        project
+    };
+    let aborts = LOCK.replace("{ held = 0; }", "{ if (!held) __builtin_trap(); held = 0; }");
+    with("give", "old(held)", &["a.use", "a.give"], &aborts)
+        .assumes("Lock", "used", "Never(called(use))")
+        .has(&[("Top/a.used", "refuted")]);
+    let refuses = LOCK.replace("{ held = 1; }", "{ if (held) __builtin_trap(); held = 1; }");
+    with("take", "!old(held) && held", &["a.take", "a.take", "a.give"], &refuses)
+        .assumes("Lock", "once", "After(called(take)) Never(called(take)) Unless(called(give))")
+        .has(&[("Top/a.once", "refuted")]);
+}
+
+#[test]
+fn an_instance_is_no_longer_called_once_the_composite_around_it_is_not() {
+    let with = |calls: &[&str]| {
+        with_lock(caller("Middle", &[("go", &["m.work"]), ("other", &["n.work"])]))
+            .design("Middle", caller("Lock", &[("work", calls)]))
+            .assumes("Lock", "back", "After(called(take)) Eventually(called(give))")
+    };
+    with(&["a.take", "a.give"]).is_proved();
+    with(&["a.give", "a.take"])
+        .has(&[("Middle/a.back:stops", "proved"), ("Top/m.a.back:stops", "refuted")]);
+}
+
+#[test]
+fn each_instance_keeps_its_own_liveness() {
+    unimplemented(chain("true", "true")).guarantees("Part", "often", "Repeatedly(get.y)").decides(
+        &["Repeatedly(a.get.y)", "Repeatedly(b.get.y)"],
+        &["Repeatedly(a.get.y && b.get.y)"],
+    );
+}
+
+#[test]
+fn liveness_that_an_abstract_part_cannot_keep_makes_its_caller_vacuous() {
+    let rest = json!({"instances": {"a": {"design": "Part"}}, "data": {"x": {"type": "bool"}}, "sends": {"o": {}}});
+    let top =
+        json!({"implementation": {"machine": machine(rest, &["P | | | a.get(true, x); | P"])}});
+    let mut project = unimplemented(top)
+        .guarantees("Part", "often", "Repeatedly(get.y)")
+        .guarantees("Top", "never", "Repeatedly(false)");
+    project.designs["Part"]["operations"]["get"]["contracts"] = json!({"no": {"post": "!y"}});
+    project.has(&[("Top/never", "vacuous")]);
+}
+
+#[test]
+fn two_instances_that_break_an_assumption_are_both_refuted() {
+    with_lock(caller("Lock", &[("go", &["a.use", "b.use"])]))
+        .assumes("Lock", "safe", "Never(called(use))")
+        .assumes("Lock", "live", "Repeatedly(called(take))")
+        .has(&["Top/a.safe", "Top/b.safe", "Top/a.live", "Top/b.live"].map(|it| (it, "refuted")));
+}
+
+#[test]
+fn what_an_instance_can_reach_is_asked_of_the_outermost_caller() {
+    with_lock(caller("Middle", &[("go", &["m.open", "n.work"])]))
+        .design("Middle", caller("Lock", &[("open", &["a.take"]), ("work", &["a.use"])]))
+        .guarantees("Lock", "taken", "Reachable(called(take))")
+        .has(&[("Top/m.a.taken", "proved"), ("Top/n.a.taken", "refuted")]);
 }

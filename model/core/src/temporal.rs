@@ -50,6 +50,9 @@ pub enum Method {
     Any,
     /// The same, but from the premises of its own owner only if those of others do not suffice.
     FromOthers,
+    /// As `FromOthers`, for what an instance assumes of its calls. A step ends with the call that
+    /// breaks it, since that call or a later one might never return.
+    AtCalls,
     /// On the behaviour, from exactly these.
     Stated(Vec<Premise>),
     /// On the real runs.

@@ -7,6 +7,7 @@ use tenon_core::program::{
 };
 use tenon_core::source::Origin;
 use tenon_core::system::{Component, Operation};
+use tenon_core::term::{Term, Var};
 
 use super::loops;
 use crate::reach::{self, Follow};
@@ -126,17 +127,23 @@ impl<'a> Linker<'a> {
         entry
     }
 
-    /// [`Self::entry`], with the monitors that an instance has.
+    /// [`Self::entry`], with the monitors that an instance has, for a call with these `outputs`.
     fn monitored_entry(
         &mut self,
-        component: &Component,
-        operation: &Operation,
+        (component, operation): (&Component, &Operation),
         policy: Policy,
+        outputs: &[(Var, Term)],
     ) -> ProcedureId {
         let entry = self.entry(component, operation, policy);
         let Some([before, after]) = operation.monitoring.clone() else { return entry };
         let mut body = Builder::default();
         before.into_iter().for_each(|it| body.push(it));
+        // The caller learns of a broken assumption even if the call never returns.
+        let set = reach::written(&Vec::from_iter(&body.graph.blocks));
+        let is_set = |it: &&(Var, Term)| {
+            self.program.terms.variable_of(it.1).is_some_and(|it| set.contains(&it))
+        };
+        body.push(Statement::Assign(outputs.iter().filter(is_set).copied().collect()));
         body.call(Call::plain(entry));
         after.into_iter().for_each(|it| body.push(it));
         let monitored = self.program.add_procedure(Procedure::with_body("entry", body.graph));
@@ -245,7 +252,7 @@ impl<'a> Linker<'a> {
                 call.callee = match self.operations.get(&call.callee) {
                     Some(&(component, operation)) if call.instance.is_some() => {
                         let inner = if policy == Policy::Real { Policy::Unchecked } else { policy };
-                        self.monitored_entry(component, operation, inner)
+                        self.monitored_entry((component, operation), inner, &call.outputs)
                     }
                     Some(&(component, operation)) if policy == Policy::Monitored => {
                         let mut body = Builder::default();

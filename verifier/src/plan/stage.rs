@@ -189,7 +189,7 @@ impl<'a> Staging<'a> {
         let role = |(at, method): &(usize, Method)| {
             let is_of_instance =
                 temporal.is_called && temporal.watches[*at].owner != temporal.owner;
-            if is_of_instance || *method == Method::FromOthers {
+            if is_of_instance || matches!(method, Method::FromOthers | Method::AtCalls) {
                 Role::Obligation
             } else {
                 Role::Guarantee

@@ -5,7 +5,7 @@ use tenon_core::program::{
     Block, BlockId, Builder, Call, Clause, ClauseId, Exit, Graph, Procedure, ProcedureId, Program,
     Sense, Standing, Statement,
 };
-use tenon_core::temporal::{Behaviour, Demand, Premise, Temporal, Watch};
+use tenon_core::temporal::{Behaviour, Demand, Method, Premise, Temporal, Watch};
 use tenon_core::term::{Term, Terms, Type, Var};
 
 use crate::claim::Harness;
@@ -90,6 +90,14 @@ impl Question<'_> {
     fn run(&self, program: &mut Program, setup: &mut Builder, step: &mut Builder) -> Demand {
         let mut demands = self.watches().map(|it| it.demand.clone());
         if let Some(first) = demands.next() {
+            let is_at_calls = |it: &(usize, Method)| {
+                it.1 == Method::AtCalls && [self.temporal.watches[it.0].clause] == self.goals
+            };
+            if let (Demand::Safe(holds), true) =
+                (&first, self.temporal.goals.iter().any(is_at_calls))
+            {
+                end_early(program, &[self.behaviour.setup, self.behaviour.step], *holds);
+            }
             step.call(Call::plain(self.behaviour.step));
             return demands.fold(first, |one, other| either(program, one, other));
         }
@@ -213,5 +221,41 @@ fn survive(terms: &mut Terms, graph: &mut Graph, has_failed: Term) {
                 .blocks
                 .extend([Exit::Return, Exit::Halt].map(|exit| Block { exit, ..<_>::default() }));
         }
+    }
+}
+
+/// Lets all that `roots` call return as soon as `holds` is false, which it then stays.
+fn end_early(program: &mut Program, roots: &[ProcedureId], holds: Term) {
+    let read = program.terms.variables_in([holds]);
+    let (mut procedures, mut next) = (indexmap::IndexSet::<_>::from_iter(roots.iter().copied()), 0);
+    while let Some(&procedure) = procedures.get_index(next) {
+        next += 1;
+        let Some(mut graph) = program[procedure].body.clone() else { continue };
+        let mut may_break = |statement: &Statement| match statement {
+            Statement::Assign(all) => all.iter().any(|it| read.contains(&it.0)),
+            Statement::Call(call) => {
+                let inside =
+                    reach::written_by(program, &[call.callee]).iter().any(|it| read.contains(it));
+                procedures.extend(inside.then_some(call.callee));
+                inside || call.outputs.iter().any(|it| read.contains(&it.0))
+            }
+            _ => false,
+        };
+        for at in 0..graph.blocks.len() {
+            for position in (0..graph.blocks[at].statements.len()).rev() {
+                if may_break(&graph.blocks[at].statements[position]) && next > roots.len() {
+                    let (rest, block) = (graph.blocks.len(), &mut graph.blocks[at]);
+                    let statements = block.statements.split_off(position + 1);
+                    let exit = std::mem::replace(
+                        &mut block.exit,
+                        Exit::Branch(holds, BlockId(rest), BlockId(rest + 1)),
+                    );
+                    graph
+                        .blocks
+                        .extend([Block { statements, exit, invariants: vec![] }, Block::default()]);
+                }
+            }
+        }
+        program[procedure].body = Some(graph);
     }
 }

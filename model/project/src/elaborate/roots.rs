@@ -96,8 +96,8 @@ fn lower(
     });
     let has_contracts = layout.0.iter().any(|it| it.shape().design.has_temporal_contracts());
     let called = layout.0.iter().filter_map(|it| surroundings.called.get(it.shape().name));
-    let calls_with_assumptions =
-        called.flatten().flatten().any(|it| !it.protocol.assumed.is_empty());
+    let has_callee_claims =
+        called.flatten().flatten().any(|it| it.protocol.asks() || it.protocol.is_for_each());
     // What offers ports and is not the top is a part that has yet to be used.
     let is_part = !design.port_names().is_empty() && !is_top;
     if is_part && design.system().is_some() {
@@ -118,7 +118,7 @@ fn lower(
     }
 
     let mut components = vec![];
-    if has_contracts || calls_with_assumptions || !is_plain {
+    if has_contracts || has_callee_claims || !is_plain {
         let surroundings = Surroundings { is_open, is_part, is_plain, ..surroundings };
         let ensemble = Ensemble::new(out, &layout, network.clone(), surroundings)
             .map_err(|it| sites.diagnostic(it))?;
@@ -145,7 +145,7 @@ fn lower(
         );
     }
     let claims_nothing =
-        design.invariants.is_empty() && !design.has_temporal_contracts() && !calls_with_assumptions;
+        design.invariants.is_empty() && !design.has_temporal_contracts() && !has_callee_claims;
     components.retain(|_| !(is_part && design.system().is_some() && claims_nothing));
     Ok(components)
 }

@@ -51,7 +51,7 @@ pub fn work(
     let usable = case.usable(&temporal.premises);
     let found = match method {
         Method::Stated(stated) => case.by_parts(stated, &usable)?,
-        Method::FromOthers => case.others_first(&usable)?,
+        Method::FromOthers | Method::AtCalls => case.others_first(&usable)?,
         _ => case.by_parts(&[], &usable)?,
     };
     match found {
@@ -171,7 +171,9 @@ impl Case<'_> {
         }
         // An assumption that rests on what is not proved is left conditional.
         let is_own = self.question.watches().any(|it| it.owner == temporal.owner);
-        if self.job.cycle.is_some() || (is_retry && (is_exact || !is_own)) {
+        // Those of called instances may each follow from the other, and then both fail.
+        let is_left = (is_exact || !is_own) && *method != Method::AtCalls;
+        if self.job.cycle.is_some() || (is_retry && is_left) {
             self.settle(engine, Finding::Undecided);
             return Ok(());
         }

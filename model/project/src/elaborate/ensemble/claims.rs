@@ -118,6 +118,8 @@ impl Ensemble<'_, '_> {
         let method = if alone.is_some() { Method::Whole } else { Method::Any };
         together.goals.extend(stated.expected.iter().map(|&it| (it, method.clone())));
         goals.extend(stated.callees.goals.iter().cloned());
+        let wanted = stated.callees.wanted.iter().map(|&it| (it, Method::Whole));
+        if node == 0 { &mut goals } else { &mut together.goals }.extend(wanted);
         together.environment.extend(&stated.callees.granted);
         let Some(member) = alone else {
             together.goals.extend(goals);
@@ -129,6 +131,7 @@ impl Ensemble<'_, '_> {
         own.assume(&[&assumed[..], &stated.expected].concat());
         own.premises.extend(stated.callees.premises());
         own.environment.extend(&stated.callees.granted);
+        own.may_be_empty |= !stated.callees.granted.is_empty();
         Some((member, own))
     }
 

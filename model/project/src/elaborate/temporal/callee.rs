@@ -28,6 +28,10 @@ pub struct Callee<'a> {
 pub struct Callees {
     /// Their assumptions.
     pub goals: Vec<(usize, Method)>,
+    /// Those of `goals` that are about an instance that is no longer called.
+    pub stops: Vec<usize>,
+    /// What is to be reachable.
+    pub wanted: Vec<usize>,
     /// Their guarantees, each named as `instance.contract`.
     pub promised: Table<Split>,
     /// What real runs meet by definition.
@@ -53,7 +57,11 @@ impl Callees {
             watches.all.push(copy.watch(out.terms(), watch));
             watches.all.len() - 1
         };
-        self.goals.extend(protocol.assumed.iter().map(|it| (add(it), Method::FromOthers)));
+        self.goals.extend(protocol.assumed.iter().map(|it| (add(it), Method::AtCalls)));
+        let stops: Vec<_> = protocol.stops.iter().map(&mut add).collect();
+        self.goals.extend(stops.iter().map(|&it| (it, Method::AtCalls)));
+        self.stops.extend(stops);
+        self.wanted.extend(protocol.wanted.iter().map(&mut add));
         self.granted.extend(protocol.granted.iter().map(&mut add));
         for (name, clauses) in &protocol.promised {
             let split = Split { clauses: clauses.iter().map(&mut add).collect(), defined: None };
@@ -72,9 +80,9 @@ impl Callees {
 
 /// The clauses of `callee` itself, for those of its design that depend on how it is called.
 fn clauses(out: &mut Output, callee: &Callee<'_>) -> FxHashMap<ClauseId, ClauseId> {
-    let Protocol { assumed, claims, .. } = &callee.design.protocol;
+    let Protocol { assumed, stops, wanted, claims, .. } = &callee.design.protocol;
     let mut own = FxHashMap::default();
-    for watch in assumed {
+    for watch in assumed.iter().chain(stops).chain(wanted) {
         let clause = out.program[watch.clause].clone();
         let name = format!("{}.{}", callee.name, clause.name);
         let clause = Clause { name, standing: Standing::Checked, parts: vec![], ..clause };
@@ -101,8 +109,6 @@ impl Copy<'_> {
         if let Some(temporal) = &mut claim.temporal {
             temporal.owner = self.owner(&temporal.owner);
             temporal.watches.iter_mut().for_each(|it| self.adopt(it));
-            // Its assumptions are proved, so some run meets them.
-            temporal.may_be_empty = false;
         }
         claim
     }

@@ -16,7 +16,7 @@ use super::{Author, Promises, Watches};
 use crate::elaborate::hierarchy::Variant;
 use crate::elaborate::names::Names;
 use crate::elaborate::output::Output;
-use crate::elaborate::ports::Built;
+use crate::elaborate::ports::{Built, Service, variables};
 
 /// Lowers the temporal contracts of `component`, which is `own`, and those of its `instances`.
 /// Gives the claims that hold however it is called; its protocol gets the others.
@@ -30,11 +30,13 @@ pub fn temporal(
     let (design, place, owner) = (variant.design, &variant.place, &variant.name);
     let (mut watches, mut callees) = (Watches::default(), Callees::default());
     instances.iter().for_each(|it| callees.add(out, &mut watches, it));
-    let granted = callees.granted.iter().map(|&it| watches.all[it].clone()).collect();
+    let [granted, wanted] = [&callees.granted, &callees.wanted]
+        .map(|all| all.iter().map(|&it| watches.all[it].clone()).collect());
     let pulses = callees.pulses.clone();
-    own.protocol = Protocol { name: owner.clone(), granted, pulses, ..Protocol::default() };
-    if !design.has_temporal_contracts() && callees.goals.is_empty() {
-        return vec![];
+    own.protocol = Protocol { name: owner.clone(), granted, wanted, pulses, ..Protocol::default() };
+    callees.wanted.retain(|_| variant.is_root);
+    if !design.has_temporal_contracts() && callees.goals.is_empty() && callees.wanted.is_empty() {
+        return shared_out(callees.claims, &mut own.protocol, variant);
     }
 
     let records = Records::new(out, &mut names, own, instances);
@@ -64,7 +66,10 @@ pub fn temporal(
         Monitors::new(std::mem::take(&mut own.protocol), &watches.all, &records.vars);
     assumptions.iter().for_each(|&it| monitors.assume(out, it));
     promised.iter().for_each(|(name, it)| monitors.promise(out, (name, it), &goals));
+    callees.stops.iter().for_each(|&it| monitors.pass_on(out, it));
     install(out, (component, own), monitors, &records);
+    goals.retain(|it| variant.is_root || it.1 != Method::Whole);
+    goals.extend(callees.wanted.iter().map(|&it| (it, Method::Whole)));
 
     let behaviour = Behaviour {
         setup: set_up(out, component, own),
@@ -88,10 +93,18 @@ pub fn temporal(
     };
     let Component { name, design, composite, .. } = component.clone();
     let claim = Component { name, design, composite, temporal: Some(temporal), ..<_>::default() };
-    let mut claims = callees.claims;
-    claims.push(claim);
-    if !assumptions.is_empty() {
-        own.protocol.claims.clone_from(&claims);
+    callees.claims.push(claim);
+    shared_out(callees.claims, &mut own.protocol, variant)
+}
+
+/// Those of `claims` that are checked once for `variant`. Its `protocol` gets those that are for each instance.
+fn shared_out(
+    mut claims: Vec<Component>,
+    protocol: &mut Protocol,
+    variant: &Variant<'_>,
+) -> Vec<Component> {
+    if protocol.is_for_each() {
+        protocol.claims.clone_from(&claims);
         claims.retain(|_| variant.is_root);
     }
     claims
@@ -105,6 +118,12 @@ fn install(
     records: &Records,
 ) {
     let (state, after) = (monitors.state(), monitors.after_call());
+    let before = |(service, keep): (&Service, &Vec<_>)| {
+        let inputs: Vec<_> = variables(&service.ports.inputs).collect();
+        let broken = monitors.before_call(out.terms(), keep, &inputs, &records.inner);
+        vec![clear(out.terms(), &records.vars), broken]
+    };
+    let before: Vec<_> = own.operations.values().zip(&records.keep).map(before).collect();
     own.protocol = monitors.protocol;
     if state.is_empty() && after.len() == 1 {
         return;
@@ -115,9 +134,11 @@ fn install(
     own.initialise = Some(out.procedure("initialise", initialise));
     own.operations.values_mut().for_each(|it| it.changes.extend(&state));
     own.state.extend(state);
-    for (operation, keep) in component.operations.iter_mut().zip(&records.keep) {
+    for ((operation, keep), before) in
+        component.operations.iter_mut().zip(&records.keep).zip(before)
+    {
         let after = [Statement::Assign(keep.clone())].into_iter().chain(after.iter().cloned());
-        operation.monitoring = Some([vec![clear(out.terms(), &records.vars)], after.collect()]);
+        operation.monitoring = Some([before, after.collect()]);
         // A contract does not say which instances are called.
         out.program[operation.procedure].specification.writes.extend(&records.inner);
     }

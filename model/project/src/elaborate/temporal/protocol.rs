@@ -21,20 +21,36 @@ pub struct Protocol {
     pub name: String,
     /// What callers must prove.
     pub assumed: Vec<Watch>,
+    /// What they must prove besides, in case they stop calling it.
+    pub stops: Vec<Watch>,
+    /// What is to be reachable, at any depth. The outermost caller is asked for it.
+    pub wanted: Vec<Watch>,
     /// What they may use, by contract.
     pub promised: Table<Vec<Watch>>,
     /// The liveness of abstract designs, at any depth, which real runs meet by definition.
     pub granted: Vec<Watch>,
     /// The state that a caller clears before each of its steps.
     pub pulses: Vec<Var>,
-    /// If it has assumptions, the claims that rest on them. Each instance gets copies.
+    /// The claims that each instance gets copies of.
     pub claims: Vec<Component>,
 }
 
 impl Protocol {
     /// Whether it means nothing to callers.
     pub fn is_empty(&self) -> bool {
-        self.assumed.is_empty() && self.promised.is_empty() && self.granted.is_empty()
+        !self.asks() && self.promised.is_empty() && self.granted.is_empty()
+    }
+
+    /// Whether callers have anything to show.
+    pub fn asks(&self) -> bool {
+        [&self.assumed, &self.stops, &self.wanted].iter().any(|it| !it.is_empty())
+    }
+
+    /// Whether each instance needs clauses of its own: to rest on its own assumptions, or because
+    /// a clause stands for one condition of fairness.
+    pub fn is_for_each(&self) -> bool {
+        let mut promised = self.promised.values().flatten().chain(&self.granted);
+        !self.assumed.is_empty() || promised.any(|it| it.demand.is_liveness())
     }
 }
 
@@ -51,14 +67,16 @@ pub struct Monitors<'a> {
     givens: Vec<Statement>,
     /// For each safety assumption, whether it has failed before this call, and by its end.
     broken: IndexMap<usize, [Term; 2]>,
+    /// The variables of those, with their next values.
+    latches: Vec<(Var, Term)>,
     called: Option<Term>,
     pub protocol: Protocol,
 }
 
 impl<'a> Monitors<'a> {
     pub fn new(protocol: Protocol, watches: &'a [Watch], of_call: &'a [Var]) -> Self {
-        let (registers, moves, givens, broken) = Default::default();
-        Self { watches, of_call, registers, moves, givens, broken, called: None, protocol }
+        let (registers, moves, givens, broken, latches) = Default::default();
+        Self { watches, of_call, registers, moves, givens, broken, latches, called: None, protocol }
     }
 
     /// Adds the assumption that is watched `at` this position.
@@ -67,12 +85,15 @@ impl<'a> Monitors<'a> {
         let demand = match self.in_state(out.terms(), watch) {
             Demand::Live { given, then } => {
                 let stops = self.if_calls_stop(out, watch, (&given, then));
-                self.protocol.assumed.push(stops);
+                self.protocol.stops.push(stops);
                 self.recurring(out.terms(), &given, then)
             }
             Demand::Safe(holds) | Demand::Reach(holds) => {
                 let broken = self.latch(out.terms(), holds);
-                self.broken.insert(at, broken);
+                self.latches.push((self.moves[self.moves.len() - 1].0, broken[1]));
+                // The latch may be set as the call begins, so another says what came before.
+                let [earlier, _] = self.latch(out.terms(), holds);
+                self.broken.insert(at, [earlier, broken[1]]);
                 Demand::Safe(out.terms().not(broken[0]))
             }
         };
@@ -94,7 +115,18 @@ impl<'a> Monitors<'a> {
                 _ => terms.any(self.broken.values().map(|it| it[1])),
             };
             let demand = match (self.in_state(terms, watch), method) {
-                (Demand::Reach(_), _) => continue,
+                (Demand::Reach(wanted), _) => {
+                    let seen = self.seen(terms, "reached", wanted);
+                    let demand = Demand::Reach(terms.var(seen));
+                    let clause = out.program.add_clause(out.program[watch.clause].clone());
+                    self.protocol.wanted.push(Watch {
+                        clause,
+                        demand,
+                        moves: vec![],
+                        ..watch.clone()
+                    });
+                    continue;
+                }
                 (Demand::Safe(holds), Method::Granted(open, _)) => {
                     self.grant(out, *open, excused, holds);
                     continue;
@@ -116,6 +148,39 @@ impl<'a> Monitors<'a> {
             }
         }
         self.protocol.promised.insert(name.to_owned(), lifted);
+    }
+
+    /// Passes on to callers the watch `at` this position, which is about an instance that is no
+    /// longer called: that also happens once the design itself is not.
+    pub fn pass_on(&mut self, out: &mut Output, at: usize) {
+        let mut watch = self.watches[at].clone();
+        watch.clause = out.program.add_clause(out.program[watch.clause].clone());
+        if let Demand::Live { then, .. } = &mut watch.demand {
+            let called = self.called(out.terms());
+            *then = out.terms().or(called, *then);
+        }
+        self.protocol.stops.push(watch);
+    }
+
+    /// Notes the assumptions that a call breaks whatever it does. It has these `inputs`, and `keep` records it.
+    pub fn before_call(
+        &self,
+        terms: &mut Terms,
+        keep: &[(Var, Term)],
+        inputs: &[Var],
+        inner: &[Var],
+    ) -> Statement {
+        let own = self.of_call.iter().filter(|it| !inner.contains(it));
+        let mut record: FxHashMap<_, _> =
+            own.map(|&it| (it, terms.zero(terms.variable(it).ty.sort()))).collect();
+        record.extend(keep.iter().copied());
+        let state = self.state();
+        let decided = |&(latch, next): &(Var, Term)| {
+            let next = terms.substitute(next, |_, var| record.get(&var).copied());
+            let read = terms.variables_in([next]);
+            read.iter().all(|it| inputs.contains(it) || state.contains(it)).then_some((latch, next))
+        };
+        Statement::Assign(self.latches.iter().filter_map(decided).collect())
     }
 
     /// The state that has been added.
