@@ -89,3 +89,14 @@ fn a_file_as_other_editors_save_it_opens_like_a_clean_one() {
     user.control(Key::S);
     assert!(!user.0.state().session().is_dirty());
 }
+
+#[test]
+fn closing_in_the_middle_of_a_name_asks_about_that_name() {
+    let (folder, mut user) = at_chain();
+    user.fill("Design name", "Typed");
+    let viewport = user.0.input_mut().viewports.entry(ViewportId::ROOT).or_default();
+    viewport.events.push(ViewportEvent::Close);
+    user.wait();
+    user.click("Save changes");
+    assert!(fs::read_to_string(folder.path("chain.tenon")).unwrap().contains("Typed"));
+}

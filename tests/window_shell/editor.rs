@@ -148,3 +148,15 @@ fn reverting_asks_first() {
     user.click("Discard changes");
     assert!(user.source() == PUMP_C && !user.is_dirty());
 }
+
+#[test]
+fn saving_as_in_another_folder_leaves_the_first_sources_as_they_were() {
+    let folder = pump();
+    std::fs::create_dir(folder.path("copy")).unwrap();
+    let mut user = at_pump(&folder);
+    user.append("// Mine.");
+    user.command("Save as");
+    user.save_as("copy/pump.tenon");
+    assert_eq!(read(&folder, "pump.c"), PUMP_C);
+    assert!(read(&folder, "copy/pump.c").ends_with("// Mine.") && !user.is_dirty());
+}

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tenon_project::document::Document;
 use tenon_project::edit::History;
-use tenon_project::store::{self, write_atomically};
+use tenon_project::store::{self, Unsaved, write_atomically};
 
 use super::files::{Home, folder_of, stem};
 use super::sources::{Outside, Source};
@@ -32,6 +32,8 @@ struct Written {
     document: Arc<Document>,
     /// If it went to another folder, the document with the paths that work there.
     carried: Option<Document>,
+    /// The sources that have copies there.
+    copied: Vec<PathBuf>,
 }
 
 impl Session {
@@ -95,13 +97,20 @@ impl Session {
         let is_exclusive = matches!(project, Some((_, None)));
         self.history.end_gesture();
         let job = Job::start(&self.wake, move || {
+            // A text whose file has gone must be there to be copied.
+            let (mut drafts, gone): (Vec<_>, _) = drafts.into_iter().partition(|it| it.0.exists());
             let mut written = vec![];
+            let restored = write_sources(gone, &mut written);
+            let unsaved = drafts.iter().map(|it| (it.0.clone(), it.2.clone())).collect();
+            let project = project
+                .map(|(file, known)| write_project(document, &folder, &file, known, &unsaved));
+            // The changes of a source that is copied go to the copy alone.
+            drafts.retain(|draft| match &project {
+                Some(Ok(it)) => !it.copied.contains(&draft.0),
+                _ => !is_exclusive,
+            });
             let sources = write_sources(drafts, &mut written);
-            // A source that cannot be saved is no reason to leave the project's own file behind.
-            let project = project.filter(|_| sources.is_ok() || !is_exclusive);
-            let project =
-                project.map(|(file, known)| write_project(document, &folder, &file, known));
-            (written, sources, project.transpose())
+            (written, restored.and(sources), project.transpose())
         });
         self.disk.saving = Some(Saving { job: Some(job), is_exclusive });
     }
@@ -134,7 +143,7 @@ impl Session {
         self.invalidate();
     }
 
-    fn note_saved(&mut self, Written { file, text, document, carried }: Written) {
+    fn note_saved(&mut self, Written { file, text, document, carried, copied }: Written) {
         (self.home, self.disk.outside) = (Home::File(file, text), None);
         self.saved = Some(document);
         self.analysis.has_news = true;
@@ -151,7 +160,7 @@ impl Session {
             self.history = History::new(carried);
             self.saved = Some(self.document().clone());
         }
-        self.sources.files.retain(|_, it| it.is_dirty());
+        self.sources.files.retain(|path, it| it.is_dirty() && !copied.contains(path));
         self.reread();
     }
 
@@ -195,6 +204,7 @@ fn write_project(
     folder: &Path,
     file: &Path,
     known: Option<Arc<String>>,
+    unsaved: &Unsaved,
 ) -> Result<Written, String> {
     let write = || {
         let file = std::path::absolute(file)?;
@@ -202,15 +212,22 @@ fn write_project(
         let moves = folder
             .canonicalize()
             .is_ok_and(|old| folder_of(&file).canonicalize().ok() != Some(old));
-        let carried =
-            moves.then(|| store::carry(&document, folder, folder_of(&file), &stem(&file)));
-        let carried = carried.transpose()?;
+        let carried = moves.then(|| {
+            store::carry_edited(&document, folder, folder_of(&file), &stem(&file), unsaved)
+        });
+        let (carried, copied) = carried.transpose()?.unzip();
         let text = store::to_text(carried.as_ref().unwrap_or(&document));
         match known {
             Some(known) => replace(&file, &known, &text)?,
             None => write_atomically(&file, text.as_bytes())?,
         }
-        Ok(Written { file, text: text.into(), document, carried })
+        Ok(Written {
+            file,
+            text: text.into(),
+            document,
+            carried,
+            copied: copied.unwrap_or_default(),
+        })
     };
     write().map_err(fault(file))
 }

@@ -55,8 +55,9 @@ impl Window {
         self.dock.follow(&self.session, &mut self.focus);
         let (session, focus) = (&self.session, &self.focus);
         let view = &mut View { session, document: session.document(), focus, messages: vec![] };
-        let shortcuts =
+        let mut shortcuts =
             if in_dialog { vec![] } else { Command::pressed(ui.ctx(), |it| view.allows(it)) };
+        shortcuts.extend(is_closed_while_typing(ui.ctx()).then_some(Command::Quit));
         let in_source =
             |path: &PathBuf| ui.memory(|it| it.has_focus(egui::Id::new(path.as_path())));
         if shortcuts.iter().any(|it| *it != Command::FindNext)
@@ -236,4 +237,9 @@ fn status_bar(ui: &mut Ui, view: &mut View, notice: Option<&Notice>) {
         };
         widgets::line(ui, RichText::new(text).small().color(colour));
     });
+}
+
+/// Whether the window is asked to close while a field may hold text that the project does not have yet.
+pub(super) fn is_closed_while_typing(context: &egui::Context) -> bool {
+    context.input(|it| it.viewport().close_requested() && it.focused) && context.text_edit_focused()
 }

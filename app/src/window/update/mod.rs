@@ -71,7 +71,9 @@ impl Window {
             self.session.reread();
             self.library.rescan();
         }
-        if context.input(|input| input.viewport().close_requested())
+        if super::frame::is_closed_while_typing(context) && !self.quitting {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+        } else if context.input(|input| input.viewport().close_requested())
             && !self.quitting
             && (self.session.is_dirty() || self.session.is_saving())
         {

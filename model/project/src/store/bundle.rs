@@ -1,6 +1,6 @@
 //! The source files that go wherever a document goes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -15,17 +15,31 @@ use crate::document::{Design, Document, Settings};
 /// No file is overwritten and none is written outside `to`: if a different file is in the way, all
 /// go into a new subfolder named after `spare`. Absolute paths keep naming the same files.
 pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Result<Document> {
+    carry_edited(document, from, to, spare, &Unsaved::new()).map(|it| it.0)
+}
+
+/// Texts that take the place of those in their files, by canonical path.
+pub type Unsaved = HashMap<PathBuf, Arc<String>>;
+
+/// As [`carry`], but the copies get the `unsaved` texts. Also returns the files that were copied.
+pub fn carry_edited(
+    document: &Document,
+    from: &Path,
+    to: &Path,
+    spare: &str,
+    unsaved: &Unsaved,
+) -> io::Result<(Document, Vec<PathBuf>)> {
     let (from, to) = (from.canonicalize()?, to.canonicalize()?);
     if from == to {
-        return Ok(document.clone());
+        return Ok((document.clone(), vec![]));
     }
-    let (files, base) = gathered(document, &from);
-    let subfolder = if base.starts_with(&to) {
-        relative(&base, &to)
-    } else {
-        write_files(&contents(&files, &base)?, &to, spare)?
-    };
-    Ok(redirected(document, &from, &base, &subfolder))
+    let (files, base) = gathered(document, &from, unsaved);
+    if base.starts_with(&to) {
+        return Ok((redirected(document, &from, &base, &relative(&base, &to)), vec![]));
+    }
+    let subfolder = write_files(&contents(&files, &base, unsaved)?, &to, spare)?;
+    let copied = files.iter().filter_map(|it| it.canonicalize().ok()).collect();
+    Ok((redirected(document, &from, &base, &subfolder), copied))
 }
 
 /// Files by their relative paths.
@@ -34,8 +48,9 @@ pub type Contents = Vec<(PathBuf, Vec<u8>)>;
 /// The first half of [`carry`]: the files of `document`, and the document with paths among them.
 pub fn pack(document: &Document, from: &Path) -> io::Result<(Document, Contents)> {
     let from = from.canonicalize()?;
-    let (files, base) = gathered(document, &from);
-    Ok((redirected(document, &from, &base, Path::new("")), contents(&files, &base)?))
+    let unsaved = Unsaved::new();
+    let (files, base) = gathered(document, &from, &unsaved);
+    Ok((redirected(document, &from, &base, Path::new("")), contents(&files, &base, &unsaved)?))
 }
 
 /// The second half of [`carry`]. The `contents` may come from anywhere, so their paths are checked.
@@ -64,15 +79,20 @@ pub fn unpack(
 }
 
 /// The files of `document`, which lies in `from`, and the nearest folder that holds them and it.
-fn gathered(document: &Document, from: &Path) -> (BTreeSet<PathBuf>, PathBuf) {
-    let needed = |design: &Arc<Design>| needed_files(design, &document.settings, from);
+fn gathered(document: &Document, from: &Path, unsaved: &Unsaved) -> (BTreeSet<PathBuf>, PathBuf) {
+    let needed = |design: &Arc<Design>| needed_files(design, &document.settings, from, unsaved);
     let files: BTreeSet<_> = document.designs.values().flat_map(needed).collect();
     let base = from.ancestors().find(|base| files.iter().all(|file| file.starts_with(base)));
     (files, base.unwrap_or(from).to_owned())
 }
 
-fn contents(files: &BTreeSet<PathBuf>, base: &Path) -> io::Result<Contents> {
-    files.iter().map(|file| Ok((relative(file, base), std::fs::read(file)?))).collect()
+fn contents(files: &BTreeSet<PathBuf>, base: &Path, unsaved: &Unsaved) -> io::Result<Contents> {
+    let read = |file| edited(file, unsaved).map_or_else(|| std::fs::read(file), |it| Ok(it.into()));
+    files.iter().map(|file| Ok((relative(file, base), read(file)?))).collect()
+}
+
+fn edited(file: &Path, unsaved: &Unsaved) -> Option<String> {
+    unsaved.get(&file.canonicalize().ok()?).map(|it| it.to_string())
 }
 
 /// `document`, which lies in `from`, once what is in `base` has gone to `subfolder`.
@@ -97,17 +117,25 @@ fn redirected(document: &Document, from: &Path, base: &Path, subfolder: &Path) -
 /// The files that the sources of `design` bring in, and that it does not list itself.
 pub fn included_files(design: &Design, settings: &Settings, folder: &Path) -> Vec<PathBuf> {
     let is_listed = |file: &PathBuf| design.sources().iter().any(|it| resolve(folder, it) == *file);
-    needed_files(design, settings, folder).into_iter().filter(|file| !is_listed(file)).collect()
+    needed_files(design, settings, folder, &Unsaved::new())
+        .into_iter()
+        .filter(|file| !is_listed(file))
+        .collect()
 }
 
 /// The existing sources and what they bring in, as far as these are named by relative paths.
-fn needed_files(design: &Design, settings: &Settings, folder: &Path) -> BTreeSet<PathBuf> {
+fn needed_files(
+    design: &Design,
+    settings: &Settings,
+    folder: &Path,
+    unsaved: &Unsaved,
+) -> BTreeSet<PathBuf> {
     let local = |paths: &[String]| -> Vec<_> {
         let relative = paths.iter().filter(|path| Path::new(path).is_relative());
         relative.map(|path| resolve(folder, path)).collect()
     };
     reached(local(design.sources()), &local(&settings.include), |it| {
-        read_text(it).unwrap_or_default()
+        edited(it, unsaved).unwrap_or_else(|| read_text(it).unwrap_or_default())
     })
 }
 
