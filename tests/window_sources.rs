@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use egui::Key;
+use egui::{Event, Key, Modifiers, PointerButton};
 
 use crate::support::{Folder, in_repository};
 use crate::window_driver::User;
 
 #[test]
-fn the_first_system_of_the_manual_is_built_and_saved_with_its_sources() {
+fn a_system_of_built_in_designs_is_drawn_and_saved_with_its_sources() {
     let folder = Folder::with(&[]);
     let mut user = User::start(&folder, None);
     user.click("New project");
@@ -76,4 +76,59 @@ fn annotated_c_is_imported_as_a_design() {
     user.sees("Edit contract least");
     user.place("Design Smaller", (0.0, 0.0));
     user.sees("Pin Smaller.result: int32");
+}
+
+#[test]
+fn a_first_design_in_c_is_verified_and_simulated_before_anything_is_drawn() {
+    let folder = Folder::with(&[]);
+    let mut user = User::start(&folder, None);
+    ["New project", "New design", "New design in C", "Add contract to run"]
+        .into_iter()
+        .for_each(|it| user.click(it));
+    user.write("output == input");
+    user.click("Done");
+    user.click("Verify");
+    user.click("Show trace of Component.run/contract");
+    user.click("Simulate from here");
+    user.sees("Call run");
+    assert!(user.document().designs.contains_key("System"));
+
+    // With its first part, the composite is read like any other design.
+    user.click("Show System");
+    user.place("New pipe", (0.0, 0.0));
+    user.sees("`Pipe` calls nothing");
+}
+
+#[test]
+fn a_node_in_lustre_is_written_from_nothing() {
+    let folder = Folder::with(&[]);
+    let mut user = User::start(&folder, None);
+    ["New project", "New design", "New design in Lustre", "Verify"]
+        .into_iter()
+        .for_each(|it| user.click(it));
+    user.sees("Node/natural is proved");
+    user.click("Edit node.lus");
+    user.fill("Source text", "node n(x: int) returns (y: int); let y = x; check \"up\" y > 0; tel");
+    user.click("Verify");
+    user.sees("Node/up is refuted");
+}
+
+#[test]
+fn the_context_menu_of_a_source_cuts_its_text() {
+    let folder = Folder::with(&[("a.lus", "node n(x: int) returns (y: int); let y = x; tel")]);
+    let mut user = User::start(&folder, Some("a.lus"));
+    user.click("Edit a.lus");
+    for item in ["Select all", "Cut"] {
+        let (pos, button) = (user.centre("Source text"), PointerButton::Secondary);
+        user.0.event(Event::PointerMoved(pos));
+        for pressed in [true, false] {
+            user.0.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        }
+        user.wait();
+        user.click(item);
+    }
+    user.control(Key::End);
+    user.write("-- gone");
+    user.control(Key::S);
+    assert_eq!(fs::read_to_string(folder.path("a.lus")).unwrap(), "-- gone");
 }

@@ -31,8 +31,7 @@ pub fn link_label(connector: &Connector, index: usize) -> String {
     let order = (index + 1).to_string();
     let label = match connector.kind {
         ConnectorKind::Pipe | ConnectorKind::Sequencer => order,
-        ConnectorKind::Selector if link.when.trim().is_empty() => format!("{order}: otherwise"),
-        ConnectorKind::Selector => format!("{order}: {}", link.when),
+        ConnectorKind::Selector => format!("{order}: {}", branch(connector, index)),
         ConnectorKind::Aggregator => String::new(),
         ConnectorKind::Guard => format!("if {}", connector.condition),
         ConnectorKind::Loop if connector.condition.is_empty() => {
@@ -41,7 +40,23 @@ pub fn link_label(connector: &Connector, index: usize) -> String {
         ConnectorKind::Loop => format!("while {}", connector.condition),
     };
     let label = if label.chars().count() > 26 { without_owners(&label) } else { label };
-    format!("{} {}", elide(&label, 26), elide(&link.operation, 16)).trim().to_owned()
+    let words = [elide(&label, 26), elide(&link.operation, 16)];
+    Vec::from_iter(words.into_iter().filter(|it| !it.is_empty())).join(" → ")
+}
+
+/// When a selector takes the branch of this `index`. What the branch before it compares too is not
+/// repeated, since the labels of links to one instance lie side by side.
+fn branch(selector: &Connector, index: usize) -> String {
+    let (link, earlier) = (&selector.children[index], &selector.children[..index]);
+    if earlier.iter().any(|it| it.when.trim().is_empty()) {
+        return "never".to_owned();
+    }
+    let before = earlier.last().filter(|it| it.target == link.target);
+    match (before.and_then(|it| it.when.split_once(" == ")), link.when.split_once(" == ")) {
+        (Some((compared, _)), Some((same, value))) if compared == same => format!("… == {value}"),
+        _ if link.when.trim().is_empty() => "otherwise".to_owned(),
+        _ => link.when.clone(),
+    }
 }
 
 /// `text` with only the last part of each dotted name, since conditions mostly differ further on.

@@ -18,7 +18,7 @@ pub const HEADER: f32 = 54.0;
 const ROW: f32 = 18.0;
 const LANE: f32 = 6.0;
 /// The room to the right of the inputs, for the values of a trace.
-const VALUE: f32 = 44.0;
+const VALUE: f32 = 56.0;
 
 /// A pin on the side of a box.
 pub struct Socket {
@@ -252,14 +252,16 @@ impl Node {
             self.kind
                 .map_or_else(|| vec![Figure::Box(rect, 7.0)], |kind| connector_shape(kind, rect)),
         );
+        // The words of a connector stay clear of its handle.
+        let middle = header.center() - vec2(0.0, if self.kind.is_some() { 3.0 } else { 0.0 });
         figures.push(Figure::text(
-            header.center() - vec2(0.0, 8.0),
+            middle - vec2(0.0, 8.0),
             Align::Center,
             Font::Title,
             &self.title,
         ));
         figures.push(Figure::text(
-            header.center() + vec2(0.0, 12.0),
+            middle + vec2(0.0, if self.kind.is_some() { 10.0 } else { 12.0 }),
             Align::Center,
             Font::Caption,
             &self.caption,

@@ -56,3 +56,22 @@ fn a_circle_of_connectors_and_names_that_do_not_exist_are_drawn() {
     let diagram = draw(&serde_json::from_value(document).unwrap(), "Top", true, &|_| None).unwrap();
     assert!(diagram.bounds.is_finite() && diagram.centres.len() == 3);
 }
+
+#[test]
+fn a_selector_says_when_it_takes_each_branch() {
+    let link = |target, when| json!({"target": target, "when": when, "operation": "go"});
+    let children = [("A", "m == 1"), ("A", "m == 2"), ("B", "m == 3"), ("A", ""), ("B", "m == 4")];
+    let children = children.map(|(target, when)| link(target, when));
+    let selector =
+        serde_json::from_value(json!({"kind": "selector", "children": children})).unwrap();
+    assert_eq!(
+        Vec::from_iter((0..5).map(|it| control::link_label(&selector, it))),
+        [
+            "1: m == 1 → go",
+            "2: … == 2 → go",
+            "3: m == 3 → go",
+            "4: otherwise → go",
+            "5: never → go"
+        ]
+    );
+}

@@ -13,6 +13,7 @@ use tenon_verifier::Plan;
 
 use super::Session;
 use super::drafts::Drafted;
+use super::files::without_blank;
 use super::job::{Latest, Wake};
 use super::reading::designs_of;
 use super::sources::read_exactly;
@@ -58,7 +59,7 @@ pub struct Analysis {
 impl Session {
     /// Asks for the document and its sources to be read afresh.
     pub(super) fn analyse(&mut self) {
-        let (document, options) = (self.document().clone(), self.options());
+        let (document, options) = (without_blank(self.document()), self.options());
         let project = (document.clone(), options.clone());
         let (followed, known) = (self.followed().map(PathBuf::from), self.disk.origin.clone());
         self.analysis.outlining.request(move || outlines(&project.0, &project.1));

@@ -12,7 +12,7 @@ use tenon_project::elaborate::{Options, c_options, elaborate};
 use tenon_project::store::{self, Shadow};
 
 use super::analysis::general;
-use super::files::scratch;
+use super::files::{scratch, without_blank};
 use super::reading::{designs_of, has_extension};
 use super::{Language, Session};
 
@@ -36,7 +36,7 @@ impl Session {
         let drafts: HashMap<_, _> =
             modified.map(|(path, it)| (path.clone(), it.buffer.text().clone())).collect();
         let files: Vec<_> = self.files().into_iter().collect();
-        let (document, options) = (self.document().clone(), self.options());
+        let (document, options) = (without_blank(self.document()), self.options());
         let open: Vec<_> = open.keys().cloned().collect();
         self.analysis.generation += 1;
         self.analysis.has_news = true;

@@ -100,8 +100,25 @@ fn blank() -> Result<Document, String> {
     Ok(document)
 }
 
+/// What is read of `document`. While the composite of a new project is still empty, it does not
+/// keep the designs that are being written for it from being verified.
+pub fn without_blank(document: &Arc<Document>) -> Arc<Document> {
+    let top = &document.top;
+    let is_blank = blank().is_ok_and(|it| it.designs.get(&it.top) == document.designs.get(top));
+    let instances = document.designs.values().filter_map(|it| it.instances());
+    let is_used = || instances.flat_map(|it| it.values()).any(|it| it.design == *top);
+    match document.designs.keys().find(|it| *it != top) {
+        Some(other) if is_blank && !is_used() => {
+            let mut rest = Document { top: other.clone(), ..Document::clone(document) };
+            rest.designs.shift_remove(top);
+            rest.into()
+        }
+        _ => document.clone(),
+    }
+}
+
 /// Adds a design by `add`, which returns its name. One that can only run takes the place of
-/// the empty composite of a new project, which could not use it and would keep it from being verified.
+/// the empty composite of a new project, which could not use it.
 /// A system becomes the top design in place of one that it could contain.
 pub fn welcome(
     document: &mut Document,

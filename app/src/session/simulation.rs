@@ -10,6 +10,7 @@ use tenon_project::document::Document;
 use tenon_project::elaborate::{Options, elaborate};
 use tenon_verifier::Plan;
 
+use super::files::without_blank;
 use super::game::{Game, Lead, Order};
 use super::{Charts, Job, Moment, Runner, Session};
 
@@ -68,6 +69,7 @@ impl Simulation {
         let (runner, seed, worker) = (self.runner.clone(), self.seed, self.worker.clone());
         (self.game, self.fault) = (None, None);
         move || {
+            let document = if runner.top.is_none() { without_blank(&document) } else { document };
             let model = elaborate(&document, &Options { top: runner.top.clone(), ..options });
             let model = model.map_err(|faults| {
                 let cause = faults.first().map_or("", |it| &it.message);

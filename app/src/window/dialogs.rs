@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use egui::{Align, Frame, Id, Layout, Modal, RichText, ScrollArea, Ui};
+use egui::{Align, Align2, Frame, Id, Layout, Modal, RichText, ScrollArea, Ui};
 use tenon_project::edit::Subject;
 
 use super::fields::{self, Field};
@@ -15,8 +15,11 @@ use crate::infer::Inferred;
 
 /// Returns whether Escape was pressed in it.
 pub fn dialog(ui: &Ui, title: &str, width: f32, content: impl FnOnce(&mut Ui)) -> bool {
-    let frame = Frame::window(ui.style()).inner_margin(20);
-    let modal = Modal::new(Id::new(title)).frame(frame).show(ui.ctx(), |ui| {
+    show(ui, Modal::new(Id::new(title)), (title, width), content)
+}
+
+fn show(ui: &Ui, modal: Modal, (title, width): (&str, f32), content: impl FnOnce(&mut Ui)) -> bool {
+    let modal = modal.frame(Frame::window(ui.style()).inner_margin(20)).show(ui.ctx(), |ui| {
         ui.set_width(width);
         ui.heading(title);
         ui.add_space(6.0);
@@ -43,6 +46,7 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
         view.document.designs.get(design)?.operations.get(operation)?.contracts.get(name)?;
     let title = format!("Contract of {design}.{operation}");
     contract_frame(ui, view, (&title, 720.0), &contract.requirement, |ui, view| {
+        ui.add_space(6.0);
         for (key, caption, name, empty, value) in [
             (
                 "pre",
@@ -59,15 +63,17 @@ pub fn contract(ui: &Ui, view: &mut View) -> Option<()> {
                 &contract.post,
             ),
         ] {
-            ui.add_space(6.0);
             ui.weak(caption);
             let place = place.child(key);
             within(ui, key, if key == "pre" { 0.12 } else { 0.35 }, |ui| {
                 Field::new(&place, name).hint(empty).rows(3).without_faults().text(ui, view, value);
             });
-            fields::faults(ui, view, &place);
+            // A fault has its room beforehand, so that the buttons do not move away from a click.
+            ui.scope(|ui| {
+                ui.set_min_height(ui.text_style_height(&egui::TextStyle::Small).ceil());
+                fields::faults(ui, view, &place);
+            });
         }
-        ui.add_space(4.0);
         hint(
             ui,
             "Write C expressions. Ctrl+Space lists the names, and Shift+Enter starts a line. There are also:",
@@ -86,7 +92,10 @@ pub fn contract_frame(
     content: impl FnOnce(&mut Ui, &mut View),
 ) -> Option<()> {
     let place = view.focus.contract.as_ref()?;
-    let escaped = dialog(ui, title, width, |ui| {
+    // It grows downwards, so that the field that is being typed in stays where it is.
+    let (modal, top) = (Id::new(title), ui.ctx().content_rect().height() * 0.07);
+    let area = Modal::default_area(modal).anchor(Align2::CENTER_TOP, [0.0, top]);
+    let escaped = show(ui, Modal::new(modal).area(area), (title, width), |ui| {
         ui.columns(2, |columns| {
             columns[0].weak("Name");
             Field::new(place, "Contract name").prose().name(&mut columns[0], view);

@@ -84,6 +84,7 @@ pub enum NewDesign {
     Abstract,
     Composite,
     C,
+    Lustre,
     Machine,
     System,
     Verilog,

@@ -34,7 +34,7 @@ pub const STOPS: &[Stop] = &[
         text: "This system refuels an aircraft. The boxes are components, and the shapes above them decide which is called when.",
         task: "Click a component, such as EV.",
         pane: Some(Pane::Canvas),
-        card: (Pane::Verification, Align2::CENTER_TOP),
+        card: (Pane::Verification, Align2::RIGHT_TOP),
         is_done: |it| {
             it.focus
                 .selection

@@ -171,9 +171,11 @@ fn keep_in_sight(camera: &mut Camera, screen: Rect, diagram: &Diagram, sought: O
         Some(part) if !in_sight.contains(part.anchor) => camera.look_at(part.anchor),
         _ => {}
     }
-    // The boxes of new ports are placed beside the others, where they may be out of sight.
+    // The boxes of new ports are placed beside the others, where they may be partly out of sight.
+    const PORTS_REACH: f32 = 90.0;
     let ports = [INPUTS, OUTPUTS].map(|name| diagram.centres.get(name));
-    let is_hidden = |centre: &[i32; 2]| !in_sight.contains(centre.map(|it| it as f32).into());
+    let inner = in_sight.shrink(PORTS_REACH);
+    let is_hidden = |centre: &[i32; 2]| !inner.contains(centre.map(|it| it as f32).into());
     let had = std::mem::replace(&mut camera.ports, ports.map(|it| it.is_some()));
     camera.fits |= ports.into_iter().zip(had).any(|(now, had)| !had && now.is_some_and(is_hidden));
 }

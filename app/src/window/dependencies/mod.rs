@@ -121,7 +121,9 @@ impl Graph {
                 );
             }
             (_, Some(Err(reason))) => return say(ui, reason),
-            _ if view.session.is_verifying() || view.session.results().is_some() => return,
+            _ if view.session.is_verifying() || view.session.results().is_some() => {
+                return say(ui, "The graph is being drawn…");
+            }
             _ => {
                 return say(
                     ui,

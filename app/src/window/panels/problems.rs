@@ -25,6 +25,7 @@ pub fn row(ui: &mut Ui, view: &mut View, Diagnostic { message, origin }: &Diagno
     let row = widgets::row(ui, &format!("{place}: {message}"), false, |ui| {
         ui.colored_label(palette(ui).bad, widgets::glyph(icons::WARNING_CIRCLE));
         line(ui, RichText::new(if place.is_empty() { "Project" } else { &place }).weak());
+        ui.add_space(8.0);
         line(ui, widgets::sentence(message));
     });
     if row.clicked() {

@@ -81,6 +81,7 @@ impl Shelves {
             egui::Popup::menu(&widgets::icon(ui, icons::PLUS, "New design")).show(|ui| {
                 for (label, kind) in [
                     ("New design in C", NewDesign::C),
+                    ("New design in Lustre", NewDesign::Lustre),
                     ("New abstract design", NewDesign::Abstract),
                     ("New composite", NewDesign::Composite),
                     ("New state machine", NewDesign::Machine),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use egui::text::LayoutJob;
 use egui::{ComboBox, DragValue, RichText, TextEdit, Ui};
 use egui_phosphor::regular as icons;
 use tenon_core::network::Blocked;
@@ -76,9 +77,11 @@ pub fn notes(ui: &mut Ui, view: &View, Sight { moment, refusal, .. }: &Sight) {
 
 pub fn show(ui: &mut Ui, view: &mut View, Sight { moment, .. }: &Sight, inputs: &mut Inputs) {
     ui.horizontal(|ui| design(ui, view));
-    ui.columns_const(|[left, right]| {
-        left.push_id("next", |ui| next(ui, view, moment, inputs));
-        right.push_id("contracts", |ui| contracts(ui, view, moment));
+    // Interactions need room to say who blocks them.
+    let share = if moment.run.pace == Pace::Actions { 0.33 } else { 0.5 };
+    ui.push_id("next", |ui| {
+        super::fixed_aside(ui, share, |ui| contracts(ui, view, moment));
+        next(ui, view, moment, inputs);
     });
 }
 
@@ -282,20 +285,24 @@ fn contracts(ui: &mut Ui, view: &mut View, Moment { contracts, run, .. }: &Momen
 
 /// For each interaction, who blocks it.
 pub fn blockers(ui: &mut Ui, blocked: &[Blocked]) {
-    const HEIGHT: f32 = 36.0;
+    let rows = if blocked.iter().any(|it| it.blockers.len() > 1) { 2 } else { 1 };
+    let height = 22.0 + 14.0 * rows as f32;
     ui.spacing_mut().item_spacing.y = 0.0;
     let area = egui::ScrollArea::vertical().id_salt("blockers").auto_shrink(false);
-    area.show_rows(ui, HEIGHT, blocked.len(), |ui, visible| {
+    area.show_rows(ui, height, blocked.len(), |ui, visible| {
         for blocked in &blocked[visible] {
             let (rect, response) = ui.allocate_exact_size(
-                egui::vec2(ui.available_width(), HEIGHT),
+                egui::vec2(ui.available_width(), height),
                 egui::Sense::hover(),
             );
             response
                 .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, blocked));
             let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect));
             line(ui, widgets::strong(&blocked.action).size(12.0));
-            line(ui, RichText::new(blocked.reason()).small().weak());
+            let font = egui::TextStyle::Small.resolve(ui.style());
+            let mut reason = LayoutJob::simple(blocked.reason(), font, palette(ui).weak, 0.0);
+            reason.wrap.max_rows = rows;
+            ui.add(egui::Label::new(reason).wrap());
         }
     });
 }

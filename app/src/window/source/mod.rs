@@ -19,6 +19,7 @@ use self::find::Finder;
 use self::highlight::Highlighter;
 use self::marks::{GUTTER, Names};
 use self::sheet::{LINE, Row, Sheet, letter_width};
+use super::command::Command;
 use super::message::{Shell, Typing};
 use super::theme::palette;
 use super::view::View;
@@ -96,6 +97,7 @@ impl Editor {
         let caret = sheet.caret(ui, buffer.cursor());
         let mut asked = Vec::from_iter(point(ui, &response, &mut sheet).map(Typing::Strike));
         asked.extend(listen(ui, &response, caret));
+        response.context_menu(|ui| asked.extend(menu(ui, view, &mut self.wants_focus)));
         asked.into_iter().for_each(|it| view.send(Shell::Source(path.to_owned(), it)));
         ui.ctx().accesskit_node_builder(response.id, |node| {
             node.set_role(egui::accesskit::Role::MultilineTextInput);
@@ -139,6 +141,28 @@ impl Editor {
             marks.show_gutter(ui, view, gutter, row, row.index == buffer.line_at(buffer.cursor()));
         }
     }
+}
+
+/// The context menu. What is chosen there for the text gives the keyboard back to it.
+fn menu(ui: &mut Ui, view: &mut View, wants_focus: &mut bool) -> Option<Typing> {
+    let mut item = |command: Command| {
+        let label = command.declaration().label;
+        let button = egui::Button::new(label).shortcut_text(command.shortcut_text(ui.ctx()));
+        let clicked = super::widgets::named(ui.add(button), label).clicked();
+        *wants_focus |= clicked;
+        clicked
+    };
+    let [cut, copy, paste, all] =
+        [Command::Cut, Command::Copy, Command::Paste, Command::SelectAll].map(&mut item);
+    if paste {
+        ui.ctx().send_viewport_cmd(egui::ViewportCommand::RequestPaste);
+    }
+    ui.separator();
+    for command in [Command::Find, Command::FindReplace, Command::GoToLine] {
+        view.menu_item(ui, command);
+    }
+    let whole = all.then_some(Typing::Strike(Stroke::Select(0..usize::MAX)));
+    whole.or((cut || copy).then_some(Typing::Copy { cut }))
 }
 
 /// What the pointer does to the selection.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use egui::emath::TSTransform;
 use egui::{Pos2, Rect, ScrollArea, Sense, Ui, WidgetInfo, WidgetType, pos2, vec2};
 
-use self::sheet::{Measures, NUMBERS, Sheet, arrow};
+use self::sheet::{Measures, Sheet, arrow};
 use crate::diagram::{Line, lines};
 use crate::session::{Chronicle, Pace, Recording};
 use crate::window::image::Image;
@@ -19,8 +19,10 @@ use crate::window::theme::{LIGHT, palette};
 use crate::window::view::View;
 use crate::window::widgets::ROW;
 
-/// The widest that a lane gets on the screen, and its width in a file.
+/// The widest that a lane gets on the screen, unless there are so few that all fit in `FEW_LANES`.
 const WIDEST_LANE: f32 = 280.0;
+const FEW_LANES: f32 = 1100.0;
+/// The width of a lane in a file.
 const EXPORTED_LANE: f32 = 200.0;
 
 /// The first rows of the folds that are open.
@@ -80,7 +82,7 @@ impl Chart {
         let measures = &*self.measures.clone();
         let (gutter, count) = (measures.gutter, measures.parts.len());
         let lane_width = ((ui.available_width() - gutter - 12.0) / count.max(1) as f32)
-            .clamp(measures.least_lane, WIDEST_LANE);
+            .clamp(measures.least_lane, WIDEST_LANE.max(FEW_LANES / count.max(1) as f32));
         let size =
             vec2(gutter + lane_width * count as f32, ROW * (self.lines.len() + 1) as f32 + 8.0);
         let area = ScrollArea::both().id_salt("chart").auto_shrink(false).animated(false);
@@ -176,7 +178,7 @@ impl Chart {
         }
         if let Some(first) = line.fold.map(|it| chronicle.folds[it].rows.start) {
             let spot = Rect::from_center_size(
-                pos2(rect.left() + NUMBERS + 12.0, rect.center().y),
+                pos2(rect.left() + sheet.measures.numbers + 12.0, rect.center().y),
                 vec2(20.0, ROW),
             );
             let toggle = ui.interact(spot, response.id.with("fold"), Sense::click());

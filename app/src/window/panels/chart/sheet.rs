@@ -11,8 +11,6 @@ use crate::window::pen::Pen;
 use crate::window::theme::Palette;
 use crate::window::widgets::ROW;
 
-/// The width of the numbers of the steps.
-pub const NUMBERS: f32 = 74.0;
 /// A lane this wide has room for the name of a message beside what happens on it.
 const ROOMY: f32 = 200.0;
 /// About the width of a letter of a name.
@@ -23,6 +21,8 @@ const LETTER: f32 = 7.2;
 pub struct Measures {
     /// The part in each lane.
     pub parts: Vec<usize>,
+    /// The width of the numbers of the steps.
+    pub numbers: f32,
     /// The width of the numbers and the actions, which stay put when the lanes scroll.
     pub gutter: f32,
     pub least_lane: f32,
@@ -35,8 +35,11 @@ impl Measures {
         let name = chronicle.parts.iter().map(String::len).max().unwrap_or(0);
         let mut parts = vec![0; chronicle.lanes.len()];
         chronicle.lanes.iter().enumerate().for_each(|(part, &lane)| parts[lane] = part);
-        let gutter = NUMBERS + 26.0 + LETTER * title.min(28) as f32;
-        Self { parts, gutter, least_lane: 14.0 + LETTER * name.clamp(7, 24) as f32 }
+        // A fold has the numbers of its first and its last step.
+        let digits = chronicle.number(chronicle.rows.len().saturating_sub(1)).to_string().len();
+        let numbers = (LETTER * (2 * digits + 3) as f32).max(74.0).round();
+        let gutter = numbers + 26.0 + LETTER * title.min(28) as f32;
+        Self { parts, numbers, gutter, least_lane: 14.0 + LETTER * name.clamp(7, 24) as f32 }
     }
 }
 
@@ -113,20 +116,21 @@ impl Sheet<'_> {
     /// The number and the action of `line`, with its marks.
     pub fn gutter(&self, pen: &mut dyn Pen, line: &Line, wording: &Wording, rect: Rect) {
         let (palette, at) = (self.palette, |x: f32| pos2(rect.left() + x, rect.center().y));
+        let numbers = self.measures.numbers;
         let loop_start = self.loop_start().filter(|&it| it < line.rows.end);
         let starts_loop = loop_start.is_some_and(|it| line.rows.contains(&it));
-        let room = NUMBERS - if starts_loop { 34.0 } else { 0.0 };
-        write(pen, (at(NUMBERS), Align::Max), (Font::Fine, palette.weak), &wording.number, room);
-        let room = self.measures.gutter - NUMBERS - 24.0;
+        let room = numbers - if starts_loop { 34.0 } else { 0.0 };
+        write(pen, (at(numbers), Align::Max), (Font::Fine, palette.weak), &wording.number, room);
+        let room = self.measures.gutter - numbers - 24.0;
         write(
             pen,
-            (at(NUMBERS + 22.0), Align::Min),
+            (at(numbers + 22.0), Align::Min),
             (Font::FineStrong, self.ink(line)),
             &wording.title,
             room,
         );
         if line.fold.is_some() {
-            caret(pen, at(NUMBERS + 12.0), line.rows.len() == 1, palette.accent);
+            caret(pen, at(numbers + 12.0), line.rows.len() == 1, palette.accent);
         }
         if loop_start.is_some() {
             pen.shape(Shape::rect_filled(rect.with_max_x(rect.left() + 3.0), 0, palette.bad));

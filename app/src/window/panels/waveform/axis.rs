@@ -5,7 +5,7 @@ use std::ops::Range;
 use egui::Rangef;
 
 /// The widths of a tick, in points, between which a run is first shown.
-const READABLE: [f64; 2] = [36.0, 170.0];
+const READABLE: [f64; 2] = [42.0, 170.0];
 const WIDEST: f64 = 480.0;
 
 /// The horizontal axis of a run.

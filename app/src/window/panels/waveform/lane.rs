@@ -197,7 +197,7 @@ impl Lane<'_> {
         ];
         let corners = corners.map(|(x, y)| pos2(x, y + 0.5)).to_vec();
         pen.shape(Shape::convex_polygon(corners, ink.gamma_multiply(0.1), Stroke::new(1.0, ink)));
-        let room = Rangef::new(left, right).intersection(self.axis.screen);
+        let room = Rangef::new(left, right).intersection(self.axis.screen.shrink(SLANT));
         let shown = fitted(text, Font::Fine, room.span());
         // The first digits of a number would be taken for the number.
         if shown == text || shown.chars().count() >= 4 {
