@@ -162,3 +162,24 @@ fn a_seed_decides_the_run_and_no_proved_sample_breaks_a_contract() {
         assert!(first == run("1") && first != second, "{sample}");
     }
 }
+
+#[test]
+fn an_expected_value_is_compared_whatever_it_is_called_and_however_it_is_spelt() {
+    let operations =
+        json!({"put": {"inputs": {"value": "0..9"}}, "get": {"outputs": {"value": "int32"}}});
+    let design = json!({"operations": operations, "implementation": {"c": {"sources": ["s.c"]}}});
+    let folder = Folder::with(&[
+        ("p.tenon", &json!({"tenon": 1, "top": "S", "designs": {"S": design}}).to_string()),
+        (
+            "s.c",
+            "int held; void put(int value) { held = value; } void get(int *value) { *value = held; }",
+        ),
+        ("right.csv", "action,value\nput,4\nget,4\n"),
+        ("wrong.csv", "action,value\nput,4\nget,7\n"),
+        ("n.lus", "node n(r: real) returns (q: real); let q = r / 3.0; tel"),
+        ("reals.csv", "r,q\n1.5,0.5\n3e3,1E3\n"),
+    ]);
+    assert_eq!(simulate(&folder, &["p.tenon", "--inputs", "right.csv"]).0, 0);
+    assert_eq!(simulate(&folder, &["p.tenon", "--inputs", "wrong.csv"]).0, 3);
+    assert_eq!(simulate(&folder, &["n.lus", "--inputs", "reals.csv"]).0, 0);
+}

@@ -187,3 +187,72 @@ fn a_new_design_keeps_the_connections_that_fit() {
     );
     assert_eq!(lost.unwrap(), ["the end rod1.rest of heat1"]);
 }
+
+/// A project in `folder` whose design `name` is the C file of that name, with these `settings`.
+fn in_c(folder: &Folder, name: &str, settings: Value) -> Project {
+    let operations =
+        json!({"run": {"outputs": {"y": "int32"}, "contracts": {"c": {"post": "y < 9"}}}});
+    let design = json!({"operations": operations, "implementation": {"c": {"sources": [format!("{name}.c")]}}});
+    let mut project =
+        Project::of(json!({"tenon": 1, "settings": settings, "designs": {name: design}}));
+    project.options.folder = folder.path("");
+    project
+}
+
+const WITH_HEADER: &str = "#include \"config.h\"\nvoid run(int *y) { *y = MOST; }\n";
+
+#[test]
+fn a_pasted_header_does_not_take_the_place_of_another() {
+    let ours = Folder::with(&[("A.c", WITH_HEADER), ("inc/config.h", "#define MOST 50\n")]);
+    let theirs = Folder::with(&[("B.c", WITH_HEADER), ("config.h", "#define MOST 5\n")]);
+    let original = in_c(&ours, "A", json!({"include": ["inc"]}));
+    let (keys, mut project) =
+        (original.keys().unwrap(), in_c(&ours, "A", json!({"include": ["inc"]})));
+    let text = in_c(&theirs, "B", json!({})).copied(&[at("designs/B")]);
+    // Its own header lies beside it, and so comes first.
+    project.paste("A", &text).unwrap();
+    assert_eq!(original.keys().unwrap(), keys);
+    let carried =
+        tenon_project::store::carry(&original.document, &ours.path(""), &theirs.path(""), "p");
+    let mut moved = in_c(&theirs, "A", json!({}));
+    moved.document = carried.unwrap();
+    assert_eq!(moved.keys().unwrap(), keys);
+}
+
+#[test]
+fn a_macro_that_would_change_other_sources_is_not_pasted() {
+    let optional = "#ifndef MOST\n#define MOST 50\n#endif\nvoid run(int *y) { *y = MOST; }\n";
+    let [ours, theirs] = ["A.c", "B.c"].map(|it| Folder::with(&[(it, optional)]));
+    let (mut plain, mut set) =
+        (in_c(&ours, "A", json!({})), in_c(&theirs, "B", json!({"defines": ["MOST=5"]})));
+    let texts = [plain.copied(&[at("designs/A")]), set.copied(&[at("designs/B")])];
+    for refusal in [plain.paste("A", &texts[1]), set.paste("B", &texts[0])] {
+        assert!(refusal.unwrap_err().contains("`MOST=5` would change `A.c`"));
+    }
+}
+
+#[test]
+fn a_design_is_pasted_as_it_was_copied() {
+    let folder = Folder::with(&[("A.c", "void run(int *y) { *y = 1; }\n")]);
+    let mut project = in_c(&folder, "A", json!({}));
+    let (text, copied) =
+        (project.copied(&[at("designs/A")]), project.document.designs["A"].clone());
+    project.document.designs["A"] = Default::default();
+    assert_eq!(project.paste("A", &text).unwrap(), [at("designs/A2")]);
+    assert_eq!(project.document.designs["A2"], copied);
+}
+
+#[test]
+fn a_header_that_a_macro_names_belongs_to_the_design() {
+    let config = "#define WHICH \"sub/most.h\"\n#include WHICH\n";
+    let folder = Folder::with(&[
+        ("A.c", WITH_HEADER),
+        ("config.h", config),
+        ("sub/most.h", "#define MOST 1\n"),
+    ]);
+    let project = in_c(&folder, "A", json!({}));
+    assert!(
+        tenon_project::store::used_files(&project.document, &folder.path(""))
+            .contains(&folder.path("sub/most.h"))
+    );
+}

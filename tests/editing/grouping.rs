@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use tenon_project::edit::{group, ungroup};
 use tenon_project::store;
 
+use serde_json::json;
+
 use super::{Project, boxes, projects};
 use crate::support::{Folder, in_repository};
 
@@ -154,4 +156,17 @@ fn what_would_change_its_meaning_is_refused_with_the_reason() {
             .unwrap()
             .contains("has no parts")
     );
+}
+
+#[test]
+fn an_ungrouped_design_stays_with_the_ranges_of_its_ports() {
+    let run = |input: &str| json!({"run": {"inputs": {"x": input}}});
+    let around = |input, inner: &str| {
+        let composite = json!({"instances": {"part": {"design": inner}}, "channels": [{"from": "x", "to": "part.x"}]});
+        json!({"operations": run(input), "implementation": {"composite": composite}})
+    };
+    let designs = json!({"Any": {"operations": run("int32")}, "Box": around("0..10", "Any"), "Top": around("0..99", "Box")});
+    let project = Project::of(json!({"tenon": 1, "top": "Top", "designs": designs}));
+    let flat = ungrouped(&project, "Top", "part").unwrap();
+    assert_eq!(flat.document.designs["Box"], project.document.designs["Box"]);
 }

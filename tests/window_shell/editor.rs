@@ -160,3 +160,17 @@ fn saving_as_in_another_folder_leaves_the_first_sources_as_they_were() {
     assert_eq!(read(&folder, "pump.c"), PUMP_C);
     assert!(read(&folder, "copy/pump.c").ends_with("// Mine.") && !user.is_dirty());
 }
+
+#[test]
+fn the_first_save_keeps_a_source_that_no_design_uses_any_more() {
+    let folder = Folder::with(&[]);
+    let mut user = User::start(&folder, None);
+    user.control(Key::N);
+    user.click("New design");
+    user.click("New design in C");
+    user.append("// Mine.");
+    user.click("Make abstract");
+    user.control(Key::S);
+    user.save_as(&folder.path("p.tenon").to_string_lossy());
+    assert!(read(&folder, "component.c").ends_with("// Mine."));
+}

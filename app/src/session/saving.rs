@@ -10,7 +10,7 @@ use tenon_project::edit::History;
 use tenon_project::store::{self, Unsaved, write_atomically};
 
 use super::files::{Home, folder_of, stem};
-use super::sources::{Outside, Source};
+use super::sources::{Outside, Source, read_exactly};
 use super::{Event, Job, Session};
 
 /// A save that is under way.
@@ -95,13 +95,19 @@ impl Session {
         let drafts = self.drafts(|path, it| it.is_dirty() && only.is_none_or(|only| only == path));
         let (document, folder) = (self.document().clone(), self.folder().to_owned());
         let is_exclusive = matches!(project, Some((_, None)));
+        let is_scratch = matches!(self.home, Home::Scratch(..));
         self.history.end_gesture();
         let job = Job::start(&self.wake, move || {
             // A text whose file has gone must be there to be copied.
             let (mut drafts, gone): (Vec<_>, _) = drafts.into_iter().partition(|it| it.0.exists());
             let mut written = vec![];
             let restored = write_sources(gone, &mut written);
-            let unsaved = drafts.iter().map(|it| (it.0.clone(), it.2.clone())).collect();
+            // A scratch folder goes away, with the files that no design uses any more.
+            let left = if is_scratch && is_exclusive { texts_in(&folder) } else { vec![] };
+            let unsaved = left
+                .into_iter()
+                .chain(drafts.iter().map(|it| (it.0.clone(), it.2.clone())))
+                .collect();
             let project = project
                 .map(|(file, known)| write_project(document, &folder, &file, known, &unsaved));
             // The changes of a source that is copied go to the copy alone.
@@ -183,6 +189,12 @@ fn replace(path: &Path, known: &str, text: &str) -> io::Result<()> {
         Some(_) => return Err(io::Error::other("it was changed by another program")),
     }
     write_atomically(path, text.as_bytes())
+}
+
+/// The files that lie directly in `folder`, by canonical path.
+fn texts_in(folder: &Path) -> Vec<(PathBuf, Arc<String>)> {
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+    files.filter_map(|it| Some((it.canonicalize().ok()?, read_exactly(&it).ok()?))).collect()
 }
 
 fn fault(path: &Path) -> impl Fn(io::Error) -> String {

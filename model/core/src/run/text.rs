@@ -59,6 +59,10 @@ fn rational(text: &str) -> Option<BigRational> {
         let denominator = integer(denominator).filter(|it| !it.is_zero())?;
         return Some(BigRational::new(integer(numerator)?, denominator));
     }
+    if let Some((digits, exponent)) = text.split_once(['e', 'E']) {
+        let exponent: i16 = exponent.parse().ok().filter(|_| !digits.is_empty())?;
+        return Some(rational(digits)? * BigRational::from_integer(10.into()).pow(exponent.into()));
+    }
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     let scale = BigInt::from(10).pow(fraction.len().try_into().ok()?);
     Some(BigRational::new(format!("{whole}{fraction}").parse().ok()?, scale))

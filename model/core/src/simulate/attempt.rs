@@ -59,7 +59,8 @@ pub struct Attempt {
     pub unmet: Option<(Option<ClauseId>, Term)>,
     /// The turns that the scheduler could pick from.
     pub enabled: Option<Vec<usize>>,
-    is_random: bool,
+    /// Whether any value was drawn.
+    pub is_random: bool,
     /// The values that the variables had before.
     before: IndexMap<Var, Value, FxBuildHasher>,
 }

@@ -2,7 +2,8 @@
 
 use super::{Play, Refusal, State, Wish};
 use crate::program::{ClauseId, MOVES};
-use crate::run::{Cue, Script};
+use crate::run::{Cue, Script, parse};
+use crate::term::{Sort, Type};
 
 /// How often the values that a script leaves open are drawn, to get what it expects.
 const TRIES: usize = 48;
@@ -72,7 +73,9 @@ fn follow(
     cue: &Cue,
     tries: usize,
 ) -> Result<Option<String>, Refusal> {
-    let inputs = play.inputs().into_iter().map(|it| &it.1.name);
+    let is_own =
+        |operation: &str| [operation, &cue.action].contains(&"") || operation == cue.action;
+    let inputs = play.inputs().into_iter().filter(|it| is_own(it.0)).map(|it| &it.1.name);
     let inputs = inputs.filter_map(|it| Some((it.clone(), cue.values.get(it)?.clone())));
     let exact = Wish {
         action: Some(cue.action.clone()).filter(|it| !it.is_empty()),
@@ -114,9 +117,12 @@ fn follow(
 
 /// The first value that is not as expected. `inputs` may have been spelt in other ways.
 fn difference(expected: &Cue, found: &Cue, inputs: &[(String, String)]) -> Option<String> {
-    // A spreadsheet writes truths in capitals.
-    let differs =
-        |a: &str, b: &str| a != b && !(matches!(b, "true" | "false") && a.eq_ignore_ascii_case(b));
+    // A spreadsheet writes truths in capitals, and numbers in its own way.
+    let number = |text| parse(text, &Type::Any(Sort::Real));
+    let differs = |a, b| match b {
+        "true" | "false" => !b.eq_ignore_ascii_case(a),
+        _ => a != b && (number(a).is_none() || number(a) != number(b)),
+    };
     expected.values.iter().find_map(|(name, value)| {
         let actual = found.values.get(name).filter(|it| differs(value, it))?;
         let is_input = inputs.iter().any(|it| it.0 == *name);

@@ -93,8 +93,12 @@ pub fn paste(
         fragment::admit(document, design, loose)?;
     }
     // Within one project a name means the same design, even if that has changed since the copy.
+    // A design that was itself copied comes as it was.
     if origin == home.mark() {
-        project.designs.retain(|name, _| !document.designs.contains_key(name));
+        let listed = loose.instances().filter(|_| whole).cloned().unwrap_or_default();
+        project
+            .designs
+            .retain(|name, _| listed.contains_key(name) || !document.designs.contains_key(name));
         project.types.retain(|name, _| !document.types.contains_key(name));
         project.constants.retain(|name, _| !document.constants.contains_key(name));
         project.externs.clear();
@@ -111,7 +115,7 @@ pub fn paste(
     let project = store::unpack(&project, &files, home.folder, "pasted")
         .map_err(|error| format!("cannot paste the sources: {error}"))?;
     let before = document.clone();
-    let loose = absorb(project, document)?;
+    let loose = absorb(project, document, home.folder)?;
     if !whole {
         return fragment::insert(document, &loose, design);
     }

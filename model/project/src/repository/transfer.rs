@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use serde_json::json;
-use tenon_core::source::Place;
+use tenon_core::source::{Place, read_text};
 
 use super::Entry;
 use crate::document::{Design, Document, Table, TypeDefinition, owner_and_member};
@@ -49,7 +49,7 @@ pub fn adopt(
     admit_macros(incoming, project)?;
     let incoming = store::carry(incoming, from, to, &incoming.top)
         .map_err(|error| format!("cannot copy the sources: {error}"))?;
-    absorb(incoming, project)
+    absorb(incoming, project, to)
 }
 
 /// Whether no macro of `incoming` has another value in `project`.
@@ -64,8 +64,14 @@ pub fn admit_macros(incoming: &Document, project: &Document) -> Result<(), Strin
     Ok(())
 }
 
-/// As [`adopt`], for a document whose paths already work in the folder of `project`.
-pub fn absorb(mut incoming: Document, project: &mut Document) -> Result<String, String> {
+/// As [`adopt`], for a document whose paths already work in the `folder` of `project`.
+pub fn absorb(
+    mut incoming: Document,
+    project: &mut Document,
+    folder: &Path,
+) -> Result<String, String> {
+    keeps_meaning(&incoming, project, folder)?;
+    keeps_meaning(project, &incoming, folder)?;
     // A new name changes the things that mention it, which may then differ in their turn.
     for _ in 0..MOST_RENAMINGS {
         let clash =
@@ -76,6 +82,33 @@ pub fn absorb(mut incoming: Document, project: &mut Document) -> Result<String, 
         edit::apply(&mut incoming, &rename)?;
     }
     Err("too many of its names are in use in this project".into())
+}
+
+/// Whether the sources of `own` would read the same with the macros and the include folders of `other` too.
+fn keeps_meaning(own: &Document, other: &Document, folder: &Path) -> Result<(), String> {
+    let (files, mut joined) = (store::used_files(own, folder), own.clone());
+    let name = |file: &Path| file.strip_prefix(folder).unwrap_or(file).display().to_string();
+    joined.settings.include.extend(other.settings.include.clone());
+    if let Some(file) = store::used_files(&joined, folder).difference(&files).next() {
+        return Err(format!(
+            "include folders hold for the whole project, and `{}` could take the place of another header",
+            name(file)
+        ));
+    }
+    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+    for define in other.settings.defines.iter().filter(|it| !own.settings.defines.contains(it)) {
+        let word = define.split(|it| !is_in_word(it)).next().unwrap_or_default();
+        let uses = |file: &&PathBuf| {
+            read_text(file).is_ok_and(|text| text.split(|it| !is_in_word(it)).any(|it| it == word))
+        };
+        if let Some(file) = files.iter().find(uses) {
+            return Err(format!(
+                "macros hold for the whole project, and `{define}` would change `{}`",
+                name(file)
+            ));
+        }
+    }
+    Ok(())
 }
 
 const MOST_RENAMINGS: usize = 10_000;

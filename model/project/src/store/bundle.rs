@@ -21,7 +21,7 @@ pub fn carry(document: &Document, from: &Path, to: &Path, spare: &str) -> io::Re
 /// Texts that take the place of those in their files, by canonical path.
 pub type Unsaved = HashMap<PathBuf, Arc<String>>;
 
-/// As [`carry`], but the copies get the `unsaved` texts. Also returns the files that were copied.
+/// As [`carry`], but the copies get the `unsaved` texts, and those in `from` that no design uses go along too. Also returns the files that were copied.
 pub fn carry_edited(
     document: &Document,
     from: &Path,
@@ -81,7 +81,8 @@ pub fn unpack(
 /// The files of `document`, which lies in `from`, and the nearest folder that holds them and it.
 fn gathered(document: &Document, from: &Path, unsaved: &Unsaved) -> (BTreeSet<PathBuf>, PathBuf) {
     let needed = |design: &Arc<Design>| needed_files(design, &document.settings, from, unsaved);
-    let files: BTreeSet<_> = document.designs.values().flat_map(needed).collect();
+    let unused = unsaved.keys().filter(|it| it.starts_with(from)).cloned();
+    let files: BTreeSet<_> = document.designs.values().flat_map(needed).chain(unused).collect();
     let base = from.ancestors().find(|base| files.iter().all(|file| file.starts_with(base)));
     (files, base.unwrap_or(from).to_owned())
 }
@@ -112,6 +113,11 @@ fn redirected(document: &Document, from: &Path, base: &Path, subfolder: &Path) -
         Arc::make_mut(design).sources_mut().iter_mut().for_each(redirect);
     }
     carried
+}
+
+/// All files that the designs of `document`, which lies in `folder`, may read.
+pub fn used_files(document: &Document, folder: &Path) -> BTreeSet<PathBuf> {
+    gathered(document, folder, &Unsaved::new()).0
 }
 
 /// The files that the sources of `design` bring in, and that it does not list itself.
@@ -146,7 +152,7 @@ pub(super) fn reached(
     read: impl Fn(&Path) -> String,
 ) -> BTreeSet<PathBuf> {
     let first = pending.first().and_then(|it| it.parent()).map(Path::to_owned);
-    let mut files = BTreeSet::new();
+    let (mut files, mut macros, mut computed) = (BTreeSet::new(), vec![], vec![]);
     while let Some(file) = pending.pop() {
         if !file.is_file() || !files.insert(file.clone()) {
             continue;
@@ -159,9 +165,31 @@ pub(super) fn reached(
                 pending.extend(file.ancestors().skip(1).map(|it| resolve(it, &package)));
             }
         }
-        for header in named_after(&text, "include") {
-            let folders = file.parent().into_iter().chain(include.iter().map(PathBuf::as_path));
+        let mut seek = |includer: &Path, header: &str| {
+            let folders = includer.parent().into_iter().chain(include.iter().map(PathBuf::as_path));
             pending.extend(folders.map(|folder| resolve(folder, header)));
+        };
+        for header in named_after(&text, "include") {
+            // A name in quotes is first sought beside the file.
+            let beside = file.parent().map(|it| resolve(it, header)).filter(|it| it.is_file());
+            match beside.filter(|_| !text.contains(&format!("<{header}>"))) {
+                Some(beside) => seek(&file, &beside.to_string_lossy()),
+                None => seek(&file, header),
+            }
+        }
+        // A header may be named by a macro of any file.
+        for line in text.lines().filter_map(|it| it.trim_start().strip_prefix('#')) {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["include", name, ..] if !name.starts_with(['"', '<']) => {
+                    computed.push((name.to_owned(), file.clone()))
+                }
+                ["define", name, ..] => macros
+                    .extend(named_after(line, name).map(|it| (name.to_owned(), it.to_owned()))),
+                _ => {}
+            }
+        }
+        for (name, includer) in &computed {
+            macros.iter().filter(|it| it.0 == *name).for_each(|it| seek(includer, &it.1));
         }
         let memories = named_after(&text, "$readmemh").chain(named_after(&text, "$readmemb"));
         pending.extend(memories.filter_map(|name| Some(resolve(first.as_ref()?, name))));
@@ -184,7 +212,9 @@ fn write_files(contents: &Contents, to: &Path, spare: &str) -> io::Result<PathBu
     let spare = spare.replace(|letter: char| !letter.is_alphanumeric(), "_");
     let mut subfolder = PathBuf::new();
     let mut attempt = 0;
-    while !contents.iter().all(|(file, content)| fits(to, &subfolder.join(file), content)) {
+    while !contents.iter().all(|(file, content)| fits(to, &subfolder.join(file), content))
+        || shadows(contents, &to.join(&subfolder))
+    {
         attempt += 1;
         subfolder = if attempt == 1 { spare.clone() } else { format!("{spare}{attempt}") }.into();
     }
@@ -197,6 +227,37 @@ fn write_files(contents: &Contents, to: &Path, spare: &str) -> io::Result<PathBu
     }
     Ok(subfolder)
 }
+
+/// Whether, with `contents` in `folder`, an `include` could find a file of the other side.
+fn shadows(contents: &Contents, folder: &Path) -> bool {
+    let own: BTreeSet<_> = contents.iter().map(|it| folder.join(&it.0)).collect();
+    let folders: BTreeSet<_> = own.iter().filter_map(|it| it.parent()).collect();
+    let finds_theirs = contents.iter().any(|(_, content)| {
+        let text = String::from_utf8_lossy(content);
+        let mut sought = named_after(&text, "include")
+            .flat_map(|it| folders.iter().map(move |folder| resolve(folder, it)));
+        sought.any(|it| it.starts_with(folder) && !own.contains(&it) && it.is_file())
+    });
+    let neighbours = folders
+        .iter()
+        .flat_map(|it| it.read_dir().into_iter().flatten().flatten())
+        .map(|it| it.path());
+    let is_source = |it: &PathBuf| {
+        it.extension()
+            .is_some_and(|it| INCLUDERS.iter().any(|known| it.eq_ignore_ascii_case(known)))
+    };
+    finds_theirs
+        || neighbours.filter(|it| is_source(it) && !own.contains(it)).any(|file| {
+            let (text, parent) =
+                (read_text(&file).unwrap_or_default(), file.parent().unwrap_or(folder));
+            named_after(&text, "include")
+                .map(|it| resolve(parent, it))
+                .any(|it| own.contains(&it) && !it.exists())
+        })
+}
+
+/// The extensions of the files that can include others.
+const INCLUDERS: [&str; 7] = ["c", "h", "v", "vh", "sv", "svh", "lus"];
 
 /// Whether `file` already holds `content`, or can be created without following a link out of `to`.
 fn fits(to: &Path, file: &Path, content: &[u8]) -> bool {

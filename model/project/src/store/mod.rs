@@ -6,7 +6,7 @@ mod read;
 mod shadow;
 mod write;
 
-pub use bundle::{Unsaved, carry, carry_edited, included_files};
+pub use bundle::{Unsaved, carry, carry_edited, included_files, used_files};
 pub(crate) use bundle::{pack, unpack};
 pub use locate::Places;
 pub use read::{load, parse};

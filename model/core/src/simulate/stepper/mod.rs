@@ -128,7 +128,12 @@ impl Stepper {
             (_, _, Some((_, unmet)))
                 if let Some(it) = requires.find(|it| it.condition == unmet) =>
             {
-                format!("its precondition `{}` fails", it.text)
+                match attempt.is_random {
+                    true => {
+                        format!("no values were found that meet its precondition `{}`", it.text)
+                    }
+                    false => format!("its precondition `{}` fails", it.text),
+                }
             }
             _ if turn == Some(IDLE) => "the scheduler may not idle here".to_owned(),
             _ => "no values were found that its assumptions allow".to_owned(),

@@ -109,7 +109,7 @@ pub fn ungroup(
     let mut instances = document.designs.values().filter_map(|it| it.instances()).flatten();
     let remark = if states_something(&before, inner) {
         format!(
-            "{used} stays in the project with its contracts, which {host} no longer uses or has to meet"
+            "{used} stays in the project with its contracts and types, which {host} no longer uses or has to meet"
         )
     } else if instances.any(|it| it.1.design == *used) || document.top == *used {
         format!("the parts of {name} have taken its place")
@@ -122,7 +122,8 @@ pub fn ungroup(
     Ok(Regrouped { places, remark })
 }
 
-/// Whether `design` has a contract, or a requirement that is not just that of one of its parts.
+/// Whether `design` has a contract, a requirement that is not just that of one of its parts, or a range
+/// that no other design has.
 fn states_something(document: &Document, design: &Design) -> bool {
     let is_lifted = |key: &String| {
         let parts = design.instances().into_iter().flatten();
@@ -135,10 +136,20 @@ fn states_something(document: &Document, design: &Design) -> bool {
             },
         )
     };
-    design
-        .operations
-        .values()
-        .any(|it| !it.contracts.is_empty() || !it.requires.keys().all(is_lifted))
+    let types = |it: &Design| -> Vec<_> {
+        it.operations
+            .values()
+            .flat_map(|it| it.inputs.values().chain(it.outputs.values()))
+            .cloned()
+            .collect()
+    };
+    let others = document.designs.values().filter(|it| !std::ptr::eq(&***it, design));
+    let known: Vec<_> = others.flat_map(|it| types(it)).collect();
+    types(design).iter().any(|it| it.contains("..") && !known.contains(it))
+        || design
+            .operations
+            .values()
+            .any(|it| !it.contracts.is_empty() || !it.requires.keys().all(is_lifted))
 }
 
 /// Refuses a result that has problems which were not there `before`.
