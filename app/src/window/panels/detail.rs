@@ -1,6 +1,6 @@
 //! All that is known of the selected check, or of the whole run.
 
-use egui::{RichText, Ui};
+use egui::{AtomExt, RichText, Ui};
 use egui_phosphor::regular as icons;
 use tenon_core::program::Sense;
 use tenon_core::source::Origin;
@@ -48,15 +48,17 @@ fn overview(ui: &mut Ui, view: &mut View, results: &Results) {
     let assumptions = results.plan.assumptions();
     section(ui, &format!("Open assumptions ({})", assumptions.len()), None);
     list(ui, assumptions, |ui, assumption| {
-        let row = widgets::row(ui, &assumption.text, false, |ui| {
-            let owner = match &assumption.origin {
-                Origin::Project(place) => place::design_of(place).unwrap_or_default().to_owned(),
-                Origin::File(position) => position.short(),
-            };
-            line(ui, RichText::new(owner).weak());
-            line(ui, RichText::new(&assumption.text).monospace());
-        });
-        if row.clicked() {
+        let owner = match &assumption.origin {
+            Origin::Project(place) => place::design_of(place).unwrap_or_default().to_owned(),
+            Origin::File(position) => position.short(),
+        };
+        // Every verdict rests on these, so they are given in full.
+        let text = (
+            RichText::new(owner).weak(),
+            RichText::new(&assumption.text).monospace().atom_shrink(true),
+        );
+        let row = ui.add(egui::Button::new(text).wrap().frame_when_inactive(false));
+        if widgets::named(row, &assumption.text).clicked() {
             view.send(Go::Reveal(assumption.origin.clone()));
         }
     });

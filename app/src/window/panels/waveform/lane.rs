@@ -198,7 +198,12 @@ impl Lane<'_> {
         let corners = corners.map(|(x, y)| pos2(x, y + 0.5)).to_vec();
         pen.shape(Shape::convex_polygon(corners, ink.gamma_multiply(0.1), Stroke::new(1.0, ink)));
         let room = Rangef::new(left, right).intersection(self.axis.screen.shrink(SLANT));
-        let shown = fitted(text, Font::Fine, room.span());
+        let mut shown = fitted(text, Font::Fine, room.span());
+        // Actions such as `bridge.Tick` differ in their last part.
+        let is_name = text.starts_with(char::is_alphabetic) && !text.contains(' ');
+        if let Some((_, last)) = text.rsplit_once('.').filter(|_| is_name && shown != text) {
+            shown = fitted(&format!("…{last}"), Font::Fine, room.span());
+        }
         // The first digits of a number would be taken for the number.
         if shown == text || shown.chars().count() >= 4 {
             // In the middle of its first tick, a value is clear of the lines between ticks.
