@@ -6,3 +6,7 @@ pub mod infer;
 mod report;
 pub mod session;
 pub mod window;
+
+/// The system's allocator stalls a frame when it tidies up after a large document.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -214,7 +214,7 @@ impl Bench {
                 self.verify();
                 self.drag(&format!("dragging at {zoom}x"), area.lerp_inside([0.5, 0.2]));
             }
-            self.click(corner);
+            self.deselect()?;
             self.verify();
             let field = self.find("Description")?.center();
             self.click(field);
@@ -228,6 +228,13 @@ impl Bench {
             self.drag("dragging all", area.lerp_inside([0.5, 0.2]));
         }
         self.click(corner);
+        Ok(())
+    }
+
+    /// Lets the inspector show the design again.
+    fn deselect(&mut self) -> Result<(), String> {
+        let crumb = self.find(&format!("Show {}", self.window.session().document().top))?;
+        self.click(crumb.center());
         Ok(())
     }
 
@@ -313,7 +320,10 @@ impl Bench {
     fn measure(&mut self, name: &str, events: impl Fn(usize) -> Vec<Event>) {
         let (mut times, mut verifying) = (vec![], 0);
         for frame in 0..FRAMES {
-            times.push(self.frame(events(frame)).0);
+            let mut events = events(frame);
+            let has_ended = verifying > 0 && !self.window.session().is_verifying();
+            events.extend(has_ended.then(|| key(Key::F5)));
+            times.push(self.frame(events).0);
             verifying += usize::from(self.window.session().is_verifying());
         }
         times.sort();

@@ -1,14 +1,12 @@
 //! Changes to the project.
 
-use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use egui::Id;
 use serde_json::json;
 use tenon_core::source::{Place, read_text};
 use tenon_lang::syntax::tokens;
-use tenon_project::document::{Design, Document, Implementation};
+use tenon_project::document::{Design, Implementation};
 use tenon_project::edit::place::Drawn;
 use tenon_project::edit::{self, Assembly, Edit, History, Subject, fresh_name, place};
 use tenon_project::edit::{add_step, write_in_c, write_in_verilog};
@@ -233,7 +231,7 @@ impl Window {
                 edit::apply(document, &Edit::Set(place::design(&name), design))?;
                 match kind {
                     NewDesign::C => write_in_c(document, folder, &name)?,
-                    NewDesign::Lustre => write_in_lustre(document, folder, &name)?,
+                    NewDesign::Lustre => edit::write_in_lustre(document, folder, &name)?,
                     NewDesign::Verilog => write_in_verilog(document, folder, &name)?,
                     _ => {}
                 }
@@ -295,23 +293,6 @@ impl Window {
         );
         Some(self.edit(&Edit::Set(contract, json!({"post": inferred.post})), None))
     }
-}
-
-/// Implements the design `name` by a new file in `folder`, which has a small node with a property.
-fn write_in_lustre(document: &mut Document, folder: &Path, name: &str) -> Result<(), String> {
-    const NODE: &str = "node main(tick: bool) returns (count: int);
-let
-  count = (0 -> pre count) + (if tick then 1 else 0);
-  check \"natural\" count >= 0;
-tel
-";
-    let is_taken = |stem: &str| folder.join(format!("{stem}.lus")).symlink_metadata().is_ok();
-    let file = fresh_name(&name.to_lowercase(), is_taken) + ".lus";
-    std::fs::File::create_new(folder.join(&file))
-        .and_then(|mut it| it.write_all(NODE.as_bytes()))
-        .map_err(|error| format!("cannot write {file}: {error}"))?;
-    let lustre = json!({"lustre": {"sources": [file]}});
-    edit::apply(document, &Edit::Set(place::design(name).child("implementation"), lustre))
 }
 
 fn stepped(design: &str) -> Notice {

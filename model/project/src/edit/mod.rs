@@ -37,7 +37,7 @@ pub use remove::remove;
 pub(crate) use rename::{names_in_use, replace};
 pub use replace::replace_design;
 use serde_json::Value;
-pub use skeleton::{write_in_c, write_in_verilog};
+pub use skeleton::{write_in_c, write_in_lustre, write_in_verilog};
 pub use sketch::{Sketch, Socket, sketch};
 pub use step::add_step;
 pub use survey::dangling;

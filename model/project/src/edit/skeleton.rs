@@ -28,6 +28,20 @@ pub fn write_in_verilog(document: &mut Document, folder: &Path, name: &str) -> R
     apply(document, &Edit::Set(place::design(name).child("implementation"), verilog))
 }
 
+/// Implements the design `name` by a new file in `folder`, which has a small node.
+pub fn write_in_lustre(document: &mut Document, folder: &Path, name: &str) -> Result<(), String> {
+    let lustre =
+        json!({"lustre": {"sources": [create(folder, name, "lus", |_| NODE.to_owned())?]}});
+    apply(document, &Edit::Set(place::design(name).child("implementation"), lustre))
+}
+
+const NODE: &str = "node main(tick: bool) returns (count: int);
+let
+  count = (0 -> pre count) + (if tick then 1 else 0);
+  check \"natural\" count >= 0;
+tel
+";
+
 /// Writes the `text` for its stem to a new file that is named after `design`, and returns its name.
 fn create(
     folder: &Path,
