@@ -7,6 +7,6 @@ mod report;
 pub mod session;
 pub mod window;
 
-/// The system's allocator stalls a frame when it tidies up after a large document.
+/// Documents and terms make very many small allocations, at which the system's allocator is slower.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -57,10 +57,13 @@ impl Drawing {
             && signals == self.signals
             && moved.map(Arc::as_ptr) == self.moved.as_ref().map(Arc::as_ptr);
         if self.job.is_none() && !is_current {
-            (self.asked, self.signals) = (Some((document.clone(), channels)), signals.clone());
+            let earlier = self.asked.replace((document.clone(), channels));
+            self.signals = signals.clone();
             self.moved = moved.cloned();
             let (mut document, name, moved) = (document.clone(), design.to_owned(), moved.cloned());
             self.job = Some(Job::start(wake, move || {
+                // This may be the last use of a large design, which takes long to free.
+                drop(earlier);
                 moved.into_iter().for_each(|it| it.apply(Arc::make_mut(&mut document)));
                 let signals = |design: &str| signals.get(design).map(AsRef::as_ref);
                 diagram::draw(&document, &name, channels, &signals)

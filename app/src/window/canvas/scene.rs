@@ -22,7 +22,7 @@ const MOST_BOXES: usize = 500;
 /// Zooming lays each text out again at every size.
 const MOST_TEXTS: usize = 300;
 /// Of more lines, or of more boxes, only a sample is sketched; they merge into one by then.
-const MOST_SKETCHED: [usize; 2] = [2000, 12_000];
+const MOST_SKETCHED: [usize; 2] = [1200, 12_000];
 /// From this zoom on, all texts are written, however many.
 const FULL_ZOOM: f32 = 0.6;
 /// Below this zoom, details give way to bare shapes.

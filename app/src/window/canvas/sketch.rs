@@ -8,6 +8,8 @@ use crate::diagram::{Figure, Ink, Part};
 
 /// A point of a line that is nearer than this to the last, on the screen, is left out.
 const LEAST_STEP: f32 = 3.0;
+/// A part that is smaller than this on the screen is a dot, which saves looking at its figures.
+const SPECK: f32 = 6.0;
 
 /// A mesh in the making.
 pub struct Sketch {
@@ -19,6 +21,10 @@ impl Sketch {
     /// Adds the first figure of `part` that has an extent.
     pub fn part(&mut self, part: &Part, look: &Look) {
         let colour = look.stroke.color;
+        let outline = self.transform * part.bounds;
+        if outline.size().max_elem() < SPECK && part.ends.is_empty() {
+            return self.mesh.add_colored_rect(outline, colour);
+        }
         match part.figures.iter().find(|it| !matches!(it, Figure::Arrow(..))) {
             Some(Figure::Line(points) | Figure::Curve(points)) => {
                 self.line(points, colour.gamma_multiply(if look.stands_out { 1.0 } else { 0.6 }))
