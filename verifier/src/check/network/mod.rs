@@ -98,6 +98,11 @@ fn accuse(
     Counterexample(trace, None)
 }
 
+/// Makes a run of the whole step read as other runs of a network do: action after action.
+pub fn by_actions(Counterexample(trace, _): &mut Counterexample) {
+    trace.rounds.clear();
+}
+
 /// Adds to a run that ends in a deadlock who blocks each action; or each action of its stuck parts.
 pub fn explain(program: &Program, linked: &Linked, Counterexample(trace, _): &mut Counterexample) {
     let (network, stuck) = (&linked.network, FxHashSet::from_iter(&trace.stuck));

@@ -293,7 +293,10 @@ impl<'a> Case<'a> {
         let lemma = terms.all(clauses.iter().chain(self.lemmas.terms()).copied());
         let whole = unfold::unfold(program, self.claim, self.linked, lemma);
         let job = Job { claim: 0, goals, ..self.job.clone() };
-        portfolio::work(&whole, &job, cores, &mut |update| {
+        portfolio::work(&whole, &job, cores, &mut |mut update| {
+            if let Finding::Fails(run) = &mut update.finding {
+                network::by_actions(run);
+            }
             if let Finding::Fails(run) = &update.finding
                 && update.goal == self.linked.network.deadlock
             {

@@ -100,7 +100,8 @@ impl Simulator {
 
     /// Starts again and repeats `trace`. Says whether each step came out the same.
     pub fn follow(&mut self, trace: &Trace) -> bool {
-        replay(self, &Script::of(trace).0, None).parting.is_none()
+        // A counterexample goes on past the checks that fail on its way, so it pursues none.
+        replay(self, &Script::of(trace).0, Some(("", ""))).parting.is_none()
     }
 
     /// Fires `action` in place of all that lay ahead. `moves` has pairs of a part and the move that

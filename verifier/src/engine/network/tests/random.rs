@@ -101,7 +101,8 @@ impl Maker {
         };
         let guard = if self.one_in(6) { self.any_test() } else { Term::TRUE };
         let transfer = self.one_in(6).then(|| self.procedure(parts[0], parts[parts.len() - 1]));
-        self.sketch.actions.push(Action { name: String::new(), roles, guard, unless, transfer });
+        let name = format!("a{}", self.sketch.actions.len());
+        self.sketch.actions.push(Action { name, roles, guard, unless, transfer });
     }
 }
 
